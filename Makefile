@@ -30,9 +30,9 @@ test-real: agents
 	$(NO_TOKEN) sh tests/real/offline.sh $(BIN)/pytest -q -n 2 tests/real
 
 # With CCGRAM set to an environment that has ccgram, it runs beside gonogo. BENCH chooses among them.
-BENCH ?= bench bench_wide bench_projects bench_hosts bench_limits $(if $(CCGRAM),bench_pictures)
+BENCH ?= core commands agents projects board hosts limits $(if $(CCGRAM),pictures)
 bench: agents
-	for name in $(BENCH); do $(NO_TOKEN) sh tests/real/offline.sh $(BIN)/python -m tests.real.$$name || exit; done
+	for name in $(BENCH); do $(NO_TOKEN) sh tests/real/offline.sh $(BIN)/python -m tests.bench.$$name || exit; done
 
 soak: setup
 	$(NO_TOKEN) $(BIN)/python -m tests.soak 30

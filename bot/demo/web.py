@@ -53,14 +53,12 @@ class _Handler(BaseHTTPRequestHandler):
             raise ConnectionResetError  # the client died midway
         given: Json = dict(parse_qsl(query))
         if self.headers.get_content_maintype() == "multipart":
-            head = f"Content-Type: {self.headers['Content-Type']}\n\n".encode()
-            for part in message_from_bytes(head + body, policy=policy.HTTP).iter_parts():
-                name, content = (
-                    part.get_param("name", header="content-disposition"),
-                    part.get_payload(decode=True),
-                )
-                assert isinstance(content, bytes)
-                given[str(name)] = (part.get_filename(), content) if part.get_filename() else content.decode()
+            # Split here, as the email parser takes seconds over a large file.
+            for part in body.split(f"--{self.headers.get_param('boundary')}".encode())[1:-1]:
+                head, _, content = part[2:-2].partition(b"\r\n\r\n")
+                about = message_from_bytes(head, policy=policy.HTTP)
+                name, file = about.get_param("name", header="content-disposition"), about.get_filename()
+                given[str(name)] = (file, content) if file else content.decode()
         else:
             given.update(parse_qsl(body.decode()))
         response = self.server.respond(unquote(path), given)

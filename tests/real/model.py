@@ -82,6 +82,8 @@ class Handler(BaseHTTPRequestHandler):
         text = f"Done: {results[-1][:400]}" if results else f"Received {len(prompt)} characters."
         if keyword == "quote":
             text = QUOTE
+        elif keyword == "write":
+            text = self.server.essay
         elif keyword == "plan" and not script:
             text = f"Here is the plan.\n<proposed_plan>\n{PLAN}\n</proposed_plan>"
         return self.send(200, *api.respond("I will see to it." if calls else text, calls))
@@ -105,6 +107,7 @@ class Model(ThreadingHTTPServer):
         self.prompts = []
         self.requests = []
         self.mended = False
+        self.essay = ""
         self.go_on = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 

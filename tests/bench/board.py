@@ -1,7 +1,4 @@
-"""The board, `/state`, events and rest, with 30 real dw repositories and 1,000 stories.
-
-sh tests/real/offline.sh .venv/bin/python -m tests.real.bench_projects
-"""
+"""The board, `/state`, events and rest, with 30 real dw repositories and 1,000 stories."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""Time and memory at a large usual size and at ten times that: python -m tests.real.bench_limits"""
+"""Time and memory at a large usual size and at ten times that."""
 
 import gc
 import time

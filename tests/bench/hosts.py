@@ -1,7 +1,4 @@
-"""What hosts cost the bot's machine, through a real sshd on loopback.
-
-sh tests/real/offline.sh .venv/bin/python -m tests.real.bench_hosts [HOSTS]
-"""
+"""What hosts cost the bot's machine, through a real sshd on loopback. An argument says how many."""
 
 import json
 import shutil

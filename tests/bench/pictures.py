@@ -1,37 +1,25 @@
-"""Pictures beside ccgram's, and /diff beside git's own.
-
-CCGRAM=ENVIRONMENT sh tests/real/offline.sh .venv/bin/python -m tests.real.bench_pictures
-"""
+"""Pictures beside ccgram's."""
 
 import json
 import random
-import sys
-import sysconfig
 import time
 from contextlib import closing
-from pathlib import Path
 from statistics import median
-from unittest import mock
 
-from pygments import highlight
-from pygments.formatters import TerminalTrueColorFormatter
-from pygments.lexers import PythonLexer
-
-from bot.demo import web
 from bridge import secrets
 from bridge.client import Call
 from bridge.home import Home
 from bridge.screen import Screen, parse
 from bridge.screen_mask import mask_screen
 from renderers import terminal
-from tests.real import agents, peer
+from tests.bench import peer
+from tests.bench.samples import coloured, screen, source_lines
+from tests.real import agents
 from tests.real.model import Model
 from tests.support.world import Desk, World
 
 ROUNDS = 5  # each on a screen of its own, after one that warms up
 REST_SECONDS = 1.5  # lets both bridges' sending budgets fill up again
-CHANCE = random.Random(int(sys.argv[1]) if sys.argv[1:] else time.time_ns())  # new screens at each run
-SOURCES = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
 
 PEER_DRAWS = """
 import asyncio, json, sys, time
@@ -47,31 +35,14 @@ asyncio.run(main())
 """
 
 
-def source_lines():
-    while len(lines := CHANCE.choice(SOURCES).read_text(errors="replace").splitlines()) < 1500:
-        pass
-    return lines[CHANCE.randrange(len(lines) - 1200) :]
-
-
-def coloured(lines):
-    return highlight("\n".join(lines), PythonLexer(), TerminalTrueColorFormatter(style="monokai")).rstrip(
-        "\n"
-    )
-
-
 def code(columns, rows):
     return coloured(line[:columns] for line in source_lines()[:rows])
 
 
-def full(columns, rows):
-    text = " ".join(" ".join(source_lines()).split()).encode("ascii", "replace").decode()
-    return coloured(text[row * columns :][:columns] for row in range(rows))
-
-
 def noise(columns, rows):
     def cell():
-        colours = "38;2;{};{};{};48;2;{};{};{}".format(*CHANCE.randbytes(6))
-        return f"\x1b[{colours}m{chr(CHANCE.randrange(33, 127))}"
+        colours = "38;2;{};{};{};48;2;{};{};{}".format(*random.randbytes(6))
+        return f"\x1b[{colours}m{chr(random.randrange(33, 127))}"
 
     return "\n".join("".join(cell() for _ in range(columns)) for _ in range(rows))
 
@@ -109,22 +80,14 @@ def drawing(dumps, columns):
     return ours, theirs
 
 
-def arrival(world, write, text, count=1):
-    """Seconds until the last of so many files has reached the Bot API, and its size."""
-
-    def files():
-        return [it for it in world.phone.bubbles if it.id > asked.id and it.file][count - 1 :]
-
+def arrival(world, write, text):
+    """Seconds until a file has reached the Bot API, and its size."""
     time.sleep(REST_SECONDS)
-    arrivals, read = [], web.message_from_bytes
-    with mock.patch.object(
-        web,
-        "message_from_bytes",
-        lambda *it, **more: arrivals.append(time.perf_counter()) or read(*it, **more),
-    ):
-        start, asked = time.perf_counter(), write(text)
-        sent = world.phone.until(files, "a file")
-    return arrivals[-1] - start, len(sent[0].file)
+    start, asked = time.perf_counter(), write(text)
+    sent = world.phone.until(
+        lambda: [it for it in world.phone.bubbles if it.id > asked.id and it.file], "a file"
+    )
+    return time.perf_counter() - start, len(sent[0].file)
 
 
 def put_on(desk, dump):
@@ -155,31 +118,6 @@ def uploading(kinds, is_peer):
         for (columns, rows), dumps in kinds:
             desk.pane.cmd("resize-window", "-x", str(columns), "-y", str(rows))
             yield [put_on(desk, dump) or arrival(world, *asking) for dump in dumps]
-
-
-def diffs():
-    with closing(World()) as world:
-        folder = resting_agent(world).folder
-        world.start_bridge()
-        world.pair()
-        world.run("git", "init", "-q", cwd=folder)
-        for count in (3, 10_000):
-            for number in range(count):
-                (folder / f"{number}.py").write_text(
-                    "".join(f"value_{number}_{it} = {it}\n" for it in range(20))
-                )
-            world.run("git", "add", ".", cwd=folder)
-            world.run(
-                "git", "-c", "user.name=a", "-c", "user.email=a@example.org", "commit", "-qm.", cwd=folder
-            )
-            for number in range(count):
-                with open(folder / f"{number}.py", "a") as file:
-                    file.write(f"changed = {count}\n")
-            ours = median(arrival(world, world.phone.write, "/diff", 2)[0] for _ in range(3))
-            start = time.perf_counter()
-            world.run("git", "diff", "--stat", "--patch", "HEAD", cwd=folder)
-            floor = time.perf_counter() - start
-            print(f"| /diff of {count:,} files | {ours * 1000:.0f} ms | {floor * 1000:.0f} ms |")
 
 
 def cards(dump):
@@ -224,10 +162,10 @@ def report(name, ours, theirs):
 if __name__ == "__main__":
     peer.program()
     makers = {
-        "Full 120x40": (full, 120, 40),
+        "Full 120x40": (screen, 120, 40),
         "Source code, 120x40": (code, 120, 40),
         "Random true colour, 120x40": (noise, 120, 40),
-        "Full 300x100": (full, 300, 100),
+        "Full 300x100": (screen, 300, 100),
     }
     kinds = {name: (size, [make(*size) for _ in range(ROUNDS + 1)]) for name, (make, *size) in makers.items()}
     kinds["The three agents, 120x40"] = ((120, 40), list(agent_screens()))
@@ -240,7 +178,5 @@ if __name__ == "__main__":
     for name, *both in zip(kinds, ours, theirs, strict=True):
         report(name, *(runs[1:] for runs in both))
     report("First picture after a start", ours[0][:1], theirs[0][:1])
-    print("\n| Command to last upload | gonogo | `git diff` alone |\n|---|---|---|")
-    diffs()
     print("\n| Call to card | Median | Slowest |\n|---|---|---|")
     cards(noise(300, 100))

@@ -14,9 +14,9 @@ from contextlib import closing
 import psutil
 
 from bot.demo.sandbox import GONOGO, eventually
+from tests.bench.peer import Peer
 from tests.real import agents
 from tests.real.model import Model
-from tests.real.peer import Peer
 from tests.support.world import World
 
 ROUNDS = 7
@@ -49,7 +49,10 @@ class Gonogo:
         self.shown = self.phone.sees("wants to run", "Deny")
 
     def allow(self):
+        """Returns the time of the tap."""
+        tapped = time.time()
         self.phone.start_tap(self.shown, "Allow")
+        return tapped
 
     def reply(self, words):
         self.phone.sees(words)
@@ -66,8 +69,15 @@ class Ccgram(Gonogo):
         self.shown = self.phone.sees("Do you want", "1. Yes")
 
     def allow(self):
-        # It redraws its card, and ignores the buttons of an earlier one.
-        self.phone.start_tap([it for it in self.phone.bubbles if "1. Yes" in it.labels][-1], "1. Yes")
+        """It replaces its card when the agent's words arrive, so only a tap that works counts."""
+        while True:
+            cards = self.phone.until(
+                lambda: [it for it in self.phone.bubbles if "1. Yes" in it.labels], "a card"
+            )
+            tapped = time.time()
+            if not self.phone.tap(cards[-1], "1. Yes"):
+                return tapped
+            time.sleep(1)
 
 
 class Floor:
@@ -94,8 +104,10 @@ class Floor:
         self.hook.recv(1 << 16)
 
     def allow(self):
+        tapped = time.time()
         self.hook.sendall(json.dumps(ALLOW).encode())
         self.hook.close()
+        return tapped
 
     def reply(self, words):
         self.card()
@@ -111,8 +123,7 @@ def rounds(bridge, folder):
         bridge.card()
         to_card = time.perf_counter() - start
         time.sleep(1)  # the owner reads the card
-        tapped = time.time()
-        bridge.allow()
+        tapped = bridge.allow()
         bridge.reply("Done:")
         to_effect = (
             eventually(lambda path=effect: path.exists() and path.stat().st_mtime, "the effect") - tapped

@@ -1,0 +1,115 @@
+"""Times operations through the chat and the command line, on a small input and on a large one."""
+
+import mmap
+import shlex
+import struct
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from bot.demo.sandbox import eventually
+from tests.support.hosts import Site
+
+ROUNDS = 3
+
+
+class Stopwatch:
+    def __init__(self, world, is_large):
+        self.world, self.phone, self.is_large = world, world.phone, is_large
+        self.prefix, self.figures, self.bridge = "", {}, None
+        world.api._spend = lambda chat: None  # as the bridge's budget is lifted too
+        (world.home / "pause").write_bytes(bytes(8))
+        with open(world.home / "pause", "r+b") as file:
+            self._pause = mmap.mmap(file.fileno(), 8)
+
+    def start_bridge(self):
+        argv = [sys.executable, "-I", Path(__file__).with_name("launch.py"), self.world.home]
+        self.bridge, self._store = psutil.Process(self.world.start_bridge(argv).pid), self.world.store()
+        self.world.pair()
+
+    def rest(self):
+        """Until the bridge has finished what the last operation left it to do."""
+
+        def is_resting():
+            busy = self._store.one("SELECT 1 FROM outbox WHERE not_before = 0")
+            return self.bridge.cpu_percent(0.2) < 20 and not busy and not self.bridge.children()
+
+        if self.bridge:
+            eventually(is_resting, "the bridge to rest")
+
+    def time(self, name, act, *words, before=None, rounds=ROUNDS):
+        """From `act(round)` until a new or changed message holds the words, in which {} is the round."""
+        times, pauses = [], []
+        for number in range(rounds):
+            if before:
+                before(number)
+            self.rest()
+            self._earlier = {(it.id, it.text) for it in self.phone.bubbles}
+            self._pause[:], began_at = bytes(8), time.perf_counter()
+            act(number)
+            if words:
+                self.shown = self.sees(*(word.format(number) for word in words))
+            times.append(time.perf_counter() - began_at)
+            self.rest()
+            pauses += struct.unpack("d", self._pause)
+        self.figures[self.prefix + name] = median(times), median(pauses)
+        print(
+            f"{self.prefix}{name}: {median(times) * 1000:.0f}, {median(pauses) * 1000:.0f}", file=sys.stderr
+        )
+
+    def sees(self, *words):
+        def look():
+            new = (it for it in self.phone.bubbles if it.from_bot and (it.id, it.text) not in self._earlier)
+            shown = ((it, f"{it.text} {it.labels} {it.file_name} {it.kind}") for it in new if not it.pinned)
+            return next((it for it, text in shown if all(word in text for word in words)), None)
+
+        return self.phone.until(look, f"{words}")
+
+    def chat(self, text, *words, name="", **options):
+        self.time(
+            name or f"`{text.split()[0]}`", lambda it: self.phone.write(text.format(it)), *words, **options
+        )
+
+    def card(self, name, text, label, *words):
+        """From the tap on the card that this text brings."""
+
+        def ask(number):
+            self._earlier = {(it.id, it.text) for it in self.phone.bubbles}
+            text(number) if callable(text) else self.phone.write(text.format(number))
+            self.shown = self.sees(f"'{label}'")
+
+        self.time(name, lambda _: self.phone.start_tap(self.shown, label), *words, before=ask)
+
+    def shell(self, line, name="", statuses=(0,), token=False, rounds=5, **options):
+        """From the start of the command to its exit."""
+
+        def run(number):
+            ended = self.world.finish(self.world.gonogo(*shlex.split(line.format(number)), token=token))
+            assert ended[0] in statuses, ended
+
+        self.time(f"`gonogo {name or line}`", run, rounds=rounds, **options)
+
+
+def long_log(path, line):
+    """100 MB of this line."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as log:
+        log.write(line * (100_000_000 // len(line)))
+
+
+def report(*benchmarks):
+    """Runs each on a small input and on a large one, in worlds of their own. The slowest comes first."""
+    small, large = {}, {}
+    for figures in (small, large):
+        for benchmark in benchmarks:
+            with closing(Site()) as world:
+                benchmark(watch := Stopwatch(world, figures is large))
+                figures |= watch.figures
+    print("| Milliseconds | Small | Large | Longest pause |\n|---|---|---|---|")
+    for name in sorted(small, key=lambda name: -large[name][0]):
+        row = small[name][0], large[name][0], max(small[name][1], large[name][1])
+        print(f"| {name} | " + " | ".join(f"{it * 1000:,.0f}" for it in row) + " |")
