@@ -94,6 +94,7 @@ def in_the_shell(watch):
             f"`gonogo {name}`, to its card", lambda it, name=name: world.gonogo(name, f"Go {it}?"), "Go {}?"
         )
     with closing(Site()) as far:
+        watch.links = 1
         watch.shell(f"host add far {far.destination}", "host add", rounds=1)
         watch.shell("host remove far", "host remove", rounds=1)
     with closing(Site()) as far:

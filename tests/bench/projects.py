@@ -167,8 +167,11 @@ def measure(kind, watch):
 def gates(watch, shop):
     if isinstance(shop, Workbench):
         project.start_run(watch.world, shop.folder)
-        watch.time("a gate, to its card", lambda _: watch.phone.sees(project.QUESTION), rounds=1)
-        card = next(it for it in watch.phone.bubbles if project.QUESTION in it.text)
+        card, ledger = (
+            watch.phone.sees(project.QUESTION),
+            next(shop.folder.glob(".git/*/runs/*/ledger.jsonl")),
+        )
+        watch.record("a gate, to its card", card.at - ledger.stat().st_mtime)
         watch.time(
             "a tap, to its outcome", lambda _: watch.phone.start_tap(card, "Approve"), "The run is", rounds=1
         )

@@ -21,6 +21,7 @@ class Stopwatch:
     def __init__(self, world, is_large):
         self.world, self.phone, self.is_large = world, world.phone, is_large
         self.prefix, self.figures, self.bridge = "", {}, None
+        self.links = 0  # children of the bridge that stay
         world.api._spend = lambda chat: None  # as the bridge's budget is lifted too
         (world.home / "pause").write_bytes(bytes(8))
         with open(world.home / "pause", "r+b") as file:
@@ -36,7 +37,9 @@ class Stopwatch:
 
         def is_resting():
             busy = self._store.one("SELECT 1 FROM outbox WHERE not_before = 0")
-            return self.bridge.cpu_percent(0.2) < 20 and not busy and not self.bridge.children()
+            return (
+                self.bridge.cpu_percent(0.2) < 20 and not busy and len(self.bridge.children()) <= self.links
+            )
 
         if self.bridge:
             eventually(is_resting, "the bridge to rest")
@@ -56,10 +59,11 @@ class Stopwatch:
             times.append(time.perf_counter() - began_at)
             self.rest()
             pauses += struct.unpack("d", self._pause)
-        self.figures[self.prefix + name] = median(times), median(pauses)
-        print(
-            f"{self.prefix}{name}: {median(times) * 1000:.0f}, {median(pauses) * 1000:.0f}", file=sys.stderr
-        )
+        self.record(name, median(times), median(pauses))
+
+    def record(self, name, seconds, pause=0):
+        self.figures[self.prefix + name] = seconds, pause
+        print(f"{self.prefix}{name}: {seconds * 1000:.0f}, {pause * 1000:.0f}", file=sys.stderr)
 
     def sees(self, *words):
         def look():
