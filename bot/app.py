@@ -16,7 +16,7 @@ from bot.chat.context import Chat
 from bot.chat.hosts import HostNews
 from bot.chat.router import Router
 from bot.hosts.fleet import Fleet
-from bot.running import Busy, log_to_stderr, only_bridge, together
+from bot.running import only_bridge, together
 from bot.settings import Settings
 from bot.store import BotStore
 from bot.telegram import api
@@ -27,8 +27,6 @@ from bridge.home import Home
 from bridge.interface import Done, Machine, Report
 from bridge.machine import LocalMachine
 from bridge.tasks import persist
-
-__all__ = ["App", "Busy", "log_to_stderr", "only_bridge", "run", "together"]
 
 
 class App:

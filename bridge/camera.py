@@ -9,12 +9,12 @@ from bridge.errors import Problem
 from bridge.home import Home
 from bridge.interface import Handlers
 from bridge.interface.screens import Capture, Captured, Changes, ReadChanges
-from bridge.projects.part import ProjectPart
+from bridge.projects.service import Projects
 from bridge.tmux import history
 
 
 class Camera:
-    def __init__(self, agents: Agents, projects: ProjectPart, home: Home) -> None:
+    def __init__(self, agents: Agents, projects: Projects, home: Home) -> None:
         self._agents = agents
         self._projects = projects
         self._scratch = home.state

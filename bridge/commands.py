@@ -8,56 +8,38 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from bridge import config, gates, process, secrets
+from bridge import config, gates, process
 from bridge.config.commands import Command
-from bridge.errors import Problem
+from bridge.errors import Gone, Refused
 from bridge.home import short_path
-from bridge.interface import Refused
-from bridge.keeper import Gone, Keeper, Kept
+from bridge.keeper import Keeper, Kept, Standing
 from bridge.model import Ask, Decision, Outcome, State
+from bridge.words import tail
 
 SOURCE = "command"
 VALUE_CHARACTERS = 1000
-OUTPUT_CHARACTERS = 3000
-
-
-class Plan(NamedTuple):
-    ask: Ask
-    argv: list[str]
-    folder: Path
-    seconds: float
 
 
 class Commands:
     def __init__(self, keeper: Keeper, config_file: Path) -> None:
         self._keeper = keeper
         self._config_file = config_file
-        keeper.sources[SOURCE] = self
+        keeper.sources[SOURCE] = self._reread
 
     async def propose(self, gate_id: str, words: Sequence[str]) -> None:
-        plan = await asyncio.to_thread(self._plan, words)
-        self._keeper.open(SOURCE, shlex.join(words), plan.ask, gate_id)
+        self._keeper.open(SOURCE, shlex.join(words), (await self.read(words)).ask, gate_id)
 
-    async def reread(self, kept: Kept, decision: Decision) -> Ask:
+    async def read(self, words: Sequence[str]) -> Standing:
+        return await asyncio.to_thread(self._read, words)
+
+    async def _reread(self, kept: Kept, decision: Decision) -> Standing:
         try:
-            return (await asyncio.to_thread(self._plan, shlex.split(kept.subject))).ask
+            return await self.read(shlex.split(kept.subject))
         except Refused as refused:
             raise Gone(f"The allow-list has changed. {refused}") from refused
 
-    async def act(self, kept: Kept, decision: Decision) -> Outcome:
-        plan = await asyncio.to_thread(self._plan, shlex.split(kept.subject))
-        if plan.ask.fingerprint != kept.gate.ask.fingerprint:
-            raise Problem("It changed just now, so nothing was run.")
-        ran = await process.run(plan.argv, cwd=plan.folder, seconds=plan.seconds, merge=True, keep=1 << 16)
-        output = _tail(ran)
-        if ran.status is None:
-            words = f"It was stopped at its limit of {plan.seconds:g} s: check how far it got."
-            return Outcome(state=State.UNKNOWN, words=words, output=output)
-        return exited(ran.status, output)
-
-    def _plan(self, words: Sequence[str]) -> Plan:
+    def _read(self, words: Sequence[str]) -> Standing:
         """An edit needs no restart, and a removal holds at once."""
         commands = config.current(self._config_file).commands
         if not words or words[0] not in commands:
@@ -88,7 +70,15 @@ class Commands:
             fingerprint=gates.fingerprint(argv, folder.resolve(), code, command.timeout),
             proposal=True,
         )
-        return Plan(ask, [os.path.abspath(program), *argv[1:]], folder, command.timeout)
+        return Standing(ask, lambda _: _run([os.path.abspath(program), *argv[1:]], folder, command.timeout))
+
+
+async def _run(argv: Sequence[str], folder: Path, seconds: float) -> Outcome:
+    ran = await process.run(argv, cwd=folder, seconds=seconds, merge=True, keep=1 << 16)
+    if ran.status is None:
+        words = f"It was stopped at its limit of {seconds:g} s: check how far it got."
+        return Outcome(state=State.UNKNOWN, words=words, output=tail(ran.out))
+    return exited(ran.status, tail(ran.out))
 
 
 def exited(status: int, output: str = "") -> Outcome:
@@ -139,11 +129,3 @@ def _digest(path: Path) -> tuple[Path, str]:
             return path.resolve(), hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise Refused(f"Cannot read {path} to fingerprint it: {error.strerror}.") from error
-
-
-def _tail(ran: process.Finished) -> str:
-    """The end says how it went. Masked before it is cut, as half a secret is not recognised."""
-    text = secrets.mask(re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", ran.out)).strip("\n")
-    if ran.cut or len(text) > OUTPUT_CHARACTERS:
-        return "[earlier output dropped]\n" + text[-OUTPUT_CHARACTERS:]
-    return text

@@ -18,7 +18,7 @@ def fingerprint(*facts: object) -> str:
 def as_shown(ask: Ask, now: float) -> Ask:
     """Give a proposal its deadline. The unreadable gets no approval, and the destructive takes two taps."""
     if ask.proposal:
-        ask = ask.model_copy(update={"expires_at": now + PROPOSAL_SECONDS})
+        ask = ask.but(expires_at=now + PROPOSAL_SECONDS)
     size = len(ask.text) + len(ask.code) + len(ask.note) + len(ask.options) + sum(map(_size, ask.questions))
     size += max((len(choice.grant) for choice in ask.choices), default=0)
     if size > READABLE_CHARACTERS:
@@ -28,14 +28,12 @@ def as_shown(ask: Ask, now: float) -> Ask:
             for part in ("text", "code", "note", "options")
         }
         why = f"This is only the start of {size:,} characters, too many to read here"
-        return without_approval(ask.model_copy(update=starts), why)
+        return without_approval(ask.but(**starts), why)
     if ask.runs and secrets.hides_code(ask.code):
         return without_approval(ask, "Part of this is masked as a secret, and that part could be run")
     if ask.runs and (caution := harm.of(ask.code)):
-        choices = (
-            it if it.tone == "stop" else it.model_copy(update={"caution": caution}) for it in ask.choices
-        )
-        return ask.model_copy(update={"choices": tuple(choices)})
+        choices = (it if it.tone == "stop" else it.but(caution=caution) for it in ask.choices)
+        return ask.but(choices=tuple(choices))
     return ask
 
 
@@ -46,7 +44,7 @@ def _size(question: Question) -> int:
 def without_approval(ask: Ask, why: str) -> Ask:
     choices = tuple(choice for choice in ask.choices if choice.tone == "stop")
     warning = f"{why}, so it cannot be approved from the phone."
-    return ask.model_copy(update={"choices": choices, "questions": (), "warning": warning})
+    return ask.but(choices=choices, questions=(), warning=warning)
 
 
 def overdue(gate: Gate, now: float) -> bool:
@@ -61,8 +59,10 @@ def objection(gate: Gate, seen: str, decision: Decision) -> str | None:
         return "This was already decided." if gate.decision else "This no longer waits for an answer."
     if seen != gate.ask.fingerprint:
         return "This is not what the card showed."
-    if gate.choice(decision.choice) is None:
+    if (choice := gate.choice(decision.choice)) is None:
         return "That is not one of this card's choices."
+    if choice.needs_reason and not decision.reason.strip():
+        return "That needs a reason. Reply to the card with it, then tap again."
     questions = gate.ask.questions
     if decision.choice == ANSWER.id and not (
         len(decision.answers) == len(questions) and all(map(_fits, questions, decision.answers))

@@ -3,16 +3,21 @@
 import asyncio
 import time
 import uuid
-from typing import NamedTuple, Protocol
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
 
 from bridge import gates
-from bridge.errors import Problem
+from bridge.errors import Problem, Refused
 from bridge.interface import Decide, GateChanged
 from bridge.model import REJECT, Ask, Decision, Gate, Outcome, State
 from bridge.store import MachineStore
 from bridge.tasks import insist, log, spawn
 
 OPEN_GATES = 200
+CHANGED = "It changed after this card was sent. Nothing was done."
+
+# Carries out a choice, and reads back what happened. `Problem` means that nothing was done.
+Action = Callable[[Decision], Awaitable[Outcome]]
 
 
 class Kept(NamedTuple):
@@ -21,16 +26,15 @@ class Kept(NamedTuple):
     subject: str  # the source's own record of what is asked; it never leaves the machine
 
 
-class Gone(Problem):
-    """What a gate asked is no longer being asked."""
+class Standing(NamedTuple):
+    """What a gate asks as it stands now, and how to carry out a choice on exactly that."""
+
+    ask: Ask
+    act: Action
 
 
-class Source(Protocol):
-    async def reread(self, kept: Kept, decision: Decision) -> Ask:
-        """The same thing as it stands now. Raises `Gone`, or `Problem` to leave the gate open."""
-
-    async def act(self, kept: Kept, decision: Decision) -> Outcome:
-        """Carry out the choice and read back what happened. `Problem` means that nothing was done."""
+# Reads a gate's subject again at a tap. `Refused` withdraws the gate, and another `Problem` leaves it open.
+Source = Callable[[Kept, Decision], Awaitable[Standing]]
 
 
 class Keeper:
@@ -42,14 +46,14 @@ class Keeper:
         return next(iter(self._select("id = ?", gate_id)), None)
 
     def waiting(self, source: str | None = None) -> list[Kept]:
-        return [kept for kept in self._select("state = ?", State.OPEN) if source in (None, kept.source)]
+        return self._select("state = ? AND source = coalesce(?, source)", State.OPEN, source)
 
     def acting(self) -> list[Kept]:
         return self._select("state = ?", State.CLAIMED)
 
-    def _select(self, condition: str, value: str) -> list[Kept]:
-        query = f"SELECT gate, source, subject FROM gates WHERE {condition} ORDER BY at"
-        return [Kept(Gate.model_validate_json(row[0]), *row[1:]) for row in self._store.run(query, value)]
+    def _select(self, condition: str, *values: object) -> list[Kept]:
+        query = f"SELECT gate, source, subject FROM gates WHERE {condition} ORDER BY at, rowid"
+        return [Kept(Gate.model_validate_json(row[0]), *row[1:]) for row in self._store.run(query, *values)]
 
     def open(self, source: str, subject: str, ask: Ask, gate_id: str = "", limited: bool = False) -> Gate:
         """Opening a given id again returns the gate that has it."""
@@ -84,15 +88,14 @@ class Keeper:
             self._move(kept, Outcome(state=State.UNKNOWN, words=words))
 
     async def decide(self, request: Decide) -> None:
-        kept = self._decidable(request)
-        dropped = kept.gate.ask.proposal and request.decision.choice == REJECT.id
-        if not dropped:
-            await self._check_unchanged(kept, request.decision)
-            kept = self._decidable(request)  # another tap, or the desk, may have come meanwhile
-        gate = kept.gate.model_copy(update={"decision": request.decision, "decided_at": time.time()})
-        kept = self._move(kept._replace(gate=gate), Outcome(state=State.DONE if dropped else State.CLAIMED))
-        if not dropped:
-            spawn(self._act(kept, request.decision))
+        kept, decision = self._decidable(request), request.decision
+        is_dropped = kept.gate.ask.proposal and decision.choice == REJECT.id
+        act = None if is_dropped else await self._unchanged(kept, decision)
+        kept = self._decidable(request)  # another tap, or the desk, may have come meanwhile
+        kept = kept._replace(gate=kept.gate.but(decision=decision, decided_at=time.time()))
+        kept = self._move(kept, Outcome(state=State.CLAIMED if act else State.DONE))
+        if act:
+            spawn(self._act(kept, act, decision))
             await asyncio.sleep(0)  # the action starts before the tap is acknowledged
 
     def _decidable(self, request: Decide) -> Kept:
@@ -106,20 +109,21 @@ class Keeper:
             raise Problem("This has expired.")
         return kept
 
-    async def _check_unchanged(self, kept: Kept, decision: Decision) -> None:
+    async def _unchanged(self, kept: Kept, decision: Decision) -> Action:
         try:
-            current = await self.sources[kept.source].reread(kept, decision)
-        except Gone as gone:
-            self.withdraw(kept.gate.id, str(gone))
+            ask, act = await self.sources[kept.source](kept, decision)
+        except Refused as refused:
+            self.withdraw(kept.gate.id, str(refused))
             raise
-        if current.fingerprint != kept.gate.ask.fingerprint:
-            if self.withdraw(kept.gate.id, "It changed after this card was sent. Nothing was done."):
-                self.open(kept.source, kept.subject, current)
+        if ask.fingerprint != kept.gate.ask.fingerprint:
+            if self.withdraw(kept.gate.id, CHANGED):
+                self.open(kept.source, kept.subject, ask)
             raise Problem("This changed after the card was sent. Read the new card.")
+        return act
 
-    async def _act(self, kept: Kept, decision: Decision) -> None:
+    async def _act(self, kept: Kept, act: Action, decision: Decision) -> None:
         try:
-            outcome = await self.sources[kept.source].act(kept, decision)
+            outcome = await act(decision)
         except Problem as problem:
             outcome = Outcome(state=State.FAILED, words=str(problem))
         except Exception:
@@ -128,7 +132,7 @@ class Keeper:
         await insist(lambda: self._move(kept, outcome))
 
     def _move(self, kept: Kept, outcome: Outcome) -> Kept:
-        gate = kept.gate.model_copy(update={"outcome": outcome, "changed_at": time.time()})
+        gate = kept.gate.but(outcome=outcome, changed_at=time.time())
         return self._save(kept._replace(gate=gate))
 
     def _save(self, kept: Kept) -> Kept:

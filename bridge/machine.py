@@ -4,7 +4,6 @@ import asyncio
 import itertools
 import shutil
 import time
-import uuid
 from collections.abc import AsyncIterator
 from functools import partial
 
@@ -22,30 +21,17 @@ from bridge.interface import (
     Overview,
     Propose,
     Refusal,
-    Refused,
     Reply,
     Report,
     Request,
 )
 from bridge.keeper import Keeper
-from bridge.projects.part import ProjectPart
+from bridge.projects.service import Projects
 from bridge.scripts import Scripts
 from bridge.store import MachineStore
 from bridge.tasks import persist
 
 SWEEP_SECONDS = 2
-
-
-def identity_of(store: MachineStore) -> str:
-    """Tells this machine's journal from any other, and from an earlier one that was deleted."""
-    with store.transaction():
-        if store.get("identity") is None:
-            store.set("identity", uuid.uuid4().hex)
-    return str(store.get("identity"))
-
-
-def latest_of(store: MachineStore) -> int:
-    return int(store.one("SELECT seq FROM sqlite_sequence WHERE name = 'journal'"))
 
 
 class LocalMachine:
@@ -55,13 +41,13 @@ class LocalMachine:
         config.current(home.config)
         self._home = home
         self._store = MachineStore(home)
-        self.identity = identity_of(self._store)
+        self.identity, self.latest = self._store.identity(), self._store.latest
         self.link_trouble = ""
         self._keeper = Keeper(self._store)
         self._agents = Agents(self._keeper, self._store, home)
         self._commands = commands.Commands(self._keeper, home.config)
         self._scripts = Scripts(self._keeper, self._store)
-        self._projects = ProjectPart(self._keeper, self._store, home, self._agents)
+        self._projects = Projects(self._keeper, self._store, home, self._agents, self._commands)
         self._handlers = {
             **self._agents.handlers,
             **Camera(self._agents, self._projects, home).handlers,
@@ -105,9 +91,6 @@ class LocalMachine:
     def events(self, after: int) -> AsyncIterator[tuple[int, Event]]:
         return self._store.events(after)
 
-    def latest(self) -> int:
-        return latest_of(self._store)
-
     def is_agent(self, pid: int) -> bool:
         return self._agents.roster.with_pid(pid) is not None
 
@@ -117,10 +100,8 @@ class LocalMachine:
             self._agents.roster.phone_at = time.time()
         try:
             reply = await self._answer(request_id, request)
-        except Refused as refused:
-            reply = refused.refusal
         except Problem as problem:
-            reply = Refusal(why=str(problem))
+            reply = Refusal(why=str(problem), offers=problem.offers)
         return secrets.masked(reply)
 
     async def _answer(self, request_id: str, request: Request) -> Reply:
@@ -139,7 +120,7 @@ class LocalMachine:
             case Propose():
                 await self._projects.propose(gates.fingerprint(request_id), request)
             case Report():
-                self._store.set("report", request.model_dump())
+                self._store.keep_report(request)
             case _:
                 return await self._handlers[type(request)](request_id, request)
         return Done()
@@ -159,7 +140,7 @@ class LocalMachine:
         )
 
     async def _status(self, caller: server.Caller) -> None:
-        report = Report.model_validate(self._store.get("report", {}))
+        report = self._store.report
         overview = secrets.masked(await self.overview())
         caller.reply(
             {

@@ -1,7 +1,7 @@
 """The frozen values that a machine and the chat share."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -10,6 +10,9 @@ class Value(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", ser_json_bytes="base64", val_json_bytes="base64", defer_build=True
     )
+
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
 
 
 class State(StrEnum):
@@ -31,6 +34,7 @@ class Choice(Value):
     grant: str = ""  # what it permits beyond this once; such a choice is asked twice
     caution: str = ""  # the harm that it may do; such a choice is asked twice too
     takes_reason: bool = False
+    needs_reason: bool = False
 
 
 APPROVE = Choice(id="approve", label="Approve", past="Approved", tone="go")
@@ -58,7 +62,7 @@ class Answer(Value):
 class Ask(Value):
     """What a source wants decided."""
 
-    who: str
+    who: str = ""
     title: str
     text: str = ""
     code: str = ""  # exactly what would run or change

@@ -33,7 +33,7 @@ def mask_screen(screen: Screen, find: Find) -> Screen:
     if not hidden:
         return screen
     rows = (_blot(row, hidden[number]) if number in hidden else row for number, row in enumerate(screen.rows))
-    return screen.model_copy(update={"rows": tuple(rows)})
+    return screen.but(rows=tuple(rows))
 
 
 def _readings(screen: Screen) -> Iterator[list[_Piece]]:

@@ -3,17 +3,19 @@
 import asyncio
 import shlex
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
 from pydantic import Field
 
 from bridge import files, gates
+from bridge.aside import aside
 from bridge.commands import exited
-from bridge.errors import Problem
+from bridge.errors import Gone, Problem
 from bridge.home import short_path
-from bridge.interface import Notice, Report
-from bridge.keeper import Gone, Keeper, Kept
+from bridge.interface import Notice
+from bridge.keeper import Keeper, Kept, Standing
 from bridge.model import ANSWER, REJECT, Ask, Decision, Option, Outcome, Question, State, Value
 from bridge.server import Caller
 from bridge.store import MachineStore
@@ -43,17 +45,17 @@ class Scripts:
         self._keeper = keeper
         self._store = store
         self._callers: dict[str, Caller] = {}
-        keeper.sources[SOURCE] = self
+        keeper.sources[SOURCE] = self._reread
 
     def _need_a_phone(self) -> None:
-        if not Report.model_validate(self._store.get("report", {})).paired:
+        if not self._store.report.paired:
             raise Problem("No phone is paired with this bridge. Run `gonogo pair`.")
 
     async def notify(self, caller: Caller) -> None:
         told = Telling.model_validate_json(caller.body)
         self._need_a_phone()
         if told.file_name:
-            await asyncio.to_thread(files.check, told.file_name, told.file)
+            await aside(files.check, told.file_name, told.file)
         who = Path(told.folder).name or "/"
         self._store.publish(
             Notice(who=who, text=told.text, ring=True, file_name=told.file_name, file=told.file)
@@ -91,25 +93,25 @@ class Scripts:
             if kept.gate.id not in self._callers:
                 self._keeper.withdraw(kept.gate.id, "The script stopped waiting.")
 
-    async def reread(self, kept: Kept, decision: Decision) -> Ask:
+    async def _reread(self, kept: Kept, decision: Decision) -> Standing:
         for _ in range(20):  # just after a restart, the script is about to call again
-            if kept.gate.id in self._callers:
-                return kept.gate.ask
+            if caller := self._callers.get(kept.gate.id):
+                return Standing(kept.gate.ask, partial(_answer, caller, kept.gate.ask))
             await asyncio.sleep(0.1)
         raise Gone("The script stopped waiting.")
 
-    async def act(self, kept: Kept, decision: Decision) -> Outcome:
-        caller = self._callers.get(kept.gate.id)
-        if caller is None:
-            raise Problem("The script stopped waiting.")
-        answer = "".join(map(gates.in_words, kept.gate.ask.questions, decision.answers))
-        caller.reply({"rejected": decision.choice == REJECT.id, "answer": answer})
-        match (await asyncio.shield(caller.last_words)).split():
-            case [b"taken"]:
-                return Outcome(state=State.DONE)
-            case [b"exit", status]:
-                return exited(int(status))
-        return Outcome(state=State.UNKNOWN, words="The script ended without saying what came of it.")
+
+async def _answer(caller: Caller, ask: Ask, decision: Decision) -> Outcome:
+    if caller.last_words.done():
+        raise Problem("The script stopped waiting.")
+    answer = "".join(map(gates.in_words, ask.questions, decision.answers))
+    caller.reply({"rejected": decision.choice == REJECT.id, "answer": answer})
+    match (await asyncio.shield(caller.last_words)).split():
+        case [b"taken"]:
+            return Outcome(state=State.DONE)
+        case [b"exit", status]:
+            return exited(int(status))
+    return Outcome(state=State.UNKNOWN, words="The script ended without saying what came of it.")
 
 
 def _describe(asking: Asking, pid: int) -> Ask:
@@ -127,7 +129,7 @@ def _describe(asking: Asking, pid: int) -> Ask:
         return ask
     options = tuple(Option(label=label) for label in asking.options)
     question = Question(text=asking.text, options=options, free=not options)
-    return ask.model_copy(update={"text": "", "questions": (question,), "choices": (ANSWER, REJECT)})
+    return ask.but(text="", questions=(question,), choices=(ANSWER, REJECT))
 
 
 def _caller_name(pid: int) -> str:

@@ -307,7 +307,7 @@ V = TypeVar("V", bound=Value)
 
 def masked(value: V) -> V:
     """The same value with every text in it masked."""
-    return value.model_copy(update={name: _masked(field) for name, field in value})
+    return value.but(**{name: _masked(field) for name, field in value})
 
 
 def _masked(field: Any) -> Any:

@@ -4,9 +4,10 @@ import asyncio
 import json
 import socket
 import sqlite3
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -56,6 +57,17 @@ class Caller:
 Handler = Callable[[Caller], Awaitable[None]]
 
 
+async def bind(
+    path: Path, serve: Callable[[asyncio.StreamReader, asyncio.StreamWriter], Coroutine[Any, Any, None]]
+) -> asyncio.Server:
+    """A socket that only its user can open."""
+    path.unlink(missing_ok=True)  # only the holder of the home's lock gets here
+    listener = socket.socket(socket.AF_UNIX)
+    client.attach(listener, str(path), bind=True)
+    path.chmod(0o600)
+    return await asyncio.start_unix_server(lambda r, w: spawn(serve(r, w)), sock=listener, backlog=512)
+
+
 async def listen(path: Path, handlers: Mapping[str, Handler]) -> asyncio.Server:
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
@@ -84,8 +96,4 @@ async def listen(path: Path, handlers: Mapping[str, Handler]) -> asyncio.Server:
         finally:
             writer.close()
 
-    path.unlink(missing_ok=True)  # only the holder of the home's lock gets here
-    listener = socket.socket(socket.AF_UNIX)
-    client.attach(listener, str(path), bind=True)
-    path.chmod(0o600)
-    return await asyncio.start_unix_server(lambda r, w: spawn(serve(r, w)), sock=listener, backlog=512)
+    return await bind(path, serve)

@@ -3,14 +3,14 @@
 import asyncio
 import sqlite3
 import time
+import uuid
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Any
 
 from bridge import secrets
 from bridge.database import Database
 from bridge.home import Home
-from bridge.interface import EVENT, Event
+from bridge.interface import EVENT, Event, Report
 
 KEEP_SECONDS = 30 * 86400
 KEEP_BYTES = 256 << 20  # of the journal, which holds the files that scripts send
@@ -43,19 +43,22 @@ class MachineStore(Database):
     def __init__(self, home: Home) -> None:
         super().__init__(home.private("machine.db"), MIGRATIONS)
         self._grew = asyncio.Event()
-        self._report = super().get("report")
+        self.report = Report.model_validate(self.get("report", {}))
 
-    def get(self, name: str, default: Any = None) -> Any:
-        return (self._report or default) if name == "report" else super().get(name, default)
-
-    def set(self, name: str, value: object) -> None:
-        """The chat's report is also held in memory, as it may be that the disk is full."""
-        if name != "report":
-            super().set(name, value)
-            return
-        self._report = value
+    def keep_report(self, report: Report) -> None:
+        """It is also held in memory, as it may say that the disk is full."""
+        self.report = report
         with suppress(sqlite3.OperationalError):
-            super().set(name, value)
+            self.set("report", report.model_dump())
+
+    def identity(self) -> str:
+        """Tells this machine's journal from any other, and from an earlier one that was deleted."""
+        if self.get("identity") is None:
+            self.run("INSERT OR IGNORE INTO facts VALUES ('identity', json_quote(?))", uuid.uuid4().hex)
+        return str(self.get("identity"))
+
+    def latest(self) -> int:
+        return int(self.one("SELECT seq FROM sqlite_sequence WHERE name = 'journal'"))
 
     def publish(self, event: Event) -> None:
         text = secrets.masked(event).model_dump_json()
@@ -81,8 +84,10 @@ class MachineStore(Database):
         before = time.time() - KEEP_SECONDS
         with self.transaction():
             self.run("DELETE FROM journal WHERE at < ?", before)
+            # Adding up the sizes reads every event, so the store's own size is asked first.
             newer = "sum(length(event)) OVER (ORDER BY number DESC)"
             excess = f"SELECT max(number) FROM (SELECT number, {newer} AS size FROM journal) WHERE size > ?"
-            self.run(f"DELETE FROM journal WHERE number <= ({excess})", KEEP_BYTES)
+            if self.one("PRAGMA page_count") * self.one("PRAGMA page_size") > KEEP_BYTES:
+                self.run(f"DELETE FROM journal WHERE number <= ({excess})", KEEP_BYTES)
             self.run("DELETE FROM typed WHERE at < ?", before)
             self.run("DELETE FROM gates WHERE at < ? AND state NOT IN ('open', 'claimed')", before)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from bridge import gates
 from bridge.model import ANSWER, Answer, Ask, Choice, Gate, Question, State, Value
+from bridge.words import clip
 from renderers.message import (
     Button,
     Message,
     Span,
     block,
     bold,
-    clip,
     clock,
     column,
     command,

@@ -8,7 +8,8 @@ from wcwidth import wcwidth
 
 from bridge.interface.screens import Changes
 from bridge.screen import RGB, Row, Screen, Style
-from renderers.message import Message, bold, clip, lines, one_line, visible
+from bridge.words import clip
+from renderers.message import Message, bold, lines, one_line, visible
 
 COLUMNS, ROWS = 80, 72  # as much as can be read in a photo
 FILES = 6

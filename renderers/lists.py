@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from bridge.interface import Notice, Overview, Progress, TurnEnded
 from bridge.model import Agent, Gate
+from bridge.words import clip
 from renderers import cards, markdown
 from renderers.message import (
     Button,
     Message,
     Span,
     bold,
-    clip,
     clock,
     column,
     command,

@@ -88,10 +88,6 @@ def moment(at: float) -> str:
     )
 
 
-def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"
-
-
 # Blanks and marks outside the control and format categories that show as nothing, or that Telegram drops.
 _UNSEEN = re.compile(
     "[\u030a\u0333\u033f\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"

@@ -1,12 +1,12 @@
 """Projects as text: the board, then one project, one phase and one story, each a tap from the last."""
 
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from bridge.interface import Overview
 from bridge.interface.projects import Found, Happening, Item, ProjectState
 from bridge.roadmap import SHOW, Offer, Phase, Project, Roadmap, Stage, Story, Worker
+from bridge.words import clip
 from renderers import cards
 from renderers.message import (
     Button,
@@ -14,11 +14,11 @@ from renderers.message import (
     Span,
     block,
     bold,
-    clip,
     clock,
     column,
     command,
     lines,
+    moment,
     one_line,
     plain,
     visible,
@@ -182,11 +182,7 @@ def events(project: str, latest: Sequence[Happening]) -> Message:
     if not latest:
         return plain(f"No events in {one_line(project)} yet.")
 
-    def when(moment: float) -> str:
-        recent = time.time() - moment < 20 * 3600
-        return clock(moment) if recent else time.strftime("%d %b %H:%M", time.localtime(moment))
-
-    rows = [f"{when(it.at)} {one_line(it.text)}" for it in latest]
+    rows = [f"{moment(it.at)} {one_line(it.text)}" for it in latest]
     return Message(
         lines(bold(_joined(project, "latest events")), *rows), [[command("State", "state", project)]]
     )

@@ -70,7 +70,7 @@ def from_dump(dump: str) -> Screen:
     lines = [line.expandtabs().rstrip(" ") for line in screen.lines()]
     _check_size(max(map(len, lines)) // 8, 0)  # a cell may hold several characters
     width = max(sum(len(cells) for cells, _ in _line(((line, Style()),), 0)) for line in lines)
-    return screen.model_copy(update={"width": max(width, LEAST_COLUMNS)})
+    return screen.but(width=max(width, LEAST_COLUMNS))
 
 
 def _check_size(columns: int, rows: int) -> None:

@@ -168,7 +168,7 @@ def test_a_host_cannot_answer_a_gate_or_speak_for_another(sites):
 
 
 AGENT = Agent(id="a", name="shop", title="Claude", pane="%1", folder="~/shop")
-GATE = Gate(id="g", ask=Ask(who="", title="?", fingerprint="f"), opened_at=5000, changed_at=5000)
+GATE = Gate(id="g", ask=Ask(title="?", fingerprint="f"), opened_at=5000, changed_at=5000)
 
 
 def add_impostor(hub, far, events, later=()):
@@ -187,7 +187,7 @@ def test_a_tap_on_a_host_s_card_does_not_hand_it_the_binding(sites):
     gate = Gate(id="g", ask=ask, opened_at=now, changed_at=now)
     decided = {"decision": Decision(choice="reject", by="me"), "decided_at": now}
     outcomes = Outcome(state=State.CLAIMED), Outcome(state=State.DONE, started="a")
-    later = [GateChanged(gate=gate.model_copy(update={**decided, "outcome": it})) for it in outcomes]
+    later = [GateChanged(gate=gate.but(**decided, outcome=it)) for it in outcomes]
     add_impostor(hub, far, [AgentChanged(agent=AGENT), GateChanged(gate=gate)], later)
     card = hub.phone.sees("odd:shop", "Tidy up?", "Reject")
     hub.phone.start_tap(card, "Reject")
@@ -237,18 +237,18 @@ def test_a_ration_counts_messages_and_comes_back():
     assert passed([Notice(who="", text="moved", project="shop")] * 40) == 40  # they share a message
     assert passed([Notice(who="", text="hello")] * 40) == 9
     assert (passed([turn] * 9), passed([step] * 99), passed([GateChanged(gate=GATE)] * 99)) == (3, 99, 20)
-    assert passed(step.model_copy(update={"turn": str(it)}) for it in range(99)) == 29
+    assert passed(step.but(turn=str(it)) for it in range(99)) == 29
     assert (ration.allows(turn, 59), ration.allows(turn, 60)) == (False, True)
 
 
 @pytest.mark.parametrize(
     "value",
     [
-        AGENT.model_copy(update={"id": "other~a"}),
-        AGENT.model_copy(update={"id": "a:b"}),
-        AGENT.model_copy(update={"id": ""}),
-        AGENT.model_copy(update={"since": float("nan")}),
-        GateChanged(gate=GATE.model_copy(update={"opened_at": 1e300})),
+        AGENT.but(id="other~a"),
+        AGENT.but(id="a:b"),
+        AGENT.but(id=""),
+        AGENT.but(since=float("nan")),
+        GateChanged(gate=GATE.but(opened_at=1e300)),
         Notice(who="", text="x" * 500_001),
         Overview(agents=(AGENT,) * 501, gates=(), projects=()),
     ],

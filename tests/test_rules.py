@@ -9,6 +9,7 @@ import itertools
 import shutil
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -22,11 +23,11 @@ from bot.chat.context import Chat, Turn
 from bot.store import BotStore
 from bot.telegram.outbox import Outbox
 from bridge import bindings, gates
-from bridge.errors import Problem
+from bridge.errors import Problem, Refused
 from bridge.home import Home
-from bridge.interface import EVENT, Decide, Done, Overview, Refusal, Refused
+from bridge.interface import EVENT, Decide, Done, Overview, Refusal
 from bridge.interface.agents import Type, Typed
-from bridge.keeper import Keeper
+from bridge.keeper import Keeper, Standing
 from bridge.model import Agent, Ask, Outcome, State
 from bridge.store import MachineStore
 
@@ -60,7 +61,7 @@ class Rules(RuleBasedStateMachine):
         for it in (self.store, store):
             it.run("PRAGMA synchronous = OFF")
         self.keeper = Keeper(self.store)
-        self.keeper.sources["test"] = self
+        self.keeper.sources["test"] = self.reread
         self.keeper.recover()
         self.chat = Chat(self.home, store, Outbox(store), self)
 
@@ -107,7 +108,7 @@ class Rules(RuleBasedStateMachine):
         return Typed(result="delivered")
 
     async def reread(self, kept, decision):
-        return self.asked[kept.subject]
+        return Standing(self.asked[kept.subject], partial(self.act, kept))
 
     async def act(self, kept, decision):
         gate = kept.gate
@@ -123,16 +124,14 @@ class Rules(RuleBasedStateMachine):
 
     @rule(command=COMMANDS, proposal=st.booleans())
     def open(self, command, proposal):
-        ask = Ask(who="", title="", code=command, runs=True, proposal=proposal, fingerprint=command[:20])
+        ask = Ask(title="", code=command, runs=True, proposal=proposal, fingerprint=command[:20])
         self.asked[subject := str(next(self.numbers))] = ask
         self.keeper.open("test", subject, ask)
 
     @rule(number=ANY, command=COMMANDS)
     def change(self, number, command):
         subject = one_of(self.asked, number)
-        self.asked[subject] = self.asked[subject].model_copy(
-            update={"code": command, "fingerprint": command[:20]}
-        )
+        self.asked[subject] = self.asked[subject].but(code=command, fingerprint=command[:20])
 
     @rule(
         number=ANY,

@@ -12,7 +12,8 @@ from bot.hosts.names import host_of
 from bot.telegram.outbox import Rank
 from bridge import bindings
 from bridge.bindings import Lease
-from bridge.interface import AgentEnded, Refused
+from bridge.errors import Refused
+from bridge.interface import AgentEnded
 from bridge.model import Agent, Gate, State
 from renderers import lists
 from renderers.message import command, one_line, plain
@@ -134,12 +135,12 @@ def started(chat: Chat, gate: Gate) -> None:
     for agent in whereabouts.agents(chat, gate.outcome.started):
         there = whereabouts.of_agent(chat, agent) if gets_a_topic else there
         if there.lease is None:  # or the owner has bound another meanwhile
-            start_lease(there, gate.decision.by, agent.model_copy(update={"state": "idle"}))
+            start_lease(there, gate.decision.by, agent.but(state="idle"))
             for batch in held.every(there):
                 if not batch.agent and batch.at > gate.decided_at:
                     held.keep(
                         there,
-                        batch.model_copy(update={"agent": agent.id, "why": f"{agent.name} was starting"}),
+                        batch.but(agent=agent.id, why=f"{agent.name} was starting"),
                     )
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from bot import audit
 from bot.chat.context import Chat, Taps, Turn
 from bot.telegram.outbox import Rank
-from bridge.interface import Decide, Done, Refused
+from bridge.errors import Refused
+from bridge.interface import Decide, Done
 from bridge.model import ANSWER, Answer, Decision, Gate, State
 from renderers import cards, lists
 from renderers.cards import Draft
@@ -108,7 +109,7 @@ async def choose(chat: Chat, turn: Turn, gate_id: str, choice_id: str) -> None:
     gate, draft = _card(chat, gate_id)
     choice = gate.choice(choice_id)
     if choice and (choice.grant or choice.caution):
-        show(chat, gate, draft.model_copy(update={"confirming": choice_id}))
+        show(chat, gate, draft.but(confirming=choice_id))
     else:
         await _take(chat, turn, Card(gate, draft), choice_id)
 

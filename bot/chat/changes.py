@@ -49,8 +49,7 @@ async def show(chat: Chat, turn: Turn, arguments: str) -> None:
     summary, caption, screen = await aside(_present, changes)
     chat.say(summary, key())
     if changes.patch:
-        kind, png = await easel.draw(screen)
-        chat.upload(kind, "diff.png", png, caption, key())
+        chat.upload(*await easel.draw(screen, "diff.png"), caption, key())
         if changes.whole:
             name = re.sub(r"[^\w.-]+", "-", changes.name)
             chat.upload("document", f"{name}.patch", changes.patch, caption, key())

@@ -8,9 +8,10 @@ from bot.chat.context import Chat
 from bot.telegram.outbox import Rank
 from bot.telegram.places import Place
 from bridge import secrets
-from bridge.interface import Refused
+from bridge.errors import Refused
 from bridge.model import Agent, Value
-from renderers.message import Button, Message, Span, bold, clip, column, command, lines, one_line
+from bridge.words import clip
+from renderers.message import Button, Message, Span, bold, column, command, lines, one_line
 
 KEY = "held"
 

@@ -34,7 +34,7 @@ class HostNews:
         chat, outcome = self._chat, Outcome(state=State.WITHDRAWN, words=f"{host} was removed or reset.")
         for gate, _ in cards.open_cards(chat):
             if host_of(gate.id) == host:
-                closed = gate.model_copy(update={"outcome": outcome, "changed_at": time.time()})
+                closed = gate.but(outcome=outcome, changed_at=time.time())
                 cards.gate_changed(whereabouts.of_ask(chat, gate.ask), closed)
         for agent in whereabouts.agents(chat):
             if host_of(agent.id) == host:

@@ -3,7 +3,7 @@
 from bot import audit
 from bot.chat.context import Chat, Command, Taps, Turn
 from bridge import lock
-from bridge.interface import Refused
+from bridge.errors import Refused
 from renderers.message import Button, plain
 
 STILL_ALLOWED = ("help", "status", "inbox", "agents", "mute", "lock")

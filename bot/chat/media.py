@@ -9,8 +9,7 @@ from bot import voice
 from bot.chat.context import Chat
 from bot.telegram.incoming import File
 from bridge import config
-from bridge.errors import Problem
-from bridge.interface import Refused
+from bridge.errors import Refused
 from bridge.interface.agents import Save, Saved
 
 FILE_BYTES = 20 << 20  # all that Telegram lets a bot download
@@ -36,11 +35,8 @@ async def save(chat: Chat, bot: Bot, request_id: str, file: File) -> str:
 
 
 async def transcribe(chat: Chat, bot: Bot, file: File) -> str:
-    try:
-        voice.need_the_extra()
-        text = await voice.transcribe(await _download(bot, file), config.current(chat.home.config).voice)
-    except Problem as problem:
-        raise Refused(str(problem)) from problem
+    voice.need_the_extra()
+    text = await voice.transcribe(await _download(bot, file), config.current(chat.home.config).voice)
     if not text:
         raise Refused("No words could be heard in that.")
     return text

@@ -24,4 +24,4 @@ def tell(chat: Chat, notice: Notice) -> None:
     chat.store.set(name, (key, text, now))
     # Edits take only what cards and replies leave of the budget.
     rank = Rank.PROGRESS if chat.outbox.is_sent(key) else Rank.NEWS
-    chat.say(lists.notice(notice.model_copy(update={"text": text})), key, rank)
+    chat.say(lists.notice(notice.but(text=text)), key, rank)

@@ -9,7 +9,8 @@ from bot.chat import agents, easel
 from bot.chat.context import Chat, Command, Taps, Turn
 from bot.chat.proposals import propose
 from bridge.aside import aside
-from bridge.interface import Overview, Refused
+from bridge.errors import Problem, Refused
+from bridge.interface import Overview
 from bridge.interface.projects import (
     FindFile,
     Found,
@@ -78,7 +79,7 @@ async def state(chat: Chat, turn: Turn, arguments: str) -> None:
 async def _follow(chat: Chat, key: str, read: ProjectState) -> None:
     """After the text: its picture, and a correction if a new reading finds what no watched file showed."""
     await _picture(chat, key, read)
-    with suppress(Refused):
+    with suppress(Problem):
         again = ReadState(project=read.project.name, afresh=True)
         now = await chat.ask(again, ProjectState) if read.aged else read
         if roadmap.state(now) != roadmap.state(read):
@@ -96,8 +97,7 @@ async def _picture(chat: Chat, key: str, read: ProjectState) -> None:
         for _ in range(20):  # drawing holds the interpreter, so the text leaves first
             await asyncio.sleep(0.01 * chat.outbox.is_queued(key))
         caption = plain(one_line(f"{read.project.name} · roadmap"))
-        kind, png = await easel.draw(await aside(lay_out))
-        chat.upload(kind, "roadmap.png", png, caption, f"{key}:picture")
+        chat.upload(*await easel.draw(await aside(lay_out), "roadmap.png"), caption, f"{key}:picture")
 
 
 async def _roadmap(chat: Chat, project: str, number: str) -> tuple[ProjectState, Roadmap]:

@@ -4,7 +4,8 @@ import re
 import shlex
 
 from bot.chat.context import Chat, Command, Taps, Turn
-from bridge.interface import Done, Propose, Refused
+from bridge.errors import Problem, Refused
+from bridge.interface import Done, Propose
 from renderers.message import Button, column, one_line, plain
 
 
@@ -24,10 +25,11 @@ async def run(chat: Chat, turn: Turn, arguments: str) -> None:
 async def propose(chat: Chat, turn: Turn, verb: str, project: str, *words: str) -> None:
     try:
         await chat.ask(Propose(verb=verb, project=project, words=words), Done, turn.id)
-    except Refused as refused:
-        offers = refused.refusal.offers
-        buttons = (Button(one_line(label), ("propose", verb, project, *more)) for label, more in offers)
-        chat.say(plain(refused.refusal.why, column(buttons)))
+    except Problem as refused:
+        buttons = (
+            Button(one_line(label), ("propose", verb, project, *more)) for label, more in refused.offers
+        )
+        chat.say(plain(str(refused), column(buttons)))
 
 
 COMMANDS = {"run": Command(run, "NAME [KEY=VALUE]…", "Run a command from the allow-list")}

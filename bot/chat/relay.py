@@ -7,6 +7,7 @@ from contextlib import suppress
 from bot.chat import agents, cards, easel, news, steering, whereabouts
 from bot.chat.context import Chat
 from bot.telegram.outbox import Rank
+from bridge.errors import Problem
 from bridge.interface import (
     AgentChanged,
     AgentEnded,
@@ -15,7 +16,6 @@ from bridge.interface import (
     Machine,
     Notice,
     Progress,
-    Refused,
     TurnEnded,
     WorthALook,
 )
@@ -83,7 +83,7 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
 async def _look(chat: Chat, event: WorthALook, key: str) -> None:
     """The picture takes the place of the words that are queued under this key."""
     agent = event.agent
-    with suppress(Refused):
+    with suppress(Problem):
         keyboard = await chat.ask(Press(agent=agent.id), Keyboard)
         if keyboard.gate:
             chat.outbox.cancel(key)  # a card has come meanwhile
@@ -94,8 +94,7 @@ async def _look(chat: Chat, event: WorthALook, key: str) -> None:
             caption = Message(
                 [Span(one_line(f"{agent.name} · {agent.title} now shows"))], [buttons], ring=True
             )
-            kind, png = await easel.draw(keyboard.captured.screen)
-            chat.upload(kind, "screen.png", png, caption, key)
+            chat.upload(*await easel.draw(keyboard.captured.screen), caption, key)
 
 
 def gap(chat: Chat, since: float) -> None:

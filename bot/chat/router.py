@@ -17,7 +17,7 @@ from bot.telegram import places
 from bot.telegram.incoming import Incoming, Said, Tapped
 from bot.telegram.outbox import Rank
 from bot.telegram.sender import Sender
-from bridge.interface import Refused
+from bridge.errors import Problem, Refused
 from bridge.tasks import report
 from renderers.message import command, moment, plain
 
@@ -47,7 +47,7 @@ class Router:
         turn, refusal = Turn(item.id, item.sender), ""
         try:
             await (self._said(chat, turn, item) if isinstance(item, Said) else self._tapped(chat, turn, item))
-        except Refused as refused:
+        except Problem as refused:
             refusal = str(refused)
         except Exception as error:
             report("Could not handle an update", error)

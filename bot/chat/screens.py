@@ -9,7 +9,7 @@ from bot.chat import agents, changes, easel
 from bot.chat.context import Chat, Command, Taps, Turn
 from bot.telegram.outbox import Rank
 from bot.telegram.places import Place
-from bridge.interface import Refused
+from bridge.errors import Problem, Refused
 from bridge.interface.screens import Capture, Captured
 from bridge.model import Agent
 from bridge.screen import Screen, parse
@@ -58,8 +58,8 @@ async def _still(chat: Chat, captured: Captured, key: str, note: str = "", rank:
     ]
     # The time shows that Refresh has worked when the screen is the same.
     note = note or (f"{back} lines back" if back else time.strftime("%H:%M:%S", time.localtime(time.time())))
-    kind, png = await easel.draw(captured.screen)
-    chat.upload(kind, "screen.png", png, plain(f"{_title(agent)} · {note}", [moving, others]), key, rank)
+    caption = plain(f"{_title(agent)} · {note}", [moving, others])
+    chat.upload(*await easel.draw(captured.screen), caption, key, rank)
 
 
 async def _page(chat: Chat, turn: Turn, agent_id: str, key: str, back: str, shown: str) -> None:
@@ -113,14 +113,14 @@ class _Live:
 
     async def frame(self, rank: Rank) -> None:
         agent = self._shown.agent
-        kind, png = await easel.draw(self._shown.screen)
+        drawn = await easel.draw(self._shown.screen)
         buttons = [
             Button("Stop live", ("page", agent.id, self.key, "0", "0")),
             command("Keys", "keys", agent.id),
         ]
         caption = plain(f"{_title(agent)} · live until {clock(self._until)}", [buttons])
         if not self.stopped:
-            self._chat.upload(kind, "screen.png", png, caption, self.key, rank)
+            self._chat.upload(*drawn, caption, self.key, rank)
 
     async def follow(self) -> None:
         chat, next_at, note = self._chat, 0.0, OVER
@@ -132,12 +132,12 @@ class _Live:
                         self._shown, next_at = captured, time.time() + EDIT_SECONDS
                         await self.frame(Rank.LIVE)
             self._shown = await _capture(chat, self._shown.agent.id)
-        except Refused as refused:
+        except Problem as refused:
             note += f". {refused}"
         finally:
             if _live.get(chat.place) is self:
                 del _live[chat.place]
-        with suppress(Refused):
+        with suppress(Problem):
             if not self.stopped:
                 await _still(chat, self._shown, self.key, note, Rank.LIVE)
         _forget(chat, self.key)
@@ -157,10 +157,10 @@ async def end_stale(chat: Chat) -> None:
         key, agent = name.removeprefix(_LIVE_FACT), Agent.model_validate(chat.store.get(name))
         try:
             captured = await _capture(chat, agent.id)
-        except Refused as refused:  # the last picture was not kept
+        except Problem as refused:  # the last picture was not kept
             captured = Captured(agent=agent, screen=Screen(rows=parse(one_line(str(refused))), width=80))
         if (place := chat.outbox.place_of(key)) and all(view.key != key for view in _live.values()):
-            with suppress(Refused):
+            with suppress(Problem):
                 await _still(chat.at(place), captured, key, OVER, Rank.LIVE)
         _forget(chat, key)
 

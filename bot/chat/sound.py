@@ -9,7 +9,7 @@ from bot.chat.context import Chat, Command, Turn
 from bot.telegram.outbox import Rank
 from bridge import config
 from bridge.config.agents import within
-from bridge.interface import Refused
+from bridge.errors import Refused
 from renderers.cards import reminder
 from renderers.message import command, moment, plain
 

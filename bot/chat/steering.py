@@ -4,7 +4,8 @@ from bot import audit
 from bot.chat import agents, cards, easel, typing, whereabouts
 from bot.chat.context import Chat, Command, Taps, Turn
 from bot.chat.proposals import propose
-from bridge.interface import Done, Refused
+from bridge.errors import Refused
+from bridge.interface import Done
 from bridge.interface.agents import Interrupt, Keyboard, Press, Type, Typed
 from renderers import lists
 from renderers.message import Button, Message, Span, one_line
@@ -60,8 +61,7 @@ async def show_keys(chat: Chat, keyboard: Keyboard, key: str, is_news: bool = Fa
     caption = Message(
         [Span(one_line(words))], [buttons[at : at + 4] for at in range(0, len(buttons), 4)], is_news
     )
-    kind, png = await easel.draw(keyboard.captured.screen)
-    chat.upload(kind, "screen.png", png, caption, key)
+    chat.upload(*await easel.draw(keyboard.captured.screen), caption, key)
 
 
 async def _press(chat: Chat, turn: Turn, agent_id: str, key: str, name: str, seen: str) -> None:

@@ -11,7 +11,7 @@ from bot.chat.context import Chat, Taps, Turn
 from bot.chat.held import Held, Text
 from bridge import bindings
 from bridge.bindings import Lease
-from bridge.interface import Refused
+from bridge.errors import Problem, Refused
 from bridge.interface.agents import Type, Typed
 from bridge.tasks import spawn, wait
 from renderers.message import command, one_line, plain
@@ -52,7 +52,7 @@ async def _type_in_turn(chat: Chat, lease: Lease, text: Text) -> None:
         await _hold(chat, _batch(chat, text, lease.agent, ""), lease, obstacle)
     elif ahead:
         last = [batch for batch in held.every(chat) if batch.released][-1]
-        held.keep(chat, last.model_copy(update={"texts": (*last.texts, text)}), delay=QUEUE_NOTICE_SECONDS)
+        held.keep(chat, last.but(texts=(*last.texts, text)), delay=QUEUE_NOTICE_SECONDS)
     else:
         alone = Held(id=text.request, texts=(text,), agent=lease.agent, why="", at=time.time(), released=True)
         await _hold(chat, alone, lease, obstacle)
@@ -99,13 +99,13 @@ async def _offer_to_bind(chat: Chat, batch: Held) -> None:
 async def _hold(chat: Chat, batch: Held, lease: Lease, obstacle: Typed) -> None:
     why = f"{lease.name} {obstacle.why}"
     if obstacle.result == "gone":
-        await _offer_to_bind(chat, batch.model_copy(update={"why": why, "released": False}))
+        await _offer_to_bind(chat, batch.but(why=why, released=False))
     elif obstacle.result == "refused":  # what was sent to a locked machine must not go when it is unlocked
-        held.keep(chat, batch.model_copy(update={"why": why, "released": False}))
+        held.keep(chat, batch.but(why=why, released=False))
     elif batch not in held.every(chat) or batch.why != why:
         held.keep(
             chat,
-            batch.model_copy(update={"why": why}),
+            batch.but(why=why),
             delay=QUEUE_NOTICE_SECONDS * (obstacle.result == "busy"),
         )
 
@@ -114,7 +114,7 @@ async def _type(chat: Chat, lease: Lease, text: Text) -> Typed | None:
     """Returns the obstacle if the pane was left untouched."""
     try:
         typed = await chat.ask(Type(agent=lease.agent, text=text.text, files=text.files), Typed, text.request)
-    except Refused as refused:
+    except Problem as refused:
         typed = Typed(result="refused", why=f"could not be given this ({str(refused).rstrip('.')})")
     with chat.store.transaction():
         owner = pairing.owner(chat.store)
@@ -131,7 +131,7 @@ async def _type(chat: Chat, lease: Lease, text: Text) -> Typed | None:
         else:
             return typed
         if chat.lease == lease:
-            chat.lease = lease.model_copy(update={"used_at": time.time()})
+            chat.lease = lease.but(used_at=time.time())
     return None
 
 
@@ -139,13 +139,13 @@ async def _send_released(chat: Chat) -> Typed | None:
     """Returns what stands in the way of the rest."""
     for batch in (batch for batch in held.every(chat) if batch.released):
         for done, text in enumerate(batch.texts):
-            rest, lease = batch.model_copy(update={"texts": batch.texts[done:]}), chat.lease
+            rest, lease = batch.but(texts=batch.texts[done:]), chat.lease
             if lease is None or lease.agent != agents.bound(chat) or lease.agent != batch.agent:
                 why = "the binding ended before this could be typed"
-                await _offer_to_bind(chat, rest.model_copy(update={"why": why, "released": False}))
+                await _offer_to_bind(chat, rest.but(why=why, released=False))
                 break
             if batch.agent in _stopping:
-                held.keep(chat, rest.model_copy(update={"why": STOPPED, "released": False}))
+                held.keep(chat, rest.but(why=STOPPED, released=False))
                 break
             if obstacle := await _type(chat, lease, text):
                 await _hold(chat, rest, lease, obstacle)
@@ -157,7 +157,7 @@ async def _send_released(chat: Chat) -> Typed | None:
 
 async def _send_there(chat: Chat) -> None:
     async with chat.keyboard:
-        with suppress(Refused):  # the machine is out of reach
+        with suppress(Problem):  # the machine is out of reach
             await _send_released(chat)
 
 
@@ -192,12 +192,10 @@ async def send(chat: Chat, turn: Turn, held_id: str, agent_id: str) -> None:
         if agents.bound(chat) != agent_id:
             agent = next((it for it in (await chat.look()).agents if it.id == agent_id), None)
             if agent is None:
-                await _offer_to_bind(
-                    chat, batch.model_copy(update={"why": "that agent has ended", "released": False})
-                )
+                await _offer_to_bind(chat, batch.but(why="that agent has ended", released=False))
                 raise Refused("That agent has ended.")
             agents.start_lease(chat, str(turn.by), agent)
-        held.keep(chat, batch.model_copy(update={"agent": agent_id, "released": True}), delay=0.5)
+        held.keep(chat, batch.but(agent=agent_id, released=True), delay=0.5)
         await _send_released(chat)
     chat.may_type.set()
 

@@ -22,9 +22,9 @@ def run(token: str) -> None:
     settings = Settings.read(token)
     import asyncio
 
-    from bot import app
+    from bot import app, running
 
-    app.log_to_stderr()
+    running.log_to_stderr()
     asyncio.run(app.run(Home.find(), settings, _greet))
 
 
@@ -92,7 +92,7 @@ def unpair(token: str) -> None:
     """Forget the owner, and tell them."""
     import asyncio
 
-    from bot import app, pairing
+    from bot import pairing, running
     from bot.store import BotStore
     from bot.telegram import api
     from bot.telegram.outbox import Outbox
@@ -114,9 +114,11 @@ def unpair(token: str) -> None:
             await asyncio.sleep(0.05)
 
     try:
-        with app.only_bridge(home):
-            asyncio.run(app.together(Sender(api.make_bot(Settings.read(token)), store, outbox).run(), told()))
-    except app.Busy:
+        with running.only_bridge(home):
+            asyncio.run(
+                running.together(Sender(api.make_bot(Settings.read(token)), store, outbox).run(), told())
+            )
+    except running.Busy:
         asyncio.run(told())
     except Problem:
         pass  # with no token, the next run sends it
@@ -134,7 +136,8 @@ def log(count: int, as_json: bool) -> None:
     """Show who decided what, when, and what came of it."""
     from bot import audit
     from bot.store import BotStore
-    from renderers.message import clip, one_line
+    from bridge.words import clip
+    from renderers.message import one_line
 
     entries = audit.latest(BotStore(Home.find()), count)
     if not entries and not as_json:

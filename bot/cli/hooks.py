@@ -18,12 +18,12 @@ def hooks() -> None:
 
 
 def agents_found() -> list["Kind"]:
-    from bridge.agents import KINDS
+    from bridge.agents import WITH_HOOKS
 
-    found = [kind for kind in KINDS if kind.is_installed()]
+    found = [kind for kind in WITH_HOOKS if kind.is_installed()]
     if not found:
         raise Problem(
-            f"No agent was found ({', '.join(kind.name for kind in KINDS)}). Install one, then try again."
+            f"No agent was found ({', '.join(kind.name for kind in WITH_HOOKS)}). Install one, then try again."
         )
     return found
 
@@ -43,9 +43,9 @@ def install_hooks() -> None:
 @hooks.command("uninstall")
 def uninstall_hooks() -> None:
     """Take gonogo's hooks out again."""
-    from bridge.agents import KINDS, install
+    from bridge.agents import WITH_HOOKS, install
 
-    for kind in KINDS:
+    for kind in WITH_HOOKS:
         done = "hooks removed from" if install.uninstall(kind) else "no hooks of gonogo's in"
         click.echo(f"{kind.title}: {done} {short_path(kind.settings_file())}")
 

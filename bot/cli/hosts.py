@@ -67,7 +67,6 @@ def add_host(name: str, destination: str, program: str) -> None:
     from bot.setup.service import wait_until
     from bridge.link import detached, ssh
     from bridge.link.wire import Hello, Prepare, check_versions
-    from bridge.machine import identity_of
     from bridge.store import MachineStore
 
     name, store = checked_name(name), _store()
@@ -76,7 +75,7 @@ def add_host(name: str, destination: str, program: str) -> None:
         async with ssh.dial(ssh.command(destination, program, may_ask=may_ask), may_ask) as wire:
             hello = await wire.greet(Hello(), patient=may_ask)
             check_versions(hello.version, "this machine", name)
-            if hello.identity == identity_of(MachineStore(Home.find())):
+            if hello.identity == MachineStore(Home.find()).identity():
                 detached.stop(Home.find())
                 raise Problem("That is this machine, which is in the chat already.")
             if may_ask:
@@ -156,7 +155,7 @@ def join(destination: str | None, name: str | None, program: str, leave: bool) -
         raise Problem("This machine runs a bot of its own. Stop that bridge first.")
     if destination:
         known_as = _introduce(destination, partial(far.introduce, to, store))
-        to = to.model_copy(update={"name": checked_name(known_as)})
+        to = to.but(name=checked_name(known_as))
         store.set("joined", to.model_dump())
         _print(serve.install_hooks(home))
     if to != earlier:

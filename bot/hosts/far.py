@@ -11,8 +11,8 @@ from bot.running import only_bridge, together
 from bridge.home import Home, write_private
 from bridge.link import detached, sockets, ssh
 from bridge.link.serve import Server
-from bridge.link.wire import Broken, Hello, Wire, check_versions, own_version
-from bridge.machine import LocalMachine, identity_of, latest_of
+from bridge.link.wire import Broken, Hello, Wire, check_versions, listen, own_version
+from bridge.machine import LocalMachine
 from bridge.model import Value
 from bridge.store import MachineStore
 
@@ -35,7 +35,7 @@ async def introduce(wanted: Joined, store: MachineStore, may_ask: bool) -> str:
     """Returns the name that the bot's machine knows this one by."""
     async with ssh.dial(wanted.command(may_ask), may_ask) as wire:
         hello = await wire.greet(
-            Hello(identity=identity_of(store), latest=latest_of(store), joining=True), may_ask
+            Hello(identity=store.identity(), latest=store.latest(), joining=True), may_ask
         )
         check_versions(hello.version, "this machine", wanted.destination)
         return await wire.welcome()
@@ -50,7 +50,7 @@ class Far:
     async def start(self) -> None:
         await self._machine.start()
         write_private(detached.mark(self._home), f"{os.getpid()} {own_version()}")
-        self._listener = await sockets.listen(sockets.of_machine(self._home), self._attached)
+        self._listener = await listen(sockets.of_machine(self._home), self._attached)
 
     async def run(self) -> None:
         jobs = [self._machine.run()]

@@ -15,7 +15,7 @@ from bridge.home import Home
 from bridge.interface import Event, Look, Machine, Overview, Propose, Refusal, Reply, Report, Request
 from bridge.interface.agents import Save, Saved, Type
 from bridge.link import sockets
-from bridge.link.wire import Broken, Hello, Welcome, Wire, check_versions
+from bridge.link.wire import Broken, Hello, Welcome, Wire, check_versions, listen
 from bridge.tasks import persist, spawn
 
 SYNC_SECONDS = 1  # the command line changes the list
@@ -58,7 +58,7 @@ class Fleet:
         self._changed()
 
     async def run(self) -> None:
-        server = await sockets.listen(sockets.of_bot(self._home), self._joined)
+        server = await listen(sockets.of_bot(self._home), self._joined)
         try:
             while await asyncio.sleep(SYNC_SECONDS, True):
                 self._sync()
@@ -129,9 +129,7 @@ class Fleet:
         host = self._members[name].host
         if isinstance(there, Type) and there.files:
             try:
-                there = there.model_copy(
-                    update={"files": tuple([await self._pass_on(host, it) for it in there.files])}
-                )
+                there = there.but(files=tuple([await self._pass_on(host, it) for it in there.files]))
             except Problem as problem:
                 return Refusal(why=str(problem))
         return await host.request(request_id, there)
@@ -157,7 +155,7 @@ class Fleet:
             first, *rest = request.words or [""]
             if ":" not in first and all(words[0].lower() != first.lower() for _, words in reply.offers):
                 more = ((f"On {name}…", (f"{name}:{first}", *rest)) for name in sorted(self._members))
-                return reply.model_copy(update={"offers": (*reply.offers, *more)})
+                return reply.but(offers=(*reply.offers, *more))
         return reply
 
     async def _pass_on(self, host: Host, file: str) -> str:

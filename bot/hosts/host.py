@@ -105,15 +105,13 @@ class Host:
                 agents = _with(agents, agent, stays=isinstance(event, AgentChanged))
             case GateChanged(gate=gate):
                 gates = _with(gates, gate, stays=gate.state is State.OPEN)
-        self._known = self._known.model_copy(update={"agents": agents, "gates": gates})
+        self._known = self._known.but(agents=agents, gates=gates)
         if self._is_slow:  # nobody waits for its list of projects, so that must be fetched ahead
             spawn(self.look())
 
     async def look(self) -> Overview:
         if self.link.trouble:
-            return self._known.model_copy(
-                update={"trouble": (f"{self.lost}. {one_line(self.link.trouble)}",)}
-            )
+            return self._known.but(trouble=(f"{self.lost}. {one_line(self.link.trouble)}",))
         if self._looking is None or self._looking.done():
             self._looking = asyncio.create_task(self._look())
         if not self._is_slow:
@@ -126,9 +124,9 @@ class Host:
         self._is_slow = time.monotonic() - began_at > LOOK_SECONDS
         if isinstance(reply, Overview):
             trouble = tuple(f"{self.name}: {it}" for it in reply.trouble)
-            self._known = reply.model_copy(update={"trouble": trouble})
+            self._known = reply.but(trouble=trouble)
         elif isinstance(reply, Refusal):
-            self._known = self._known.model_copy(update={"trouble": (one_line(reply.why),)})
+            self._known = self._known.but(trouble=(one_line(reply.why),))
 
     async def request(self, request_id: str, request: Request) -> Reply:
         """The request has this host's own names."""

@@ -14,7 +14,8 @@ from bridge.interface.screens import Changes
 from bridge.model import Agent, Ask, Gate, Outcome, Value
 from bridge.roadmap import Project, Worker
 from bridge.screen import Screen
-from renderers.message import clip, one_line
+from bridge.words import clip
+from renderers.message import one_line
 
 CHARACTERS = 500_000
 ITEMS = 50_000
@@ -91,7 +92,7 @@ def qualified(host: str, value: V, ahead: float = 0) -> V:
             return f"{host}:{clip(field, NAME_CHARACTERS)}"
         return one_line(clip(field, NAME_CHARACTERS)) if name in _LINES.get(kind, ()) else field
 
-    return value.model_copy(update={name: convert(name, field) for name, field in value})
+    return value.but(**{name: convert(name, field) for name, field in value})
 
 
 def _need(condition: object) -> None:
@@ -113,9 +114,9 @@ def addressed(request: Request) -> tuple[str, Request]:
     for name, sign in (("project", ":"), ("agent", "~"), ("gate", "~")):
         if named := getattr(request, name, ""):
             host, found, rest = named.partition(sign)
-            return host if found else "", request.model_copy(update={name: rest})
+            return host if found else "", request.but(**{name: rest})
     if isinstance(request, Propose) and request.words:
         host, found, rest = request.words[0].partition(":" if request.verb in NAMING_VERBS else "~")
         words = (*filter(None, [rest]), *request.words[1:])
-        return host.lower() if found else "", request.model_copy(update={"words": words})
+        return host.lower() if found else "", request.but(words=words)
     return "", request

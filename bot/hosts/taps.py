@@ -91,11 +91,11 @@ class Taps:
         if gate.ask.starts_agent and not self._store.one(
             asked, self._host, gate.id, time.time() - START_SECONDS
         ):
-            gate = gate.model_copy(update={"ask": gate.ask.model_copy(update={"starts_agent": False})})
+            gate = gate.but(ask=gate.ask.but(starts_agent=False))
         if gate.decision:
             query = "SELECT decide FROM taps WHERE host = ? AND gate = ?"
             for (text,) in self._store.run(query, self._host, gate.id):
                 made = Decide.model_validate_json(text).decision
                 if made.choice == gate.decision.choice:
-                    return gate.model_copy(update={"decision": made})
-        return gate.model_copy(update={"decision": None})
+                    return gate.but(decision=made)
+        return gate.but(decision=None)

@@ -12,7 +12,8 @@ from bot.store import BotStore
 from bot.telegram.places import Place
 from bridge import gates, secrets
 from bridge.model import Value
-from renderers.message import Action, Button, Entity, Message, Part, clip, in_order, plain, split
+from bridge.words import clip
+from renderers.message import Action, Button, Entity, Message, Part, in_order, plain, split
 
 LONGEST_PARTS = 30
 

@@ -19,7 +19,8 @@ from bot.telegram.outbox import Outbox, Post, Rank
 from bot.telegram.places import Place
 from bridge import secrets
 from bridge.tasks import insist, log, persist, wait
-from renderers.message import clip, moment, plain
+from bridge.words import clip
+from renderers.message import moment, plain
 
 RESERVE = {Rank.CARD: 0, Rank.REPLY: 1, Rank.UPLOAD: 1, Rank.NEWS: 5, Rank.PROGRESS: 5, Rank.LIVE: 5}
 UNDELIVERED = "undelivered"
@@ -235,5 +236,5 @@ class Sender:
         thread = await self._thread(queued.place) if queued.topic else None
         self._budget(queued.chat).spend(time.monotonic(), queued.kind)
         if post.ring and self._is_quiet():
-            post = post.model_copy(update={"ring": False})
+            post = post.but(ring=False)
         return await posting.send(self._bot, queued.chat, thread, post, file)

@@ -1,8 +1,13 @@
 """Coding agents in tmux panes. To support another, write its `Kind` and list it here."""
 
-from bridge.agents.claude import Claude
-from bridge.agents.codex import Codex
-from bridge.agents.gemini import Gemini
+from pkgutil import resolve_name
+
 from bridge.agents.kind import Kind
 
-KINDS: list[Kind] = [Claude(), Codex(), Gemini()]
+_LISTED = (
+    "claude:Claude",
+    "codex:Codex",
+    "gemini:Gemini",
+)
+KINDS: list[Kind] = [resolve_name(f"bridge.agents.{it}")() for it in _LISTED]
+WITH_HOOKS = [kind for kind in KINDS if kind.hook_events]

@@ -24,6 +24,7 @@ from bridge.agents.kind import (
     Kind,
     Mode,
     Prompt,
+    PutOff,
     Replied,
     Signal,
     Step,
@@ -168,9 +169,8 @@ def _signals(said: _Payload) -> list[Signal]:
             return [
                 Announced(call, partial(_blocking_questions, questions.read("Codex", said.tool_input), call))
             ]
-        case "PreToolUse" if tool == "request_user_input_async":  # it has no dialog: a message answers it
-            ask = questions.read("Codex", said.tool_input)
-            return [Prompt(ask, f"later {call}", to_text=partial(_as_message, ask))]
+        case "PreToolUse" if tool == "request_user_input_async":
+            return [PutOff(questions.read("Codex", said.tool_input))]
         case "PostToolUse":
             return [CallEnded(call, command if tool == "Bash" else tool)]
         case "Interrupt":
@@ -215,11 +215,6 @@ def _permission(said: _Payload, call: str, screen: Screen, dialog: Dialog | None
     text = "\n".join(f"{name}: {value}" for name, value in rest.items())
     shown = {"code": code, "runs": said.tool_name == "Bash", "note": note, "text": text}
     return menus.permission(f"Codex {title}", call, dialog, always, **shown) if fits else None
-
-
-def _as_message(ask: Ask, decision: Decision) -> str:
-    pairs = zip(ask.questions, decision.answers, strict=False)
-    return "\n".join(f"{question.text} {gates.in_words(question, answer)}" for question, answer in pairs)
 
 
 def _blocking_questions(ask: Ask, call: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:

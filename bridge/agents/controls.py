@@ -6,7 +6,6 @@ from contextlib import suppress
 from bridge import config, gates
 from bridge.agents import dialogs, keys
 from bridge.agents.kind import Stroke
-from bridge.agents.lookout import Lookout
 from bridge.agents.prompts import Prompts
 from bridge.agents.roster import Roster
 from bridge.agents.running import Running
@@ -28,13 +27,10 @@ def _seen(running: Running, screen: Screen) -> tuple[str, Stroke]:
 
 
 class Controls:
-    def __init__(
-        self, home: Home, roster: Roster, prompts: Prompts, lookout: Lookout, typist: Typist
-    ) -> None:
+    def __init__(self, home: Home, roster: Roster, prompts: Prompts, typist: Typist) -> None:
         self._home = home
         self._roster = roster
         self._prompts = prompts
-        self._lookout = lookout
         self._typist = typist
 
     async def press(self, request_id: str, request: Press) -> Keyboard:
@@ -81,5 +77,5 @@ class Controls:
         self._typist.mark(request_id, DELIVERED)
         if not await keys.interrupt(running):
             raise Problem(f"{running.agent.name} is not taking input. See /screen.")
-        self._lookout.wake.set()
+        self._roster.stirred.set()
         return Done()

@@ -62,6 +62,7 @@ class Gemini(Kind):
     title = "Gemini"
     hook_events = dict.fromkeys(_EVENTS, 5000)
     hook_fields: Mapping[str, str] = {"name": "gonogo"}  # or it shows the whole command line
+    takes_comments = True
     slow_to_listen = True
     warm_up = 1.5  # before that, it takes a paste for keys, or drops it
     enter_pause = 0.1  # it takes an earlier Enter for part of the paste

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from bridge.agents import menus, processes
-from bridge.agents.kind import Announced, CallEnded, Heard, Kind, Prompt, Replied, Submitted
+from bridge.agents.kind import Announced, CallEnded, Heard, Kind, Prompt, PutOff, Replied, Submitted
 from bridge.agents.lookout import Lookout
 from bridge.agents.prompts import Prompts
 from bridge.agents.roster import Roster
@@ -33,7 +33,7 @@ class Hearing:
         except (LookupError, TypeError, AttributeError) as error:  # the screen reader still opens its card
             log.warning("Could not read a hook of %s's (%r).", kind.title, error)
             return
-        waits = [signal for signal in heard.signals if isinstance(signal, Prompt) and signal.to_hook]
+        waits = [signal for signal in heard.signals if isinstance(signal, Prompt)]
         if waits:
             caller.keep_waiting()
         else:
@@ -45,7 +45,7 @@ class Hearing:
         self._roster.update(running, session=heard.session, transcript=heard.transcript)
         for signal in heard.signals:
             match signal:
-                case Prompt(to_hook=None):
+                case PutOff():
                     self._roster.update(running, put_off=(*running.record.put_off, caller.body))
                 case Announced():
                     self._prompts.end(running, signal.call)  # an old card never answers a new prompt

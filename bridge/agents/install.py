@@ -14,7 +14,6 @@ from bridge.errors import Problem
 from bridge.home import Home, write_private
 
 BOM = "\ufeff"
-TAKE_COMMENTS = ("gemini",)
 
 
 def install(kind: Kind, home: Home) -> bool:
@@ -121,7 +120,7 @@ def _read(kind: Kind) -> str | None:
     path, fix = kind.settings_file(), "Fix it, then run this again."
     try:
         text = path.read_bytes().decode()
-        if kind.name not in TAKE_COMMENTS:
+        if not kind.takes_comments:
             json.loads(text.removeprefix(BOM).rstrip() or "{}")
         events = _parse(text).get("hooks", {})
         _ours({"hooks": events})

@@ -25,13 +25,12 @@ Step = Callable[[Screen], Stroke | None]  # None: the screen is not what the ste
 
 @dataclass(frozen=True)
 class Prompt:
-    """The agent wants a decision. A hook that waits carries the answer, or else keys, or a message."""
+    """The agent wants a decision. A hook that waits carries the answer, or else keys."""
 
     ask: Ask
     call: str  # tells this tool call from the agent's other ones
     to_hook: Callable[[Decision], str] | None = None
     to_keys: Callable[[Decision], list[Step]] | None = None
-    to_text: Callable[[Decision], str] | None = None
 
 
 class Announced(NamedTuple):
@@ -40,6 +39,12 @@ class Announced(NamedTuple):
     call: str
     fit: Callable[[Screen, Dialog | None], Prompt | None]
     outlives_turn: bool = False
+
+
+class PutOff(NamedTuple):
+    """Questions that have no dialog, and that the turn does not wait for."""
+
+    ask: Ask
 
 
 class Submitted(NamedTuple):
@@ -56,7 +61,7 @@ class Replied(NamedTuple):
     how: Literal["done", "failed", "interrupted", "goes on"] = "done"
 
 
-Signal = Prompt | Announced | Submitted | CallEnded | Replied
+Signal = Prompt | Announced | PutOff | Submitted | CallEnded | Replied
 
 
 class Heard(NamedTuple):
@@ -100,6 +105,7 @@ class Kind(ABC):
     title: str
     hook_events: Mapping[str, int] = {}  # each with its time limit, in the agent's own unit
     hook_fields: Mapping[str, str] = {}
+    takes_comments = False  # in its settings' JSON
     queues_text = False  # it keeps what is typed during a turn for later
     reports_dialogs = False  # `activity` says "waiting" whenever a dialog is open
     always_shows_box = True

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import time
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from bridge import gates, git
@@ -14,9 +15,9 @@ from bridge.agents.kind import Kind
 from bridge.agents.roster import Roster
 from bridge.agents.running import Running
 from bridge.agents.typist import Typist
+from bridge.errors import Gone, Refused
 from bridge.home import short_path
-from bridge.interface import Refused
-from bridge.keeper import Gone, Keeper, Kept
+from bridge.keeper import Keeper, Kept, Standing
 from bridge.model import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State, Value
 from bridge.tmux import listing
 from bridge.tmux.panes import tmux
@@ -40,7 +41,7 @@ class Launcher:
         self._keeper = keeper
         self._roster = roster
         self._typist = typist
-        keeper.sources[SOURCE] = self
+        keeper.sources[SOURCE] = self._reread
 
     def propose_new(self, gate_id: str, words: Sequence[str], projects: Mapping[str, str]) -> None:
         """`words` are a project and, optionally, all the rest as one text."""
@@ -105,11 +106,11 @@ class Launcher:
             starts_agent=True,
         )
 
-    async def reread(self, kept: Kept, decision: Decision) -> Ask:
-        return self._read(Launch.model_validate_json(kept.subject))
-
-    async def act(self, kept: Kept, decision: Decision) -> Outcome:
+    async def _reread(self, kept: Kept, decision: Decision) -> Standing:
         launch = Launch.model_validate_json(kept.subject)
+        return Standing(self._read(launch), partial(self._start, kept.gate.id, launch))
+
+    async def _start(self, gate_id: str, launch: Launch, decision: Decision) -> Outcome:
         (kind, program), folder = self._kind(launch), Path(launch.folder)
         if decision.choice == WORKTREE.id:
             folder = await _worktree(folder, launch.prompt)
@@ -121,7 +122,7 @@ class Launcher:
         # Typed, not passed as an argument: there it could be taken for a subcommand, and `ps` would show it.
         deadline, why = time.monotonic() + READY_SECONDS, ""
         while launch.prompt:
-            typed = await self._typist.type(kept.gate.id, running, launch.prompt)
+            typed = await self._typist.type(gate_id, running, launch.prompt)
             why = "" if typed.result == "delivered" else f" The prompt is not confirmed: it {typed.why}."
             if typed.result in ("delivered", "unsure", "gone") or time.monotonic() > deadline:
                 break

@@ -1,6 +1,5 @@
 """Reads the screens that have changed, for what no hook tells."""
 
-import asyncio
 import re
 import time
 from contextlib import suppress
@@ -9,8 +8,9 @@ from typing import Literal
 from weakref import WeakKeyDictionary
 
 from bridge.agents import dialogs, keys
-from bridge.agents.prompts import QUIET_SECONDS, Prompts
-from bridge.agents.roster import Roster
+from bridge.agents.kind import Activity
+from bridge.agents.prompts import Prompts
+from bridge.agents.roster import QUIET_SECONDS, Roster
 from bridge.agents.running import Running
 from bridge.agents.turns import Turns
 from bridge.errors import Problem
@@ -19,7 +19,7 @@ from bridge.screen import Screen
 from bridge.store import MachineStore
 from bridge.tmux import panes
 
-RESTING_SECONDS, BUSY_SECONDS = 2, 0.4
+RESTING_SECONDS, BUSY_SECONDS = 2, 0.35
 STEADY_SECONDS = 0.3  # a reply that is being written may look like a dialog for a moment
 FINISHED_SECONDS = 1
 BLOCKED_SECONDS = 4
@@ -37,8 +37,7 @@ class Still:
     has_gate: bool = False
 
 
-def _says_working(running: Running) -> bool:
-    activity = running.activity()
+def _is_working(activity: Activity | None) -> bool:
     return activity is not None and activity.state == "working"
 
 
@@ -49,7 +48,6 @@ class Lookout:
         self._prompts = prompts
         self._turns = turns
         self._stills: WeakKeyDictionary[Running, Still] = WeakKeyDictionary()
-        self.wake = asyncio.Event()
 
     async def round(self) -> float:
         """Returns how long the next one can wait."""
@@ -57,43 +55,40 @@ class Lookout:
         self._prompts.end_orphans()
         busy = False
         for running in list(self._roster.running.values()):
-            self._turns.check(running)
-            if running.is_warm and not running.record.session and _says_working(running):
+            activity = running.activity()
+            self._turns.check(running, activity)
+            if running.is_warm and not running.record.session and _is_working(activity):
                 running.unreported = running.unreported or "work"
-            if self._is_due(running):
+            if self._is_due(running, activity):
                 with suppress(Problem):  # the next sweep tells whether it has ended
                     await self._look(running)
-                still = self._stills[running]
+                still, activity = self._stills[running], running.activity()
                 busy = busy or (not still.settled and time.time() - still.since < BLOCKED_SECONDS + 1)
             if running.agent.id in self._roster.running:
-                self._roster.update(running, state=self.state(running))
+                self._roster.update(running, state=self.state(running, activity))
             busy = busy or running.agent.state == "working"
         return BUSY_SECONDS if busy else RESTING_SECONDS
 
-    def state(self, running: Running) -> Literal["idle", "working", "waiting", "suspended"]:
+    def state(
+        self, running: Running, activity: Activity | None
+    ) -> Literal["idle", "working", "waiting", "suspended"]:
         if not running.in_foreground():
             return "suspended"
         if running.blocked or self._prompts.blocking(running):
             return "waiting"
-        return "working" if running.open_turn or running.unreported or _says_working(running) else "idle"
+        return "working" if running.open_turn or running.unreported or _is_working(activity) else "idle"
 
-    def _is_due(self, running: Running) -> bool:
-        still, activity = self._stills.setdefault(running, Still()), running.activity()
+    def _is_due(self, running: Running, activity: Activity | None) -> bool:
+        still = self._stills.setdefault(running, Still())
         if still.has_gate and not self._prompts.blocking(running):  # the dialog may have outlasted it
             still.has_gate = still.settled = False
             still.since = time.time() + FINISHED_SECONDS  # or it may just be slow to go
-        watched = (
-            running.unreported
-            or running.blocked
-            or any(it.shows for it in self._prompts.of(running).values())
-        )
-        is_plain = (
-            activity
-            and activity.state != "waiting"
-            and (running.kind.reports_dialogs or _says_working(running))
+        shown = any(it.shows for it in self._prompts.of(running).values())
+        is_plain = _is_working(activity) or (
+            running.kind.reports_dialogs and activity and activity.state == "idle"
         )
         running.is_warm = running.is_warm or bool(activity and running.kind.reports_dialogs)
-        if is_plain and not watched:
+        if is_plain and not (running.unreported or running.blocked or shown):
             return False
         changed = running.sign.output_at >= int(still.looked_at)
         return (changed or running.unreported or not still.settled) and running.in_foreground()
@@ -122,7 +117,7 @@ class Lookout:
         elif running.kind.input_box(screen):
             running.blocked = False
             still.settled = running.is_warm = running.is_warm or seconds >= running.kind.warm_up
-            if running.unreported and seconds >= FINISHED_SECONDS and not _says_working(running):
+            if running.unreported and seconds >= FINISHED_SECONDS and not _is_working(running.activity()):
                 if running.unreported != "work" or not self._roster.at_desk():
                     self._store.publish(WorthALook(agent=running.agent, blocked=False))
                 running.unreported = ""
@@ -135,7 +130,7 @@ class Lookout:
     def _looks_blocked(self, running: Running, screen: Screen) -> bool:
         lines = [line for line in screen.lines() if line.strip()]
         if running.kind.always_shows_box:
-            return bool(lines) and not _says_working(running)
+            return bool(lines) and not _is_working(running.activity())
         return any(map(_ASKS.search, lines[-1:]))  # otherwise it may just be running a silent tool
 
     async def expect_dialog(self, running: Running) -> None:

@@ -110,7 +110,6 @@ def read(title: str, dialog: Dialog, whole_text: str = "") -> Prompt:
         choices.append(CANCEL)
     about = [f"• {item.label}: {item.about}" for item in offered.values() if item.about]
     ask = Ask(
-        who="",
         title=f"{title} {'has a plan' if whole_text else 'asks'}",
         text=whole_text,
         code="" if whole_text else dialog.body,
@@ -143,7 +142,5 @@ def permission(title: str, call: str, dialog: Dialog, always: Sequence[Item], **
     for item in always[:1]:
         keys["always"] = item.key
         choices.append(Choice(id="always", label="Always…", past="Allowed from now on", grant=item.label))
-    ask = Ask(
-        who="", title=title, choices=tuple(choices), fingerprint=gates.fingerprint(call, choices), **shown
-    )
+    ask = Ask(title=title, choices=tuple(choices), fingerprint=gates.fingerprint(call, choices), **shown)
     return Prompt(ask, call, to_keys=lambda it: [on(lambda now: now.mark == dialog.mark, keys[it.choice])])

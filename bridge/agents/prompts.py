@@ -2,17 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 from bridge.agents import keys
 from bridge.agents.asking import AT_THE_DESK, SETTLE_SECONDS, Open, from_announcement, from_dialog, occurrence
 from bridge.agents.kind import Announced, Prompt
 from bridge.agents.roster import Roster
 from bridge.agents.running import Running
-from bridge.errors import Problem
-from bridge.keeper import Gone, Keeper, Kept
-from bridge.model import Ask, Decision, Outcome, State, Value
+from bridge.errors import Gone, Problem
+from bridge.keeper import Keeper, Kept, Standing
+from bridge.model import Decision, Outcome, State, Value
 from bridge.screen import Screen
 from bridge.server import Caller
 from bridge.tasks import spawn
@@ -20,7 +20,6 @@ from bridge.tmux import panes
 
 SOURCE = "agent"
 NOT_LISTENING = "The agent stopped listening to the phone."
-QUIET_SECONDS = 30
 DEAF_SECONDS = 0.3  # Claude's dialogs drop the keys of their first 150 ms
 
 
@@ -32,33 +31,26 @@ class Subject(Value):
 
 
 class Prompts:
-    say: Callable[[str, Running, str], Awaitable[Outcome]]  # types an answer that is a message
-
     def __init__(self, keeper: Keeper, roster: Roster) -> None:
         self._keeper = keeper
         self._roster = roster
         self._open: dict[str, Open] = {}
-        keeper.sources[SOURCE] = self
+        keeper.sources[SOURCE] = self._reread
 
     def of(self, running: Running) -> dict[str, Open]:
         return {gate_id: one for gate_id, one in self._open.items() if one.running is running}
 
     def blocking(self, running: Running) -> list[str]:
         """The gates whose dialogs stand between the owner and the agent's input box."""
-        return [it for it, one in self.of(running).items() if not one.prompt.to_text and not one.why_gone()]
+        return [it for it, one in self.of(running).items() if not one.why_gone()]
 
     async def settle(self, running: Running) -> None:
         """Wait for an answer that is on its way."""
-        while any(one.answering and not one.prompt.to_text for one in self.of(running).values()):
+        while any(one.answering for one in self.of(running).values()):
             await asyncio.sleep(0.01)
 
     def _put(self, one: Open, subject: Subject) -> str:
-        agent, ask = one.running.agent, one.prompt.ask
-        note = one.running.with_task(ask.note)
-        quiet_until = one.at + QUIET_SECONDS if self._roster.at_desk() else 0
-        ask = ask.model_copy(
-            update={"who": agent.name, "agent": agent.id, "note": note, "quiet_until": quiet_until}
-        )
+        ask = self._roster.signed(one.running, one.prompt.ask)
         gate = self._keeper.open(SOURCE, subject.model_dump_json(), ask)
         self._open[gate.id] = one
         return gate.id
@@ -69,11 +61,6 @@ class Prompts:
         await self._watch(
             self._put(Open(running, prompt, time.time(), caller), Subject(hook_input=caller.body))
         )
-
-    def put_for_later(self, running: Running, hook_input: str) -> None:
-        for signal in running.kind.read_hook(hook_input).signals:
-            if isinstance(signal, Prompt):
-                self._put(Open(running, signal, time.time()), Subject(hook_input=hook_input))
 
     def end(self, running: Running, call: str | None = None) -> None:
         """That call is over; or, with no call, the turn is, which sub-agents may outlive."""
@@ -142,7 +129,7 @@ class Prompts:
             elif isinstance(signal, Prompt):
                 activity = running.activity()
                 waits = activity and activity.state == "waiting" and activity.since < at + 2 * SETTLE_SECONDS
-                return Open(running, signal, at) if signal.to_text or (waits and signal.to_keys) else None
+                return Open(running, signal, at) if waits and signal.to_keys else None
         found = self._on_screen(running, screen, True)
         running.announced.clear()
         return found[0] if found and found[0].prompt.ask.fingerprint == kept.gate.ask.fingerprint else None
@@ -167,12 +154,12 @@ class Prompts:
         if (one := self._open.get(gate_id)) is None:
             return
         one.over = True
-        if self._keeper.withdraw(gate_id, why):  # a claimed gate is `act`'s to finish
+        if self._keeper.withdraw(gate_id, why):  # a claimed gate is `_answer`'s to finish
             del self._open[gate_id]
             if one.hook:
                 one.hook.hang_up()
 
-    async def reread(self, kept: Kept, decision: Decision) -> Ask:
+    async def _reread(self, kept: Kept, decision: Decision) -> Standing:
         one = self._open.get(kept.gate.id)
         if one is None:
             raise Gone(AT_THE_DESK)
@@ -183,7 +170,7 @@ class Prompts:
         if why := one.why_gone():
             self._close(kept.gate.id, why)
             raise Gone(why)
-        return kept.gate.ask
+        return Standing(kept.gate.ask, partial(self._answer, kept.gate.id, one))
 
     async def _check_a_key_will_do(self, one: Open, decision: Decision) -> None:
         if one.prompt.to_keys is None:
@@ -194,18 +181,14 @@ class Prompts:
         if not (await keys.until(one.running, one.prompt.to_keys(decision)[0], 1))[1] and not one.why_gone():
             raise Problem(keys.NOT_ON_SCREEN)
 
-    async def act(self, kept: Kept, decision: Decision) -> Outcome:
-        one = self._open[kept.gate.id]
-        one.answering, self._roster.phone_at = True, time.time()
+    async def _answer(self, gate_id: str, one: Open, decision: Decision) -> Outcome:
+        one.answering = True
         try:
-            if one.prompt.to_text:
-                text = one.prompt.to_text(decision)
-                return await self.say(kept.gate.id, one.running, text) if text else Outcome(state=State.DONE)
             if one.hook and one.prompt.to_hook and one.hook_waits():
                 return await self._by_hook(one, one.hook, one.prompt.to_hook(decision))
             return await self._by_keys(one, decision)
         finally:
-            del self._open[kept.gate.id]
+            del self._open[gate_id]
 
     async def _by_hook(self, one: Open, hook: Caller, answer: str) -> Outcome:
         sent_at = time.time()

@@ -41,7 +41,6 @@ def read(speaker: str, tool_input: Mapping[str, Any]) -> Ask:
     questions = tuple(it.plain() for it in _Input.model_validate(tool_input).questions)
     fingerprint = gates.fingerprint(tool_input)
     return Ask(
-        who="",
         title=f"{speaker} asks",
         questions=questions,
         choices=(ANSWER, DECLINE),

@@ -1,6 +1,6 @@
 """Which agents are running, their short names, and whether their owner is at the desk."""
 
-import itertools
+import asyncio
 import time
 from pathlib import Path
 
@@ -11,15 +11,17 @@ from bridge.agents import KINDS, processes
 from bridge.agents.kind import Kind
 from bridge.agents.other import Other
 from bridge.agents.running import Record, Running
-from bridge.errors import Problem
+from bridge.errors import Gone, Problem
 from bridge.home import Home, short_path
 from bridge.interface import AgentChanged, AgentEnded
-from bridge.model import Agent
+from bridge.model import Agent, Ask
 from bridge.store import MachineStore
 from bridge.tmux import listing
 from bridge.tmux.panes import Pane
+from bridge.words import free_name
 
 DESK_SECONDS = 120
+QUIET_SECONDS = 30  # for which the desk has a prompt to itself
 ENDED_KEPT = 100
 RESCAN_SECONDS = 1.9
 
@@ -37,6 +39,7 @@ class Roster:
         self.running: dict[str, Running] = {}
         self.trouble = ""
         self.phone_at = 0.0
+        self.stirred = asyncio.Event()  # something was done to an agent, so its screen is worth a look
 
     def kinds(self) -> list[Kind]:
         named = config.current(self._home.config).agents
@@ -50,13 +53,18 @@ class Roster:
         """Unless the phone has been used since."""
         return self._listing.input_at > max(time.time() - DESK_SECONDS, self.phone_at)
 
+    def signed(self, running: Running, ask: Ask) -> Ask:
+        quiet_until = time.time() + QUIET_SECONDS if self.at_desk() else 0
+        agent, note = running.agent, running.with_task(ask.note)
+        return ask.but(who=agent.name, agent=agent.id, note=note, quiet_until=quiet_until)
+
     def with_pid(self, pid: int) -> Running | None:
         return next((one for one in self.running.values() if pid in one.pids and one.job()), None)
 
     def find(self, agent_id: str) -> Running:
         running = self.running.get(agent_id)
         if running is None or not running.job():
-            raise Problem("That agent has ended. See /agents.")
+            raise Gone("That agent has ended. See /agents.")
         return running
 
     def update(self, running: Running, **changes: object) -> None:
@@ -64,7 +72,7 @@ class Roster:
         told: dict[str, object] = {name: changes.pop(name) for name in ("state", "task") if name in changes}
         if told.get("state", running.agent.state) != running.agent.state:
             told["since"] = time.time()
-        record = running.record.model_copy(update={**changes, "agent": running.agent.model_copy(update=told)})
+        record = running.record.but(**changes, agent=running.agent.but(**told))
         if record != running.record:
             with self._store.transaction():
                 if record.agent != running.agent:
@@ -131,7 +139,7 @@ class Roster:
             return None
         agent = Agent(
             id=gates.fingerprint(pane.server, pane.id, pids[0], job.started)[:16],
-            name="-".join(Path(folder).name.split()) or kind.name,
+            name=Path(folder).name.strip() or kind.name,
             title=kind.title,
             pane=pane.id,
             folder=short_path(folder),
@@ -146,14 +154,13 @@ class Roster:
         if known and not known.ended_at:
             one.record = known
             return
-        taken, base = {it.agent.name for it in self.records.values() if not it.ended_at}, one.agent.name
-        names = itertools.chain([base], (f"{base}-{number}" for number in itertools.count(2)))
-        agent = one.agent.model_copy(update={"name": next(name for name in names if name not in taken)})
-        one.record = self._save(one.record.model_copy(update={"agent": agent}))
+        taken = {it.agent.name for it in self.records.values() if not it.ended_at}
+        agent = one.agent.but(name=free_name(one.agent.name, taken))
+        one.record = self._save(one.record.but(agent=agent))
         self._store.publish(AgentChanged(agent=agent))
 
     def _end(self, record: Record) -> None:
-        self._save(record.model_copy(update={"ended_at": time.time(), "turn": None}))
+        self._save(record.but(ended_at=time.time(), turn=None))
         self._store.publish(AgentEnded(agent=record.agent, at_desk=self.at_desk()))
         ended = sorted((it for it in self.records.values() if it.ended_at), key=lambda it: it.ended_at)
         for old in ended[:-ENDED_KEPT]:

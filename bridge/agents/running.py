@@ -1,6 +1,7 @@
 """One live agent."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -11,6 +12,7 @@ from bridge.model import Agent, Value
 from bridge.screen import Screen
 from bridge.tmux.listing import Sign
 from bridge.tmux.panes import Pane
+from bridge.words import gist
 
 
 class Turn(Value):
@@ -90,3 +92,9 @@ class Running:
         if activity and activity.state != "waiting":
             return None
         return None if self.kind.always_shows_box and self.kind.input_box(screen) else dialogs.read(screen)
+
+
+def task_of(prompt: str) -> str:
+    """The start of what the user asked for. Messages that the agent sends itself begin with a tag."""
+    line = gist(re.sub(r"^\s*<pasted_content[^>]*>", "", prompt), 60)
+    return "" if line.startswith("<") else line

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from bridge.agents import typist
 from bridge.agents.controls import Controls
 from bridge.agents.hearing import Hearing
+from bridge.agents.later import Later
 from bridge.agents.launcher import Launcher
 from bridge.agents.lookout import Lookout
 from bridge.agents.prompts import Prompts
@@ -18,7 +19,7 @@ from bridge.home import Home
 from bridge.interface import Handlers, Propose
 from bridge.interface.agents import Interrupt, Press, Save, Type, Typed
 from bridge.keeper import Keeper
-from bridge.model import Agent, Outcome, State
+from bridge.model import Agent
 from bridge.store import MachineStore
 from bridge.tasks import wait
 
@@ -29,14 +30,14 @@ class Agents:
     def __init__(self, keeper: Keeper, store: MachineStore, home: Home) -> None:
         self.roster = roster = Roster(store, home)
         self._prompts = prompts = Prompts(keeper, roster)
-        turns = Turns(store, roster, prompts)
+        self._typist = typist.Typist(store, roster, prompts)
+        self._later = Later(keeper, roster, self._typist)
+        turns = Turns(store, roster, prompts, self._later)
         self._lookout = lookout = Lookout(store, roster, prompts, turns)
-        self._typist = typist.Typist(store, roster, prompts, lookout)
         self._uploads = Uploads(home)
         self._switches = Switches(keeper, roster, self._typist)
         self._launcher = Launcher(keeper, roster, self._typist)
-        controls = Controls(home, roster, prompts, lookout, self._typist)
-        prompts.say = self._answer_in_words
+        controls = Controls(home, roster, prompts, self._typist)
         self.find = roster.find
         self.hear = Hearing(roster, prompts, turns, lookout).hear
         self.handlers: Handlers = {
@@ -52,15 +53,17 @@ class Agents:
 
     async def run(self) -> None:
         while True:
-            self._lookout.wake.clear()
-            await wait(self._lookout.wake, await self._lookout.round())
+            self.roster.stirred.clear()
+            pause = await self._lookout.round()
+            self._later.withdraw()
+            await wait(self.roster.stirred, pause)
 
     async def list(self) -> tuple[Agent, ...]:
         await self.roster.sweep(at_once=True)
         return tuple(map(self.describe, self.roster.running.values()))
 
     def describe(self, running: Running) -> Agent:
-        return running.agent.model_copy(update={"state": self._lookout.state(running)})
+        return running.agent.but(state=self._lookout.state(running, running.activity()))
 
     async def propose(self, gate_id: str, request: Propose, projects: Mapping[str, str]) -> None:
         if request.verb == "new":
@@ -91,9 +94,3 @@ class Agents:
             return turn.prompt
         mentions = [running.kind.mention(self._uploads.path(file)) for file in request.files]
         return "\n".join([request.text or "See this:", *mentions]) if mentions else request.text
-
-    async def _answer_in_words(self, request_id: str, running: Running, text: str) -> Outcome:
-        typed = await self._typist.type(request_id, running, text)
-        states = {"delivered": State.DONE, "unsure": State.UNKNOWN}
-        words = typed.why and f"{running.agent.name} {typed.why}. Send the answer as a message."
-        return Outcome(state=states.get(typed.result, State.FAILED), words=words)

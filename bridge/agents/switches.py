@@ -5,6 +5,7 @@ import os
 import re
 import signal
 from contextlib import suppress
+from functools import partial
 
 from bridge import gates
 from bridge.agents import keys
@@ -13,7 +14,7 @@ from bridge.agents.roster import Roster
 from bridge.agents.running import Running
 from bridge.agents.typist import Typist
 from bridge.errors import Problem
-from bridge.keeper import Gone, Keeper, Kept
+from bridge.keeper import Keeper, Kept, Standing
 from bridge.model import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State
 from bridge.screen import Screen
 
@@ -37,18 +38,17 @@ class Switches:
         self._keeper = keeper
         self._roster = roster
         self._typist = typist
-        keeper.sources[SOURCE] = self
+        keeper.sources[SOURCE] = self._reread
 
     async def propose(self, gate_id: str, verb: str, agent_id: str) -> None:
         self._keeper.open(SOURCE, f"{verb} {agent_id}", await self._read(verb, agent_id), gate_id)
 
-    async def reread(self, kept: Kept, decision: Decision) -> Ask:
-        return await self._read(*kept.subject.split())
+    async def _reread(self, kept: Kept, decision: Decision) -> Standing:
+        verb, agent_id = kept.subject.split()
+        return Standing(await self._read(verb, agent_id), partial(self._act, kept.gate.id, agent_id))
 
     async def _read(self, verb: str, agent_id: str) -> Ask:
-        running = self._roster.running.get(agent_id)
-        if running is None or not running.job():
-            raise Gone("That agent has ended.")
+        running = self._roster.find(agent_id)
         agent = running.agent
         ask = Ask(
             who=agent.name,
@@ -75,17 +75,17 @@ class Switches:
         choices = (
             *modes,
             *[PERMISSIONS] * (PERMISSIONS.id in running.kind.commands),
-            REJECT.model_copy(update={"label": "Cancel", "past": "Cancelled"}),
+            REJECT.but(label="Cancel", past="Cancelled"),
         )
-        return ask.model_copy(update={"title": f"{agent.title} is in {now.name} mode", "choices": choices})
+        return ask.but(title=f"{agent.title} is in {now.name} mode", choices=choices)
 
-    async def act(self, kept: Kept, decision: Decision) -> Outcome:
-        running = self._roster.find(kept.subject.split()[1])
+    async def _act(self, gate_id: str, agent_id: str, decision: Decision) -> Outcome:
+        running = self._roster.find(agent_id)
         if decision.choice == APPROVE.id:
-            return await self._end(kept.gate.id, running)
+            return await self._end(gate_id, running)
         if decision.choice != PERMISSIONS.id:
             return await self._switch(running, decision.choice)
-        typed = await self._typist.type(kept.gate.id, running, running.kind.commands[PERMISSIONS.id])
+        typed = await self._typist.type(gate_id, running, running.kind.commands[PERMISSIONS.id])
         if typed.result != "delivered":
             raise Problem(f"{running.agent.name} {typed.why}.")
         return Outcome(state=State.DONE)

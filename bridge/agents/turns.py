@@ -1,27 +1,28 @@
 """Follows each agent's turns, and says when one has really ended."""
 
 import asyncio
-import re
 import time
 import uuid
 
-from bridge import secrets
-from bridge.agents.kind import Replied
+from bridge.agents.kind import Activity, Replied
+from bridge.agents.later import Later
 from bridge.agents.prompts import Prompts
 from bridge.agents.roster import Roster
-from bridge.agents.running import Running, Turn
+from bridge.agents.running import Running, Turn, task_of
 from bridge.interface import Progress, TurnEnded
 from bridge.store import MachineStore
+from bridge.words import gist
 
 PROGRESS_SECONDS = 2
 LATE_HOOK_SECONDS = 1.5
 
 
 class Turns:
-    def __init__(self, store: MachineStore, roster: Roster, prompts: Prompts) -> None:
+    def __init__(self, store: MachineStore, roster: Roster, prompts: Prompts, later: Later) -> None:
         self._store = store
         self._roster = roster
         self._prompts = prompts
+        self._later = later
         self._doing: dict[Running, str] = {}  # those whose progress is about to be told
         self._unreported: dict[Running, tuple[str, float]] = {}
 
@@ -33,16 +34,17 @@ class Turns:
         from_phone = typed or bool(last and last.from_phone and (last.open or not task))
         if not (running.open_turn and running.kind.queues_text):
             self._prompts.end(running)
+            self._later.withdraw(running)
             last = Turn(id=uuid.uuid4().hex, began_at=time.time(), from_phone=from_phone, prompt="")
         assert last
-        turn = last.model_copy(update={"from_phone": from_phone, "prompt": prompt})
+        turn = last.but(from_phone=from_phone, prompt=prompt)
         self._roster.update(running, turn=turn, state="working", task=task or running.agent.task)
         self._soon(running, "")
 
     def step(self, running: Running, doing: str) -> None:
         if turn := running.open_turn:  # counted in memory only: an agent must not wait for a disk
-            turn = turn.model_copy(update={"steps": turn.steps + 1})
-            running.record = running.record.model_copy(update={"turn": turn})
+            turn = turn.but(steps=turn.steps + 1)
+            running.record = running.record.but(turn=turn)
             self._soon(running, doing)
 
     def _soon(self, running: Running, doing: str) -> None:
@@ -59,24 +61,24 @@ class Turns:
 
     def _progress(self, running: Running, turn: Turn, doing: str = "") -> None:
         if turn.from_phone:
-            doing = " ".join(secrets.mask(doing[:2000]).split())[:80]
             self._store.publish(
                 Progress(
                     agent=running.agent,
                     turn=turn.id,
                     began_at=turn.began_at,
                     steps=turn.steps,
-                    doing=doing,
+                    doing=gist(doing, 80),
                     over=not turn.open,
                 )
             )
 
     def end(self, running: Running, replied: Replied) -> None:
         turn = running.record.turn or Turn(id=uuid.uuid4().hex, began_at=0, from_phone=False, prompt="")
-        was_open, turn = turn.open, turn.model_copy(update={"ended_at": time.time()})
+        was_open, turn = turn.open, turn.but(ended_at=time.time())
         asked, running.unreported = running.record.put_off, ""
         with self._store.transaction():
             self._prompts.end(running)
+            self._later.withdraw(running)
             self._roster.update(running, turn=turn, state="idle", put_off=())
             if was_open and time.time() - turn.began_at > PROGRESS_SECONDS - 0.1:
                 self._progress(running, turn)
@@ -88,12 +90,11 @@ class Turns:
                     TurnEnded(agent=running.agent, turn=turn.id, reply=replied.text, failed=failed, ring=ring)
                 )
             for hook_input in asked:
-                self._prompts.put_for_later(running, hook_input)
+                self._later.ask(running, hook_input)
 
-    def check(self, running: Running) -> None:
+    def check(self, running: Running, activity: Activity | None) -> None:
         """An interruption or a failure may fire no hook. The one that does come gets a moment."""
-        turn, activity = running.open_turn, running.activity()
-        ending = None
+        turn, ending = running.open_turn, None
         if turn and not (activity and activity.state != "idle") and not self._prompts.blocking(running):
             ending = running.kind.unreported_end(running.record.transcript, has_stopped=activity is not None)
             ending = ending or (activity and Replied("", "interrupted"))
@@ -105,10 +106,3 @@ class Turns:
             del self._unreported[running]
         elif time.monotonic() - since > LATE_HOOK_SECONDS:
             self.end(running, ending)
-
-
-def task_of(prompt: str) -> str:
-    """The start of what the user asked for. Messages that the agent sends itself begin with a tag."""
-    text = re.sub(r"^\s*<pasted_content[^>]*>", "", prompt[:2000])
-    line = " ".join(secrets.mask(text).split())
-    return "" if line.startswith("<") else line if len(line) <= 60 else f"{line[:59]}…"

@@ -7,12 +7,10 @@ from collections.abc import Callable
 
 from bridge.agents import keys
 from bridge.agents.kind import InputBox, Stroke, squeezed
-from bridge.agents.lookout import Lookout
 from bridge.agents.menus import letters
 from bridge.agents.prompts import Prompts
 from bridge.agents.roster import Roster
-from bridge.agents.running import Running
-from bridge.agents.turns import task_of
+from bridge.agents.running import Running, task_of
 from bridge.errors import Problem
 from bridge.interface.agents import Typed
 from bridge.screen import Screen
@@ -39,11 +37,10 @@ DELIVERED = Typed(result="delivered")
 
 
 class Typist:
-    def __init__(self, store: MachineStore, roster: Roster, prompts: Prompts, lookout: Lookout) -> None:
+    def __init__(self, store: MachineStore, roster: Roster, prompts: Prompts) -> None:
         self._store = store
         self._roster = roster
         self._prompts = prompts
-        self._lookout = lookout
 
     async def type(self, request_id: str, running: Running, text: str) -> Typed:
         await self._prompts.settle(running)
@@ -98,7 +95,7 @@ class Typist:
         box = running.kind.input_box(screen)
         is_new = not running.record.turn and time.time() - running.born_at < 30
         if is_new and (box is None or (running.kind.warm_up and not running.is_warm)):
-            self._lookout.wake.set()
+            self._roster.stirred.set()
             return STARTING
         return NO_BOX if box is None else DRAFT if box.text else None
 
@@ -162,7 +159,7 @@ class Typist:
         """The agent's own commands send no receipt, nor does an agent without hooks."""
         expects_receipt = bool(running.record.session) and not text.startswith("/")
         began_at, may_press = time.monotonic(), running.kind.always_shows_box
-        while not await wait(receipt, 0.25):
+        while not await wait(receipt, 0.25 if running.kind.hook_events else 0.05):
             screen, seconds = await panes.capture(running.pane), time.monotonic() - began_at
             box, dialog = running.kind.input_box(screen), running.dialog(screen)
             if receipt.is_set():
@@ -170,9 +167,8 @@ class Typist:
             if box and box.text:
                 if seconds > PATIENCE_SECONDS:
                     return STUCK
-                if (
-                    seconds > 1 and may_press and holding(screen)
-                ):  # the first may only have closed a list of hints
+                # The first Enter may only have closed a list of hints.
+                if seconds > 1 and may_press and holding(screen):
                     may_press = not await keys.send(running, screen, Stroke(("Enter",), box.rows))
             elif (
                 dialog and re.search(running.kind.asks_first, dialog.body)
@@ -183,12 +179,11 @@ class Typist:
                 running.unreported = "command" if text.startswith("/") else "message"
                 if not running.kind.hook_events:
                     self._roster.update(running, task=task_of(text))
-                self._lookout.wake.set()
+                self._roster.stirred.set()
                 break
             elif seconds > 2 * PATIENCE_SECONDS:
-                self._roster.update(
-                    running, session=""
-                )  # its hooks may be gone; until one comes, the screen tells
+                # Its hooks may be gone. Until one comes, the screen tells.
+                self._roster.update(running, session="")
                 return NO_RECEIPT
         return DELIVERED
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Protocol, TypeVar
 
 from pydantic import Field, TypeAdapter
 
+from bridge.errors import Offers, Refused
 from bridge.model import Agent, Decision, Gate, Value
 from bridge.roadmap import Project
 
@@ -129,10 +130,10 @@ class Overview(Reply):
 
 
 class Refusal(Reply):
-    """Any request may get this. An offer is a label and the words to propose instead."""
+    """Any request may get this."""
 
     why: str
-    offers: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    offers: Offers = ()
 
 
 class Machine(Protocol):
@@ -141,12 +142,6 @@ class Machine(Protocol):
 
     async def request(self, request_id: str, request: Request) -> Reply:
         """A request that is repeated with the same id has its effect at most once."""
-
-
-class Refused(Exception):
-    def __init__(self, why: str, offers: tuple[tuple[str, tuple[str, ...]], ...] = ()) -> None:
-        super().__init__(why)
-        self.refusal = Refusal(why=why, offers=offers)
 
 
 R = TypeVar("R", bound=Reply)

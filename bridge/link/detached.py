@@ -4,7 +4,6 @@ import os
 import signal
 import socket
 import subprocess
-import sys
 import time
 from contextlib import suppress
 from importlib.metadata import version
@@ -13,6 +12,7 @@ from pathlib import Path
 from bridge.errors import Problem
 from bridge.home import Home
 from bridge.link import sockets
+from bridge.python import GONOGO
 
 START_SECONDS = 25
 LOG_BYTES = 1 << 20
@@ -34,7 +34,7 @@ def attach(home: Home) -> socket.socket:
     with log.open("wb" if log.exists() and log.stat().st_size > LOG_BYTES else "ab") as file:
         before = file.tell()
         child = subprocess.Popen(
-            [sys.executable, "-E", "-P", "-m", "bot", "machine"],
+            [*GONOGO, "machine"],
             cwd=Path.home(),
             env={**os.environ, "PATH": _path(), "GONOGO_HOME": _absolute("GONOGO_HOME")},
             stdin=subprocess.DEVNULL,

@@ -5,7 +5,7 @@ import time
 
 from pydantic import ValidationError
 
-from bridge.agents import KINDS, install
+from bridge.agents import WITH_HOOKS, install
 from bridge.errors import Problem
 from bridge.home import Home
 from bridge.interface import AgentChanged, Event, GateChanged, Notice, Overview, Refusal, Reply
@@ -129,7 +129,7 @@ def _still_matters(event: Event, now: Overview, is_history: bool) -> bool:
 def install_hooks(home: Home) -> str:
     """For every agent found. Returns what came of it, a line each."""
     lines = []
-    for kind in (it for it in KINDS if it.is_installed()):
+    for kind in (it for it in WITH_HOOKS if it.is_installed()):
         try:
             install.install(kind, home)
             lines += [f"{kind.title}: hooks installed.", install.advice(kind, home)]

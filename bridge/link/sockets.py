@@ -1,21 +1,13 @@
-"""The Unix sockets to which `gonogo link` attaches. That command stays small, so asyncio loads late."""
+"""The Unix sockets to which `gonogo link` attaches. That command stays small, so this loads no asyncio."""
 
 import os
 import socket
 import threading
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bridge import client
-from bridge.errors import Problem
 from bridge.home import Home
-
-if TYPE_CHECKING:
-    import asyncio
-
-    from bridge.link.wire import Wire
 
 
 def of_machine(home: Home) -> Path:
@@ -54,27 +46,3 @@ def carry(link: socket.socket, first_line: str) -> None:
         while chunk := link.recv(1 << 16):
             out.write(chunk)
             out.flush()
-
-
-async def listen(path: Path, use: Callable[[str, "Wire"], Awaitable[None]]) -> "asyncio.Server":
-    """`use` gets the first line, which comes from `gonogo link` itself and not from the other end."""
-    import asyncio
-
-    from bridge.link.wire import Wire
-    from bridge.tasks import spawn
-
-    async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        wire = Wire(reader, writer)
-        try:
-            if first_line := (await reader.readline()).decode().strip():
-                await use(first_line, wire)
-        except Problem as problem:
-            wire.close(str(problem))
-        finally:
-            wire.close()
-
-    path.unlink(missing_ok=True)  # only the holder of the home's lock gets here
-    listener = socket.socket(socket.AF_UNIX)
-    client.attach(listener, str(path), bind=True)
-    path.chmod(0o600)
-    return await asyncio.start_unix_server(lambda r, w: spawn(serve(r, w)), sock=listener)

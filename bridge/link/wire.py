@@ -2,13 +2,15 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
+from bridge import server
 from bridge.errors import Problem
 from bridge.interface import Reply, Request, agents, projects, screens  # noqa: F401  (they define kinds)
 from bridge.model import Value
@@ -184,3 +186,19 @@ class Wire:
             self._writer.transport.abort()
         else:
             self._writer.close()
+
+
+async def listen(path: Path, use: Callable[[str, Wire], Awaitable[None]]) -> asyncio.Server:
+    """`use` gets the first line, which comes from `gonogo link` itself and not from the other end."""
+
+    async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        wire = Wire(reader, writer)
+        try:
+            if first_line := (await reader.readline()).decode().strip():
+                await use(first_line, wire)
+        except Problem as problem:
+            wire.close(str(problem))
+        finally:
+            wire.close()
+
+    return await server.bind(path, serve)

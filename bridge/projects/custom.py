@@ -15,8 +15,9 @@ from bridge.git import safe_environment
 from bridge.interface.projects import Happening
 from bridge.model import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State
 from bridge.process import Finished
-from bridge.projects.system import HOLD, Plan, System, moment, not_done, one_line, tail
+from bridge.projects.system import HOLD, Plan, System, moment, not_done, one_line
 from bridge.roadmap import Phase, Roadmap, Snapshot, Stage, Story
+from bridge.words import tail
 
 _STAGES: dict[str, Stage] = {"doing": "doing", "blocked": "blocked", "held": "held", "done": "done"}
 
@@ -168,7 +169,6 @@ class Custom(System):
             for name, it in answers.items()
         ]
         ask = Ask(
-            who="",
             title=gate.title,
             text=gate.text,
             code=gate.command,
@@ -178,9 +178,7 @@ class Custom(System):
             choices=(*(_choice(*entry) for entry in answers.items()), HOLD),
             fingerprint=gates.fingerprint(gate, answers),
         )
-        return Plan(
-            ask, act, needs_reason=tuple(name for name, it in answers.items() if it.reason == "required")
-        )
+        return Plan(ask, act)
 
 
 def _breach(error: ValidationError, whole: str) -> str:
@@ -197,7 +195,9 @@ def _choice(name: str, answer: AnswerSettings) -> Choice:
     usual = {it.id: it for it in (APPROVE, REJECT)}.get(name) or Choice(
         id=name, label="", past=f"Chose {label}"
     )
-    return usual.model_copy(update={"label": label, "takes_reason": answer.reason != "no"})
+    return usual.but(
+        label=label, takes_reason=answer.reason != "no", needs_reason=answer.reason == "required"
+    )
 
 
 def _filled(answer: AnswerSettings, gate: str, reason: str) -> list[str]:

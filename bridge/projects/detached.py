@@ -7,7 +7,8 @@ import tempfile
 from collections.abc import Sequence
 
 from bridge.errors import Problem
-from bridge.projects.system import System, tail
+from bridge.projects.system import System
+from bridge.words import tail
 
 
 async def run_detached(system: System, argv: Sequence[str]) -> tuple[int, str]:

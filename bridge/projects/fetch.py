@@ -99,7 +99,7 @@ async def read(root: Path, wanted: str, home: Home) -> bytes:
     content = await asyncio.to_thread(_content, root, real)
     await _not_ignored(root, real)
     await _no_gitleaks_rule(root, names)
-    await asyncio.to_thread(files.check, real.name, content)
+    await aside(files.check, real.name, content)
     return content
 
 

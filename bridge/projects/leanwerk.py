@@ -14,8 +14,9 @@ from bridge.model import APPROVE, REJECT, Ask, Decision, Outcome, State
 from bridge.projects import gbln
 from bridge.projects.detached import run_detached
 from bridge.projects.gbln import Data
-from bridge.projects.system import Plan, System, tail
+from bridge.projects.system import Plan, System
 from bridge.roadmap import Offer, Snapshot
+from bridge.words import tail
 
 LARGEST = 2 << 20
 LEDGER_ROWS = 30
@@ -105,7 +106,6 @@ class Leanwerk(System):
             )
 
         ask = Ask(
-            who="",
             title=f"held action {action}",
             code=f"{command}\n\n{payload}" if payload else command,
             runs=True,
@@ -138,7 +138,7 @@ class Leanwerk(System):
 
         code = shlex.join(["touch" if stop else "rm", str(path)])
         title = "stop the loop?" if stop else "remove the stop file?"
-        return Plan(Ask(who="", title=title, code=code, fingerprint=gates.fingerprint(code)), act)
+        return Plan(Ask(title=title, code=code, fingerprint=gates.fingerprint(code)), act)
 
 
 def _read(path: Path) -> str:

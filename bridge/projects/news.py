@@ -4,12 +4,12 @@ import json
 import time
 from collections.abc import Sequence
 
-from bridge import secrets
 from bridge.interface import Notice
 from bridge.interface.projects import Happening
 from bridge.projects.cursor import Cursor, advance
 from bridge.projects.system import System
 from bridge.store import MachineStore
+from bridge.words import gist
 
 KEPT_EVENTS = 30
 TOLD_EVENTS = 100
@@ -40,7 +40,7 @@ class News:
             return
         early, late = happenings[:-TOLD_EVENTS], happenings[-TOLD_EVENTS:]
         urgent = [it for it in early if it.ring][-TOLD_EVENTS:]
-        rows = [_clipped(it.text) for it in (*urgent, *late)]
+        rows = [gist(it.text, EVENT_CHARACTERS) for it in (*urgent, *late)]
         if left_out := len(early) - len(urgent):
             rows.insert(0, f"{left_out:,} earlier events are left out")
         ring = any(it.ring for it in happenings)
@@ -50,7 +50,7 @@ class News:
 
     def _keep(self, project: str, happenings: Sequence[Happening]) -> None:
         for it in happenings[-KEPT_EVENTS:]:
-            row = (project, it.at or time.time(), _clipped(it.text))
+            row = (project, it.at or time.time(), gist(it.text, EVENT_CHARACTERS))
             self._store.run("INSERT INTO happenings VALUES (?, ?, ?)", *row)
         newest = "SELECT rowid FROM happenings WHERE project = ?1 ORDER BY rowid DESC LIMIT ?2"
         query = f"DELETE FROM happenings WHERE project = ?1 AND rowid NOT IN ({newest})"
@@ -63,8 +63,3 @@ class News:
         if kept or (log := system.log()) is None:
             return kept
         return tuple(system.describe(advance(log, Cursor())[0][-KEPT_EVENTS:]))  # it was never added
-
-
-def _clipped(text: str) -> str:
-    text = " ".join(secrets.mask(text[:20_000]).split())
-    return text if len(text) <= EVENT_CHARACTERS else f"{text[: EVENT_CHARACTERS - 1]}…"

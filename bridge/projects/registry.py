@@ -2,7 +2,6 @@
 
 import itertools
 import json
-from collections.abc import Container
 from pathlib import Path
 
 from bridge import config
@@ -16,6 +15,7 @@ from bridge.projects.plain import PlainGit, top_of
 from bridge.projects.system import System
 from bridge.projects.systems import SYSTEMS
 from bridge.store import MachineStore
+from bridge.words import free_name
 
 
 class Registry:
@@ -40,7 +40,7 @@ class Registry:
         system = self.detect(path.expanduser().resolve(), plain_too=True)
         projects = self.systems()
         known = next((it for it in projects.values() if it.root == system.root), None)
-        system.project = name = known.project if known else free_name(system.root, projects)
+        system.project = name = known.project if known else free_name(system.root.name or "root", projects)
         if known and known.name == system.name:
             return system, False
         row = (
@@ -77,9 +77,3 @@ class Registry:
 
     def approve(self, name: str, code: Code) -> None:
         self._store.run("UPDATE projects SET code = ? WHERE name = ?", json.dumps(code), name)
-
-
-def free_name(root: Path, taken: Container[str]) -> str:
-    base = "-".join(root.name.split()) or "root"
-    names = itertools.chain([base], (f"{base}-{number}" for number in itertools.count(2)))
-    return next(name for name in names if name not in taken)

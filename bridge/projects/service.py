@@ -1,254 +1,164 @@
-"""What waits in projects, what the owner proposes, and changes to their code, all as gates."""
+"""The projects, as one part of a machine."""
 
 import asyncio
-import json
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+import time
+from collections import Counter
+from pathlib import Path
 
-from bridge import gates
+from bridge.agents.service import Agents
+from bridge.commands import Commands
 from bridge.errors import Problem
-from bridge.home import Home
-from bridge.interface import Notice, Refused
-from bridge.keeper import Gone, Keeper, Kept
-from bridge.model import ANSWER, APPROVE, REJECT, Ask, Choice, Decision, Outcome, Question, State
-from bridge.projects import allowed, fetch
-from bridge.projects.code import Code
+from bridge.home import Home, short_path
+from bridge.interface import Handlers, Propose
+from bridge.interface.projects import (
+    FindFile,
+    Found,
+    Happenings,
+    Item,
+    ProjectState,
+    ReadEvents,
+    ReadItem,
+    ReadState,
+)
+from bridge.keeper import Keeper
+from bridge.projects import crew, fetch
+from bridge.projects.approvals import ProjectGates, Subject
+from bridge.projects.news import News
+from bridge.projects.plain import PlainGit, top_of
+from bridge.projects.readings import SLOW_SECONDS, Reading, Readings
 from bridge.projects.registry import Registry
-from bridge.projects.system import HOLD, SETTLED, Missing, Paused, Plan, System
-from bridge.projects.workbench import starter
+from bridge.projects.system import Paused, System
+from bridge.projects.watch import Watch
+from bridge.roadmap import Offer, Project, Snapshot, Worker
 from bridge.store import MachineStore
-from bridge.tasks import spawn
+from bridge.words import free_name
 
-SOURCE = "project"
-RESTORED = "The code is as it was again."
-CANCEL = Choice(id=REJECT.id, label="Cancel", past="Cancelled", tone="stop")
-
-
-class Subject(NamedTuple):
-    project: str
-    kind: Literal["gate", "code", "proposal"]
-    words: tuple[str, ...] = ()  # the adapter's name for its gate, or a verb and its words
-
-    @classmethod
-    def of(cls, kept: Kept) -> "Subject":
-        project, kind, words = json.loads(kept.subject)
-        return cls(project, kind, tuple(words))
-
-    def __str__(self) -> str:
-        return json.dumps(self)
+AGED_SECONDS = 10
+BRING_BACK = "bring-back"
 
 
-class ProjectGates:
-    def __init__(self, keeper: Keeper, store: MachineStore, home: Home, registry: Registry) -> None:
-        self._keeper = keeper
-        self._store = store
+class Projects:
+    def __init__(
+        self, keeper: Keeper, store: MachineStore, home: Home, agents: Agents, commands: Commands
+    ) -> None:
         self._home = home
-        self._registry = registry
-        self._turn: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._checked: dict[str, Plan] = {}  # from the check that follows a tap, to the action
-        self.trouble: dict[str, str] = {}
-        self.changed = asyncio.Event()  # set when an action may have changed the list of projects
-        keeper.sources[SOURCE] = self
+        self._agents = agents
+        self._registry = Registry(store, home)
+        self._news = News(store)
+        self._readings = Readings(store, self._news)
+        self._gates = ProjectGates(keeper, store, home, self._registry, commands)
+        self._watch = Watch(self._registry, self._gates, self._readings, self._news)
+        self.handlers: Handlers = {
+            ReadState: self._state,
+            ReadItem: self._item,
+            ReadEvents: self._events,
+            FindFile: self._file,
+        }
 
-    async def propose(self, gate_id: str, project: str, verb: str, words: Sequence[str]) -> None:
-        subject = Subject(project, "proposal", (verb, *words))
-        self._open(subject, await self._plan(subject), gate_id)
+    async def run(self) -> None:
+        await self._watch.run()
 
-    def projects_with_cards(self) -> set[str]:
-        return {kept.gate.ask.project for kept in self._keeper.waiting(SOURCE)} - {""}
+    def look_again(self) -> None:
+        self._watch.wake.set()
 
-    def held(self, name: str) -> int:
-        query = "SELECT subject FROM set_aside WHERE project = ? AND NOT for_good"
-        subjects = {subject for (subject,) in self._store.run(query, name)}
-        return len(subjects - {kept.subject for kept in self._keeper.acting()}) if subjects else 0
+    def list(self) -> tuple[Project, ...]:
+        """From memory, so that no project can hold it up."""
+        return tuple(self._describe(*found) for found in self._all().values())
 
-    async def bring_back(self, name: str, only: Subject | None = None) -> None:
-        query = "DELETE FROM set_aside WHERE project = ? AND subject = coalesce(?, subject) AND NOT for_good"
-        self._store.run(query, name, only and str(only))
-        await self.refresh(name)
-
-    async def refresh(self, name: str, settled: Subject | None = None) -> bool:
-        """Make the open cards match what waits in the project. False when it could not be read."""
-        async with self._turn[name]:
-            if settled:  # only now, as a reading begun before the action would bring its card back
-                self._store.run("DELETE FROM set_aside WHERE subject = ? AND NOT for_good", str(settled))
-            self.trouble.pop(name, None)
-            try:
-                system = self._find(name)
-                await system.check_code()
-                plans = {Subject(name, "gate", (key,)): it for key, it in (await system.waiting()).items()}
-            except Gone as removed:
-                for kept in self._cards(name).values():
-                    self._keeper.withdraw(kept.gate.id, str(removed))
-            except Paused as paused:
-                self.trouble[name] = "paused until you approve its changed code"
-                self._show(system, Subject(name, "code"), self._lift_pause(system, paused.code))
-            except Problem as problem:
-                self.trouble[name] = str(problem)
-                return False
-            else:
-                self._match(system, plans)
-        return True
-
-    def _match(self, system: System, plans: dict[Subject, Plan]) -> None:
-        name = system.project
-        for subject, kept in self._cards(name).items():
-            if subject not in plans and subject.kind != "proposal":
-                self._keeper.withdraw(kept.gate.id, RESTORED if subject.kind == "code" else SETTLED)
-        query = "SELECT subject, fingerprint FROM set_aside WHERE project = ? AND NOT for_good"
-        current = {(str(subject), plan.ask.fingerprint) for subject, plan in plans.items()}
-        for over in set(self._store.run(query, name)) - current:
-            self._store.run("DELETE FROM set_aside WHERE subject = ? AND fingerprint = ?", *over)
-        for subject, plan in plans.items():
-            self._show(system, subject, plan)
-
-    def _cards(self, name: str) -> dict[Subject, Kept]:
-        cards = {Subject.of(kept): kept for kept in self._keeper.waiting(SOURCE)}
-        return {subject: kept for subject, kept in cards.items() if subject.project == name}
-
-    def _show(self, system: System, subject: Subject, plan: Plan) -> None:
-        if card := self._cards(subject.project).get(subject):
-            if card.gate.ask.fingerprint == self._ask(subject, plan).fingerprint:
-                return
-            self._keeper.withdraw(card.gate.id, "It changed after this card was sent. Nothing was done.")
-        query = "SELECT 1 FROM set_aside WHERE subject = ? AND fingerprint = ?"
-        acting = any(kept.subject == str(subject) for kept in self._keeper.acting())
-        if not acting and not self._store.one(query, str(subject), plan.ask.fingerprint):
-            self._open(subject, plan)
-            spawn(self._attach(system, plan.attachment))
-
-    def _open(self, subject: Subject, plan: Plan, gate_id: str = "") -> None:
-        self._keeper.open(SOURCE, str(subject), self._ask(subject, plan), gate_id)
-
-    async def _attach(self, system: System, path: str) -> None:
-        if path:
-            told = Notice(who=system.project, project=system.project, text="")
-            try:
-                content = await fetch.read(system.root, path, self._home)
-                more: dict[str, object] = {"file_name": path.rpartition("/")[2], "file": content}
-            except Problem as problem:
-                more = {"text": f"The card's file was not attached. {problem}"}
-            self._store.publish(told.model_copy(update=more))
-
-    def _ask(self, subject: Subject, plan: Plan) -> Ask:
-        """The fingerprint also covers the folder and the code that would run."""
-        system = self._find(subject.project) if subject.project else None
-        whole = gates.fingerprint(plan.ask.fingerprint, system and (system.root, system.approved))
-        names = {"who": plan.ask.who or subject.project, "project": subject.project}
-        return plan.ask.model_copy(
-            update={**names, "fingerprint": whole, "proposal": subject.kind == "proposal"}
-        )
-
-    def _find(self, name: str) -> System:
-        if system := self._registry.systems().get(name):
-            return system
-        raise Gone(f"{name} is no longer one of the projects.")
-
-    async def _plan(self, subject: Subject) -> Plan:
-        try:
-            if not subject.project:
-                return starter.plan(self._home, self._registry.add, subject.words[1:])
-            system = self._find(subject.project)
-            if subject.kind == "code":
-                return self._lift_pause(system, await asyncio.to_thread(system.read_code))
-            await system.check_code()
-            verb, *words = subject.words
-            if subject.kind == "gate":
-                return await system.gate(verb)
-            return await (
-                allowed.plan(self._keeper, words) if verb == allowed.VERB else system.propose(verb, words)
-            )
-        except Missing as missing:
-            return self._ask_for_words(subject, str(missing))
-        except Paused:
-            await self.bring_back(subject.project, Subject(subject.project, "code"))
-            raise
-
-    def _ask_for_words(self, subject: Subject, question: str) -> Plan:
-        """Text never approves: the answer opens the proposal, whose card shows what would run."""
-
-        async def act(decision: Decision) -> Outcome:
-            verb, *words = subject.words
-            try:
-                await self.propose("", subject.project, verb, [*words, decision.answers[0].text])
-            except Refused as refused:
-                raise Problem(str(refused)) from refused
-            return Outcome(state=State.DONE)
-
-        ask = Ask(
-            who=subject.project or "New project",
-            title="needs your words",
-            questions=(Question(text=question, free=True),),
-            choices=(ANSWER, CANCEL),
-            fingerprint=gates.fingerprint(question),
-        )
-        return Plan(ask, act)
-
-    def _lift_pause(self, system: System, code: Code) -> Plan:
-        before = system.approved
-        changed = sorted(path for path in before.keys() | code.keys() if before.get(path) != code.get(path))
-        if not changed:
-            raise Gone(RESTORED)
-
-        async def act(decision: Decision) -> Outcome:
-            self._registry.approve(system.project, code)
-            return Outcome(state=State.DONE, words="The project is active again.")
-
-        rows = (
-            f"{'added' if it not in before else 'changed' if it in code else 'removed'} {it}"
-            for it in changed
-        )
-        ask = Ask(
-            who="",
-            title="paused: run its changed code?",
-            code="\n".join(rows),
-            note="gonogo runs these files to read the project. Approve only if you expected the change.",
-            fingerprint=gates.fingerprint(code),
-        )
-        return Plan(ask, act)
-
-    async def reread(self, kept: Kept, decision: Decision) -> Ask:
-        subject = Subject.of(kept)
-        try:
-            plan = await self._plan(subject)
-        except Refused as refused:
-            raise Gone(str(refused)) from refused
-        ask = self._ask(subject, plan)
-        if ask.fingerprint != kept.gate.ask.fingerprint:
-            if plan.attachment:
-                spawn(self._attach(self._find(subject.project), plan.attachment))
-        elif decision.choice in plan.needs_reason and not decision.reason.strip():
-            raise Problem("That needs a reason. Reply to the card with it, then tap again.")
+    async def propose(self, gate_id: str, request: Propose) -> None:
+        name = request.project
+        if request.verb == BRING_BACK:
+            await self._gates.bring_back(name)
+        elif request.verb != "newproject" and name not in self._registry.systems():
+            await self._find(name)[0].propose(request.verb, request.words)
         else:
-            self._checked[kept.gate.id] = plan
-        return ask
+            await self._gates.propose(gate_id, name, request.verb, request.words)
 
-    async def act(self, kept: Kept, decision: Decision) -> Outcome:
-        subject, plan = Subject.of(kept), self._checked.pop(kept.gate.id)
-        held = decision.choice == HOLD.id or (subject.kind == "code" and decision.choice == REJECT.id)
-        if subject.kind != "proposal":  # written first, so that no crash brings the card back by itself
-            row = (subject.project, str(subject), plan.ask.fingerprint, plan.once and not held)
-            self._store.run("REPLACE INTO set_aside VALUES (?, ?, ?, ?)", *row)
-        if held:
-            return Outcome(
-                state=State.DONE, words="Nothing was run, and it still waits. /state brings it back."
-            )
+    def _all(self) -> dict[str, tuple[System, set[str]]]:
+        """Each with the ids of its agents. An agent's repository counts as plain git until it is added."""
+        found = {name: (system, set[str]()) for name, system in self._registry.systems().items()}
+        names = {system.root: name for name, (system, _) in found.items()}
+        for running in self._agents.roster.running.values():
+            root = crew.root_of(running.agent, names) or top_of(crew.folder_of(running.agent))
+            if root and root not in names and not Path.home().is_relative_to(root):
+                system = PlainGit(root, self._home)
+                names[root] = system.project = free_name(root.name, found)
+                found[system.project] = system, set()
+            if root in names:
+                found[names[root]][1].add(running.agent.id)
+        return found
+
+    def _find(self, name: str) -> tuple[System, set[str]]:
+        if found := self._all().get(name):
+            return found
+        raise Problem(f"{name} is no longer one of the projects. See /projects.")
+
+    def _describe(self, system: System, agents: set[str]) -> Project:
+        name = system.project
+        reading = self._readings.last(name)
+        snapshot = reading.snapshot if reading else Snapshot(headline="" if system.cheap else "not read yet")
+        stages = Counter(story.stage for story in snapshot.stories)
+        return Project(
+            name=name,
+            folder=short_path(system.root),
+            system=system.name,
+            trouble=self._gates.trouble.get(name) or self._readings.trouble(name),
+            headline=snapshot.headline,
+            stories=stages.total(),
+            done=stages["done"],
+            blocked=stages["blocked"],
+            set_aside=self._gates.held(name),
+            agents=tuple(sorted(agents)),
+            verbs=system.verbs,
+        )
+
+    async def _read(self, system: System, afresh: bool = False) -> Reading:
+        """A slow project goes on being read, and meanwhile its last reading stands in."""
+        name = system.project
+        reading = self._readings.read(system, afresh or system.cheap)
         try:
-            outcome = await plan.act(decision)
+            return await asyncio.wait_for(asyncio.shield(reading), None if afresh else SLOW_SECONDS)
+        except TimeoutError:
+            return self._readings.last(name) or Reading(mark="", at=0, snapshot=Snapshot())
+        except Paused:
+            await self._gates.bring_back(name, Subject(name, "code"))
+            raise
         except Problem as problem:
-            outcome = Outcome(state=State.FAILED, words=str(problem))
-            query = "UPDATE set_aside SET for_good = 0 WHERE subject = ? AND fingerprint = ?"
-            self._store.run(query, str(subject), plan.ask.fingerprint)  # nothing ran, so it is not spent
-        self.changed.set()
-        if subject.project:  # what still waits, after a refusal say, gets a new card
-            spawn(self.refresh(subject.project, None if outcome.state is State.UNKNOWN else subject))
-        if plan.then and outcome.state is State.DONE and decision.choice == APPROVE.id:
-            spawn(self._follow_up(subject.project, plan.then.verb, plan.then.words))
-        return outcome
+            raise Problem(f"{name} cannot be read. {problem}") from problem
 
-    async def _follow_up(self, project: str, verb: str, words: Sequence[str]) -> None:
-        try:
-            await self.propose("", project, verb, words)
-        except (Problem, Refused) as why:
-            self._store.publish(Notice(who=project, project=project, text=str(why)))
+    def _workers(self, agents: set[str], snapshot: Snapshot) -> tuple[Worker, ...]:
+        here = [it for it in self._agents.roster.running.values() if it.agent.id in agents]
+        return tuple(crew.worker(self._agents.describe(it), snapshot.stories) for it in here)
+
+    async def _state(self, request_id: str, request: ReadState) -> ProjectState:
+        system, agents = self._find(request.project)
+        reading = await self._read(system, request.afresh)
+        project, snapshot = self._describe(system, agents), reading.snapshot
+        if project.set_aside:
+            back = Offer(label=f"Show {project.set_aside} held", verb=BRING_BACK)
+            snapshot = snapshot.but(offers=(back, *snapshot.offers))
+        aged = time.time() - reading.at > AGED_SECONDS or bool(self._readings.trouble(project.name))
+        return ProjectState(
+            project=project, snapshot=snapshot, workers=self._workers(agents, snapshot), aged=aged
+        )
+
+    async def _item(self, request_id: str, request: ReadItem) -> Item:
+        system, agents = self._find(request.project)
+        snapshot = (await self._read(system)).snapshot
+        story = next((story for story in snapshot.stories if story.id == request.id), None)
+        if story is None:
+            return await system.show(request.id)
+        working = [
+            f"{it.name} is on it ({it.state})"
+            for it in self._workers(agents, snapshot)
+            if it.story == story.id
+        ]
+        facts = (story.status, story.note, *working)
+        return Item(title=f"{story.id} {story.title}", facts=facts, offers=system.offers(story))
+
+    async def _events(self, request_id: str, request: ReadEvents) -> Happenings:
+        system = self._find(request.project)[0]
+        return Happenings(latest=self._news.latest(system))
+
+    async def _file(self, request_id: str, request: FindFile) -> Found:
+        return await fetch.find(self._find(request.project)[0].root, request.path, self._home)

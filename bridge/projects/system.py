@@ -3,20 +3,21 @@
 import asyncio
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeVar
 
-from bridge import config, process, secrets
+from bridge import config, process
 from bridge.config.projects import Placed
-from bridge.errors import Problem
+from bridge.errors import Gone, Problem
 from bridge.home import Home
 from bridge.interface.projects import Happening, Item
-from bridge.keeper import Gone
-from bridge.model import Ask, Choice, Decision, Outcome, State
+from bridge.keeper import Action
+from bridge.model import Ask, Choice, Outcome, State
 from bridge.projects.code import Code, read_code
 from bridge.roadmap import Offer, Snapshot, Story
+from bridge.words import tail
 
 P = TypeVar("P", bound=Placed)
 
@@ -24,15 +25,15 @@ P = TypeVar("P", bound=Placed)
 HOLD = Choice(id="set-aside", label="Hold", past="Held")
 SETTLED = "This was settled elsewhere."
 TEXT_CHARACTERS = 1000
+ALLOWED = "allowed"  # the verb of an offer whose words are its label, and then those of `/run`
 
 
 class Plan(NamedTuple):
-    """A gate as it stands now, and how to carry out a choice on exactly that."""
+    """A gate as it stands now, how to carry out a choice on exactly that, and what goes with it."""
 
     ask: Ask
-    act: Callable[[Decision], Awaitable[Outcome]]
+    act: Action
     attachment: str = ""  # a file of the project that goes with the card
-    needs_reason: tuple[str, ...] = ()  # ids of choices
     then: Offer | None = None  # proposed after an approval that worked
     once: bool = False  # never offered again after an answer, whatever its outcome
 
@@ -147,12 +148,6 @@ def not_done(ran: process.Finished, words: str = "") -> Outcome:
     if ran.status is None:
         return Outcome(state=State.UNKNOWN, words="It did not finish in time: check /state.")
     return Outcome(state=State.REFUSED, words=words, output=tail(ran.err.strip() or ran.out))
-
-
-def tail(output: str) -> str:
-    """The last lines, which say how it went. Masked first, as half a secret is not recognised."""
-    text = secrets.mask(output[-65536:]).strip()
-    return text if len(text) <= 2000 else f"[earlier output dropped]\n{text[-2000:]}"
 
 
 def one_line(text: str) -> str:

@@ -7,11 +7,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from bridge.errors import Problem
+from bridge.projects.approvals import ProjectGates
 from bridge.projects.code import stamp
 from bridge.projects.news import News
 from bridge.projects.readings import Readings, survey
 from bridge.projects.registry import Registry
-from bridge.projects.service import ProjectGates
 from bridge.projects.system import Paused, System
 from bridge.tasks import log, spawn, wait
 

@@ -17,7 +17,7 @@ HOOK = '{"hook_event_name": "PermissionRequest", "tool_name": "Bash", "tool_inpu
 JOBS = {  # what is done to how many copies of which text
     "a reply, masked and split": (lambda text: split(markdown.render(secrets.mask(text))), 120, REPLY),
     "a command, judged": (
-        lambda text: gates.as_shown(Ask(who="", title="", code=text, runs=True, fingerprint=""), 0),
+        lambda text: gates.as_shown(Ask(title="", code=text, runs=True, fingerprint=""), 0),
         50,
         "git add -A && rm -r build && make; ",
     ),

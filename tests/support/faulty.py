@@ -28,9 +28,8 @@ from bot.cli.main import main  # noqa: E402
 from bot.telegram.budget import Budget  # noqa: E402
 from bot.telegram.poll import Poller  # noqa: E402
 from bot.telegram.sender import Sender  # noqa: E402
-from bridge import process  # noqa: E402
+from bridge import commands, process  # noqa: E402
 from bridge.agents.typist import Typist  # noqa: E402
-from bridge.commands import Commands  # noqa: E402
 from bridge.home import Home  # noqa: E402
 from bridge.keeper import Keeper  # noqa: E402
 from bridge.tmux import guarded  # noqa: E402
@@ -70,7 +69,7 @@ def add_crash_points():
         return not queued.key.startswith("board:")
 
     wrap(Poller, "_keep", "fetched", "stored", when=lambda poller, updates: updates)
-    wrap(Commands, "act", "claimed", "finished")
+    wrap(commands, "_run", "claimed", "finished")
     wrap(process._Collector, "connection_made", "started", when=lambda child, _: child.keep < 1 << 20)
     wrap(guarded, "paste", "claimed", "started")
     wrap(Typist, "_submit", after="finished")

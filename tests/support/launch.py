@@ -14,7 +14,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from bot import app
+from bot import app, running
 from bot.cli.main import main
 from bot.hosts.link import Link
 from bot.settings import Settings, take_token
@@ -58,5 +58,5 @@ if __name__ == "__main__":
         sys.argv[1:] = ["run" if half == "whole" else "machine"]
         main()
     token = take_token()
-    app.log_to_stderr()
+    running.log_to_stderr()
     asyncio.run(run_chat(root, token))

@@ -27,7 +27,7 @@ EVENTS: Mapping[str, int] = {
 }
 
 DENY = Choice(id="deny", label="Deny", past="Denied", tone="stop", takes_reason=True)
-REJECT_PLAN = DENY.model_copy(update={"label": "Reject", "past": "Rejected"})
+REJECT_PLAN = DENY.but(label="Reject", past="Rejected")
 QUESTION, PLAN = "AskUserQuestion", "ExitPlanMode"
 ACCEPTS_EDITS = "Accept all file edits and common file commands without asking"
 ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
@@ -91,12 +91,12 @@ def _prompt(payload: _Payload) -> Prompt:
         choices = (APPROVE, REJECT_PLAN, *_always("Approve and accept edits…", grants))
         shown = {"title": "has a plan", "text": given.get("plan", ""), "choices": choices}
     elif payload.agent_id:  # a key can say neither why nor "always"
-        shown = {**_tool(tool, given), "choices": (ALLOW, DENY.model_copy(update={"takes_reason": False}))}
+        shown = {**_tool(tool, given), "choices": (ALLOW, DENY.but(takes_reason=False))}
     else:
         shown = {**_tool(tool, given), "choices": (ALLOW, DENY, *_always("Always…", grants))}
     speaker = "Claude's sub-agent" if payload.agent_id else "Claude"
     shown["title"] = f"{speaker} {shown['title']}"
-    ask = Ask(who="", fingerprint=gates.fingerprint(tool, given, grants), **shown)
+    ask = Ask(fingerprint=gates.fingerprint(tool, given, grants), **shown)
 
     def to_keys(decision: Decision) -> list[Step]:
         return [partial(screens.permission_key, tool, given, decision.choice)]

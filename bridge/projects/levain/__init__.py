@@ -7,8 +7,9 @@ from bridge.errors import Problem
 from bridge.interface.projects import Happening, Item
 from bridge.projects.levain import cards, changes, events, tool
 from bridge.projects.levain.tool import ORCH, REGISTRY, Install
-from bridge.projects.system import Plan, tail
+from bridge.projects.system import Plan
 from bridge.roadmap import SHOW, Offer, Phase, Roadmap, Snapshot, Stage, Story
+from bridge.words import tail
 
 PREVIEW = "dry run"
 _PIPELINE: dict[str, Stage] = {

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from bridge.errors import Problem
 from bridge.model import APPROVE, Decision, Outcome, State
 from bridge.projects.levain import tool
-from bridge.projects.system import System, not_done, one_line, tail
+from bridge.projects.system import System, not_done, one_line
+from bridge.words import tail
 
 _NOT_CLAIMED = {2: "Another live session has claimed this plan.", 3: "The plan is no longer a draft."}
 _NOT_CLOSED = {

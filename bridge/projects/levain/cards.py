@@ -22,7 +22,7 @@ PROMOTIONS = {
     "deploy-deferred-criteria": "release",
     "production-push": "main",
 }
-_REJECT = REJECT.model_copy(update={"takes_reason": True})
+_REJECT = REJECT.but(takes_reason=True)
 _PRIOR_WORK = ("(1) Adopt it", "(2) Revert and build", "(3) Unrelated")
 _QUESTIONS = {
     "needs-input": Question(text="Levain records your answer for the next worker.", free=True),
@@ -71,7 +71,7 @@ async def _plan(gate: Open, row: list[str]) -> Plan:
     root, fields = gate.system.root, gate.fields
     tips = await _tips(gate)
     obstacle = tool.off_develop(root) or _misfit(row) or await _obstacle(gate, tips)
-    choices: tuple[Choice, ...] = (APPROVE, _REJECT)
+    choices: tuple[Choice, ...] = (APPROVE, _REJECT.but(needs_reason=gate.name == "spec-approval"))
     if gate.name in _STATEMENTS:
         choices = (_STATEMENTS[gate.name],)
     elif gate.name in _QUESTIONS:
@@ -87,7 +87,6 @@ async def _plan(gate: Open, row: list[str]) -> Plan:
     ]
     plan_text = tool.read(root / attachment) if attachment else ""
     ask = Ask(
-        who="",
         title=f"{gate.id} {gate.name}",
         text="\n".join([fields["GATE_QUESTION"], *more]),
         note=" · ".join(it for it in notes if it),
@@ -110,7 +109,7 @@ async def _plan(gate: Open, row: list[str]) -> Plan:
             said = gates.in_words(ask.questions[0], decision.answers[0]) if ask.questions else decision.choice
             return await answers.in_words(gate, decision, said)
 
-    return Plan(ask, act, attachment, needs_reason=(REJECT.id,) * (gate.name == "spec-approval"))
+    return Plan(ask, act, attachment)
 
 
 def _misfit(row: list[str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 
 from bridge import gates
-from bridge.interface import Refused
+from bridge.errors import Refused
 from bridge.model import Ask, Decision, Outcome, State
 from bridge.projects.detached import run_detached
 from bridge.projects.levain import cards, tool
@@ -21,7 +21,7 @@ _DRIVEN = {
 
 def _ask(title: str, argv: Sequence[str], note: str, *facts: object) -> Ask:
     fingerprint = gates.fingerprint(argv, *facts)
-    return Ask(who="", title=title, code=tool.shown(*argv), note=note, fingerprint=fingerprint)
+    return Ask(title=title, code=tool.shown(*argv), note=note, fingerprint=fingerprint)
 
 
 def _row(system: System, words: Sequence[str]) -> tool.Row:

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bridge import gates
-from bridge.errors import Problem
+from bridge.errors import Problem, Refused
 from bridge.home import short_path
-from bridge.interface import Refused
 from bridge.model import Ask, Decision, Outcome, State
 from bridge.projects.detached import run_detached
 from bridge.projects.levain import Levain, changes, tool
@@ -90,7 +89,6 @@ class Coordinator(Install):
 
         left_out = ", ".join(self._listed().keys() - followed.keys())
         ask = Ask(
-            who="",
             title="stop every daemon?" if stop else "start every daemon?",
             code=tool.shown("lv-orchestrate.sh", "--stop" if stop else "--daemon"),
             note=f"In {', '.join(followed)}. "
@@ -123,9 +121,7 @@ class Coordinator(Install):
             )
 
         fingerprint = gates.fingerprint(argv, member.root, member.approved)
-        return Plan(
-            Ask(who="", title=f"file this in {name}?", code=tool.shown(*argv), fingerprint=fingerprint), act
-        )
+        return Plan(Ask(title=f"file this in {name}?", code=tool.shown(*argv), fingerprint=fingerprint), act)
 
 
 async def _stop(member: System) -> tuple[bool, str]:

@@ -4,9 +4,8 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bridge.errors import Problem
+from bridge.errors import Gone, Problem
 from bridge.interface.projects import Happening
-from bridge.keeper import Gone
 from bridge.projects.system import Plan, System
 from bridge.projects.workbench import approvals, changes, events, shapes
 from bridge.projects.workbench.approvals import PROGRAMS, RUNS

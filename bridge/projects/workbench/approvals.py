@@ -8,13 +8,13 @@ from pydantic import ValidationError
 from bridge import gates, process
 from bridge.errors import Problem
 from bridge.model import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State
-from bridge.projects import allowed
-from bridge.projects.system import Plan, not_done, one_line
+from bridge.projects.system import ALLOWED, Plan, not_done, one_line
 from bridge.projects.workbench import shapes
 from bridge.projects.workbench.tool import Dw
 from bridge.roadmap import Offer
 
 RUNS, PROGRAMS = ".git/pmo-orchestration/runs", ".git/pmo-programs/runs"
+_CONTINUE, _NOT_NOW = "Continue run", "dw will not do this now:"
 _COSTS = {"max_agent_starts": "agent starts", "max_check_starts": "checks", "max_tokens": "tokens"}
 
 
@@ -62,7 +62,6 @@ async def _run_plan(dw: Dw, run_id: str, run: shapes.Run, request: shapes.Reques
     rows = [question or f"Go on from {request.origin_node}?", "", f"{run.story.id} {run.story.title}"]
     text = "\n".join([*rows, (await _story(dw, run.project, run.story.id))[1], *_cost(run)])
     ask = Ask(
-        who="",
         title="a run asks",
         text=text,
         note=run_id,
@@ -98,11 +97,10 @@ async def _program_plan(dw: Dw, run_id: str, program: shapes.Program, claim: sha
     rows += [f"Verdicts: {', '.join(list(verdicts)[:12])}"] * bool(verdicts)
     text = "\n".join([*rows, *_cost(program), f"It may: {', '.join(program.capabilities)}"])
     ask = Ask(
-        who="",
         title="a program asks",
         text=text,
         note=run_id,
-        choices=(APPROVE, REJECT.model_copy(update={"takes_reason": True})),
+        choices=(APPROVE, REJECT.but(takes_reason=True)),
         fingerprint=gates.fingerprint(run_id, claim.claim_id, text),
         expires_at=program.expires_at.timestamp(),
     )
@@ -119,9 +117,6 @@ async def _program_plan(dw: Dw, run_id: str, program: shapes.Program, claim: sha
         return Outcome(state=State.DONE, words=f"The program is {now.state}.", output=ran.err.strip())
 
     return Plan(ask, act)
-
-
-_NOT_NOW = "dw will not do this now:"
 
 
 async def previewed(
@@ -175,5 +170,5 @@ def continuation(dw: Dw, run_id: str) -> Offer | None:
         for key, param in command.params.items():
             goes_on = any(f" run {verb} " in " ".join(command.argv) for verb in ("supervise", "tick"))
             if here and goes_on and f"{{{key}}}" in command.argv and param.accepts(run_id):
-                return allowed.offer("Continue run", name, f"{key}={run_id}")
+                return Offer(label=_CONTINUE, verb=ALLOWED, words=(_CONTINUE, name, f"{key}={run_id}"))
     return None

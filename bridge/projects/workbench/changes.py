@@ -4,12 +4,13 @@ import shlex
 from collections.abc import Awaitable, Callable, Sequence
 
 from bridge import gates
-from bridge.interface import Refused
+from bridge.errors import Refused
 from bridge.model import Ask, Decision, Outcome, State
-from bridge.projects.system import Missing, Plan, not_done, one_line, tail
+from bridge.projects.system import Missing, Plan, not_done, one_line
 from bridge.projects.workbench import approvals, shapes
 from bridge.projects.workbench.tool import Dw
 from bridge.roadmap import Stage
+from bridge.words import tail
 
 STATUSES = ("backlog", "ready", "in-progress", "blocked", "on-hold", "done")
 STAGES: dict[str, Stage] = {
@@ -37,7 +38,7 @@ def _cell(words: Sequence[str], question: str = "") -> str:
 
 def _ask(title: str, argv: Sequence[str], note: str, *facts: object) -> Ask:
     code = shlex.join(["dw", *argv])
-    return Ask(who="", title=title, code=code, note=note, fingerprint=gates.fingerprint(argv, *facts))
+    return Ask(title=title, code=code, note=note, fingerprint=gates.fingerprint(argv, *facts))
 
 
 def _write(
@@ -104,7 +105,6 @@ async def step(dw: Dw, words: Sequence[str]) -> Plan:
     if not found.applicable:
         raise Refused(f"The next step is not one for the phone: {found.action.reason}. {found.refusal or ''}")
     ask = Ask(
-        who="",
         title="take the next step?",
         code=shlex.join(found.action.command or []),
         note=found.action.reason,

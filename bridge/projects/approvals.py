@@ -1,0 +1,246 @@
+"""What waits in projects, what the owner proposes, and changes to their code, all as gates."""
+
+import asyncio
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+from bridge import gates
+from bridge.commands import Commands
+from bridge.errors import Gone, Problem
+from bridge.home import Home
+from bridge.interface import Notice
+from bridge.keeper import CHANGED, Keeper, Kept, Standing
+from bridge.model import ANSWER, APPROVE, REJECT, Ask, Choice, Decision, Outcome, Question, State
+from bridge.projects import fetch
+from bridge.projects.code import Code
+from bridge.projects.registry import Registry
+from bridge.projects.system import ALLOWED, HOLD, SETTLED, Missing, Paused, Plan, System
+from bridge.projects.workbench import starter
+from bridge.store import MachineStore
+from bridge.tasks import spawn
+
+SOURCE = "project"
+RESTORED = "The code is as it was again."
+CANCEL = Choice(id=REJECT.id, label="Cancel", past="Cancelled", tone="stop")
+
+
+class Subject(NamedTuple):
+    project: str
+    kind: Literal["gate", "code", "proposal"]
+    words: tuple[str, ...] = ()  # the adapter's name for its gate, or a verb and its words
+
+    @classmethod
+    def of(cls, kept: Kept) -> "Subject":
+        project, kind, words = json.loads(kept.subject)
+        return cls(project, kind, tuple(words))
+
+    def __str__(self) -> str:
+        return json.dumps(self)
+
+
+class ProjectGates:
+    def __init__(
+        self, keeper: Keeper, store: MachineStore, home: Home, registry: Registry, commands: Commands
+    ) -> None:
+        self._keeper = keeper
+        self._store = store
+        self._home = home
+        self._registry = registry
+        self._commands = commands
+        self._turn: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.trouble: dict[str, str] = {}
+        self.changed = asyncio.Event()  # set when an action may have changed the list of projects
+        keeper.sources[SOURCE] = self._reread
+
+    async def propose(self, gate_id: str, project: str, verb: str, words: Sequence[str]) -> None:
+        subject = Subject(project, "proposal", (verb, *words))
+        self._keeper.open(SOURCE, str(subject), self._ask(subject, await self._plan(subject)), gate_id)
+
+    def projects_with_cards(self) -> set[str]:
+        return {kept.gate.ask.project for kept in self._keeper.waiting(SOURCE)} - {""}
+
+    def held(self, name: str) -> int:
+        query = "SELECT subject FROM set_aside WHERE project = ? AND NOT for_good"
+        subjects = {subject for (subject,) in self._store.run(query, name)}
+        return len(subjects - {kept.subject for kept in self._keeper.acting()}) if subjects else 0
+
+    async def bring_back(self, name: str, only: Subject | None = None) -> None:
+        query = "DELETE FROM set_aside WHERE project = ? AND subject = coalesce(?, subject) AND NOT for_good"
+        self._store.run(query, name, only and str(only))
+        await self.refresh(name)
+
+    async def refresh(self, name: str, settled: Subject | None = None) -> bool:
+        """Make the open cards match what waits in the project. False when it could not be read."""
+        async with self._turn[name]:
+            if settled:  # only now, as a reading begun before the action would bring its card back
+                self._store.run("DELETE FROM set_aside WHERE subject = ? AND NOT for_good", str(settled))
+            self.trouble.pop(name, None)
+            try:
+                system = self._find(name)
+                await system.check_code()
+                plans = {Subject(name, "gate", (key,)): it for key, it in (await system.waiting()).items()}
+            except Gone as removed:
+                for kept in self._cards(name).values():
+                    self._keeper.withdraw(kept.gate.id, str(removed))
+            except Paused as paused:
+                self.trouble[name] = "paused until you approve its changed code"
+                self._show(system, {Subject(name, "code"): self._lift_pause(system, paused.code)})
+            except Problem as problem:
+                self.trouble[name] = str(problem)
+                return False
+            else:
+                with self._store.transaction():
+                    self._drop_the_rest(name, plans)
+                    self._show(system, plans)
+        return True
+
+    def _drop_the_rest(self, name: str, plans: dict[Subject, Plan]) -> None:
+        for subject, kept in self._cards(name).items():
+            if subject not in plans and subject.kind != "proposal":
+                self._keeper.withdraw(kept.gate.id, RESTORED if subject.kind == "code" else SETTLED)
+        query = "SELECT subject, fingerprint FROM set_aside WHERE project = ? AND NOT for_good"
+        current = {(str(subject), plan.ask.fingerprint) for subject, plan in plans.items()}
+        for over in set(self._store.run(query, name)) - current:
+            self._store.run("DELETE FROM set_aside WHERE subject = ? AND fingerprint = ?", *over)
+
+    def _cards(self, name: str) -> dict[Subject, Kept]:
+        cards = {Subject.of(kept): kept for kept in self._keeper.waiting(SOURCE)}
+        return {subject: kept for subject, kept in cards.items() if subject.project == name}
+
+    def _show(self, system: System, plans: dict[Subject, Plan]) -> None:
+        cards, acting = self._cards(system.project), {kept.subject for kept in self._keeper.acting()}
+        set_aside = "SELECT 1 FROM set_aside WHERE subject = ? AND fingerprint = ?"
+        for subject, plan in plans.items():
+            ask = self._ask(subject, plan)
+            if card := cards.get(subject):
+                if card.gate.ask.fingerprint == ask.fingerprint:
+                    continue
+                self._keeper.withdraw(card.gate.id, CHANGED)
+            if str(subject) not in acting and not self._store.one(
+                set_aside, str(subject), plan.ask.fingerprint
+            ):
+                self._keeper.open(SOURCE, str(subject), ask)
+                spawn(self._attach(system, plan.attachment))
+
+    async def _attach(self, system: System, path: str) -> None:
+        if path:
+            told = Notice(who=system.project, project=system.project, text="")
+            try:
+                content = await fetch.read(system.root, path, self._home)
+                more: dict[str, object] = {"file_name": path.rpartition("/")[2], "file": content}
+            except Problem as problem:
+                more = {"text": f"The card's file was not attached. {problem}"}
+            self._store.publish(told.but(**more))
+
+    def _ask(self, subject: Subject, plan: Plan) -> Ask:
+        """The fingerprint also covers the folder and the code that would run."""
+        system = self._find(subject.project) if subject.project else None
+        whole = gates.fingerprint(plan.ask.fingerprint, system and (system.root, system.approved))
+        names = {"who": plan.ask.who or subject.project, "project": subject.project}
+        return plan.ask.but(**names, fingerprint=whole, proposal=subject.kind == "proposal")
+
+    def _find(self, name: str) -> System:
+        if system := self._registry.systems().get(name):
+            return system
+        raise Gone(f"{name} is no longer one of the projects.")
+
+    async def _plan(self, subject: Subject) -> Plan:
+        try:
+            if not subject.project:
+                return starter.plan(self._home, self._registry.add, subject.words[1:])
+            system = self._find(subject.project)
+            if subject.kind == "code":
+                return self._lift_pause(system, await asyncio.to_thread(system.read_code))
+            await system.check_code()
+            verb, *words = subject.words
+            if subject.kind == "gate":
+                return await system.gate(verb)
+            return await (self._allowed(*words) if verb == ALLOWED else system.propose(verb, words))
+        except Missing as missing:
+            return self._ask_for_words(subject, str(missing))
+        except Paused:
+            await self.bring_back(subject.project, Subject(subject.project, "code"))
+            raise
+
+    async def _allowed(self, label: str, *words: str) -> Plan:
+        ask, act = await self._commands.read(words)
+        return Plan(
+            ask.but(who="", title=f"{label.lower()}?", choices=(APPROVE.but(label=label), REJECT)), act
+        )
+
+    def _ask_for_words(self, subject: Subject, question: str) -> Plan:
+        """Text never approves: the answer opens the proposal, whose card shows what would run."""
+
+        async def act(decision: Decision) -> Outcome:
+            verb, *words = subject.words
+            await self.propose("", subject.project, verb, [*words, decision.answers[0].text])
+            return Outcome(state=State.DONE)
+
+        ask = Ask(
+            who=subject.project or "New project",
+            title="needs your words",
+            questions=(Question(text=question, free=True),),
+            choices=(ANSWER, CANCEL),
+            fingerprint=gates.fingerprint(question),
+        )
+        return Plan(ask, act)
+
+    def _lift_pause(self, system: System, code: Code) -> Plan:
+        before = system.approved
+        changed = sorted(path for path in before.keys() | code.keys() if before.get(path) != code.get(path))
+        if not changed:
+            raise Gone(RESTORED)
+
+        async def act(decision: Decision) -> Outcome:
+            self._registry.approve(system.project, code)
+            return Outcome(state=State.DONE, words="The project is active again.")
+
+        rows = (
+            f"{'added' if it not in before else 'changed' if it in code else 'removed'} {it}"
+            for it in changed
+        )
+        ask = Ask(
+            title="paused: run its changed code?",
+            code="\n".join(rows),
+            note="gonogo runs these files to read the project. Approve only if you expected the change.",
+            fingerprint=gates.fingerprint(code),
+        )
+        return Plan(ask, act)
+
+    async def _reread(self, kept: Kept, decision: Decision) -> Standing:
+        plan = await self._plan(subject := Subject.of(kept))
+        ask = self._ask(subject, plan)
+        if plan.attachment and ask.fingerprint != kept.gate.ask.fingerprint:
+            spawn(self._attach(self._find(subject.project), plan.attachment))
+        return Standing(ask, partial(self._act, subject, plan))
+
+    async def _act(self, subject: Subject, plan: Plan, decision: Decision) -> Outcome:
+        held = decision.choice == HOLD.id or (subject.kind == "code" and decision.choice == REJECT.id)
+        if subject.kind != "proposal":  # written first, so that no crash brings the card back by itself
+            row = (subject.project, str(subject), plan.ask.fingerprint, plan.once and not held)
+            self._store.run("REPLACE INTO set_aside VALUES (?, ?, ?, ?)", *row)
+        if held:
+            return Outcome(
+                state=State.DONE, words="Nothing was run, and it still waits. /state brings it back."
+            )
+        try:
+            outcome = await plan.act(decision)
+        except Problem as problem:
+            outcome = Outcome(state=State.FAILED, words=str(problem))
+            query = "UPDATE set_aside SET for_good = 0 WHERE subject = ? AND fingerprint = ?"
+            self._store.run(query, str(subject), plan.ask.fingerprint)  # nothing ran, so it is not spent
+        self.changed.set()
+        if subject.project:  # what still waits, after a refusal say, gets a new card
+            spawn(self.refresh(subject.project, None if outcome.state is State.UNKNOWN else subject))
+        if plan.then and outcome.state is State.DONE and decision.choice == APPROVE.id:
+            spawn(self._follow_up(subject.project, plan.then.verb, plan.then.words))
+        return outcome
+
+    async def _follow_up(self, project: str, verb: str, words: Sequence[str]) -> None:
+        try:
+            await self.propose("", project, verb, words)
+        except Problem as why:
+            self._store.publish(Notice(who=project, project=project, text=str(why)))
