@@ -42,7 +42,10 @@ _VALUES = [
         r"://[^\s:/@]{0,80}:([\w+=.~!%^*#&?-][\w+=.~!%^*$@#&?-]{2,200})@",
         r":(?<=\w:)([\w+=.~!%^*#&?-][\w+=.~!%^*$@#&?-]{3,80})@(?:tcp|unix)\(",
         r"echo (?:-n )?[\"']?([^\s\"'`$][^\s\"'`]{5,80})[\"']? *\| *(?:sudo -s|[^\n]{0,80}--password-stdin)",
-        r"(?:secret|password|token|_key)[\"'\])]{0,2} ?(?:\|\||\?\?|or) ?[\"']([^\s\"'`$<]{6,200})[\"']",
+        *(
+            rf"{word}[\"'\])]{{0,2}} ?(?:\|\||\?\?|or) ?[\"']([^\s\"'`$<]{{6,200}})[\"']"
+            for word in ("secret", "password", "token", "_key")
+        ),
         r"env[\w.]{0,12}\([\"']\w{0,40}(?:secret|password|token|_key)[\"'], ?[\"']([^\s\"'`$<]{6,200})[\"']",
         r"\.login\([\"'][^\"'\n]{1,80}[\"'], ?[\"']([^\s\"'`$<]{6,200})[\"']",
         r"://([0-9a-f]{32,64})@",
@@ -50,9 +53,9 @@ _VALUES = [
         r"authorization[\"']?: ?[\"']?\w{3,12} (?=[\w+/=.~-]{0,80}\d)([\w+/=.~-]{16,})",
         r"hooks\.slack\.com/services/([\w/]{20,})",
         r"<(?:password|passphrase|secret|token)>([^\s<>$]{6,200})</",
-        r"(?m)^pass(?:word|wd)=([\w+=.~!@#%^*-]{6,200})\r?$",
+        r"(?m)pass(?<=^pass)(?:word|wd)=([\w+=.~!@#%^*-]{6,200})\r?$",
         r"(?m)^[\w.*-]{1,80}:\d{4}:[\w*-]{1,60}:[\w-]{1,60}:([^\s:]{6,200})$",  # .pgpass
-        r"(?:login|token|auth) ([0-9a-f]{32,64})\b",
+        *(rf"{word} ([0-9a-f]{{32,64}})\b" for word in ("login", "token", "auth")),
         r"/api/webhooks/\d+/([\w-]{30,})",
         rf"curl [^\n]{{0,200}}?(?:-u|--user) ?[\"']?[\w.@-]{{1,80}}:{_GIVEN}",
         rf"mysql\w* [^\n]{{0,200}}?(?<= )-p{_GIVEN}",
@@ -99,7 +102,8 @@ _PASSPHRASE = re.compile(
     r"""(?:PASSPHRASE|PASSWORD|MNEMONIC|passphrase|mnemonic)["']? ?[=:] ?["']((?:[a-z]+ ){2,23}[a-z]+)["']"""
 )
 _MENTION = re.compile(
-    r"(?:pass(?:word|phrase|wd)|secret|token|api key|credentials|(?:log|sign) ?in (?:with|as))\b(?: id)?"
+    r"(?:pass(?:word|phrase|wd)|secret|token|api key|credentials|log ?in (?:with|as)|sign ?in (?:with|as))"
+    r"\b(?: id)?"
 )
 _SET_OFF = re.compile(
     r"""(?:[`"']|(?:\b(?:is|to|was)|[:/]\*{0,2}) )([\w+=!@#%^*&$-]{8,100})(?=[`"'\\]|[.,]?(?:\s|$))""",
@@ -107,6 +111,9 @@ _SET_OFF = re.compile(
 )
 _QUOTED = re.compile(r"""["']([\w+/=!@#%^*-]{8,})["']""")
 _BETWEEN_OPERATORS = re.compile(r"[^;&|()]+")
+# Turns what a token may hold into x, so that a plain search finds the few places that have room for one.
+_AS_X = bytes(120 if re.match(rb"[\w+/=.-]", bytes([byte])) else 32 for byte in range(256))
+_ROOM = re.compile(b"x" * 15 + b"x*")
 _LONG_RUN = re.compile(r"[\w+/=-]{32,}", re.ASCII)
 _NAMES_A_THING = re.compile(
     r"(\w*(sha\d*|hash|digest|sum|uu?id)=|\w+=[\da-f]{8}(-[\da-f]{4}){3}-)", re.IGNORECASE
@@ -140,10 +147,14 @@ def find(text: str) -> list[tuple[int, int]]:
 def _candidates(text: str) -> Iterator[tuple[int, int]]:
     for secret in _known:
         yield from (found.span() for found in re.finditer(re.escape(secret), text))
-    yield from (found.span() for found in _TOKEN.finditer(text))
-    lower = text.encode("ascii", "replace").lower().decode()  # as long as the text, unlike str.lower
+    plain = text.encode("ascii", "replace")
+    lower = plain.lower().decode()  # as long as the text, unlike str.lower
+    rooms = [found.span() for found in _ROOM.finditer(plain.translate(_AS_X))]
+    for start, end in rooms:
+        if _TOKEN.search(text, start, end):
+            yield from (found.span() for found in _TOKEN.finditer(text, start, end))
     for rule in _VALUES:
-        for found in rule.finditer(lower):
+        for found in rule.finditer(lower) if rule.search(lower) else ():
             yield from _pieces(text, *found.span(1))
     yield from _spoken_of(text, lower)
     for phrase in _PASSPHRASE.finditer(text):
@@ -158,7 +169,7 @@ def _candidates(text: str) -> Iterator[tuple[int, int]]:
             yield from (found.span() for found in _KEY_LINE.finditer(text, start, end))
         else:
             public += [start, end]
-    yield from (span for span in _unnamed(text) if bisect(public, span[0]) % 2 == 0)
+    yield from (span for span in _unnamed(text, rooms) if bisect(public, span[0]) % 2 == 0)
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -244,10 +255,12 @@ def _armoured(text: str) -> Iterator[tuple[int, int, str]]:
             yield start + max(others, default=0), line.start(), line[2]
 
 
-def _unnamed(text: str) -> Iterator[tuple[int, int]]:
+def _unnamed(text: str, rooms: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     """Tokens of no known kind, and the middle of a key: lines of base64, as wide as PEM's or OpenSSH's."""
     last = None
-    for run in _LONG_RUN.finditer(text):
+    for run in (
+        it for start, end in rooms if end - start >= 32 for it in _LONG_RUN.finditer(text, start, end)
+    ):
         start = run.start() + (run[0][0] in "+-")  # a diff's sign
         word = text[start : run.end()]
         is_a_hash = text.endswith(("h1:", "SHA256:"), 0, run.start()) or _NAMES_A_THING.match(word)
@@ -307,14 +320,15 @@ V = TypeVar("V", bound=Value)
 
 def masked(value: V) -> V:
     """The same value with every text in it masked."""
-    return value.but(**{name: _masked(field) for name, field in value})
+    changes = {name: new for name, old in vars(value).items() if (new := _masked(old)) != old}
+    return value.but(**changes) if changes else value
 
 
 def _masked(field: Any) -> Any:
-    if isinstance(field, Screen):
-        return mask_screen(field, find)
-    if isinstance(field, Value):
-        return masked(field)
+    if type(field) is str:
+        return mask(field)
     if isinstance(field, tuple):
         return tuple(map(_masked, field))
-    return mask(field) if type(field) is str else field
+    if isinstance(field, Screen):
+        return mask_screen(field, find)
+    return masked(field) if isinstance(field, Value) else field

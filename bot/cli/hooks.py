@@ -22,9 +22,8 @@ def agents_found() -> list["Kind"]:
 
     found = [kind for kind in WITH_HOOKS if kind.is_installed()]
     if not found:
-        raise Problem(
-            f"No agent was found ({', '.join(kind.name for kind in WITH_HOOKS)}). Install one, then try again."
-        )
+        names = ", ".join(kind.name for kind in WITH_HOOKS)
+        raise Problem(f"No agent was found ({names}). Install one, then try again.")
     return found
 
 

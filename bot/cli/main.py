@@ -1,5 +1,6 @@
 """The `gonogo` command, and the one place where a failure becomes a line and an exit status."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -40,6 +41,7 @@ def gonogo() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # imports make many objects and no garbage
     try:
         status = gonogo(
             prog_name="gonogo",
@@ -49,6 +51,7 @@ def main() -> None:
             max_content_width=110,
             color=False if os.environ.get("NO_COLOR") else None,
         )
+        gc.freeze()  # or the exit would go through them all once more
         sys.exit(status)
     except click.ClickException as error:
         error.show()

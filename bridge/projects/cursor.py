@@ -29,7 +29,7 @@ def advance(path: Path, cursor: Cursor) -> tuple[list[bytes], Cursor]:
         return [], cursor
     *ended, rest = data.split(b"\n")
     lines = [line + b"\n" for line in ended] + [rest] * _is_whole(rest)
-    keys = [_key(line) for line in lines]
+    keys = [_key(line) for line in (lines[-KNOWN_LINES:] if intact else lines)]
     known = [*(cursor.known if intact and start == wanted else ()), *keys][-KNOWN_LINES:]
     new = lines if intact else lines[_already_read(keys, list(cursor.known)) :]
     return [line for line in new if line.strip()], Cursor(start + sum(map(len, lines)), tuple(known))

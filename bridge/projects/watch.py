@@ -17,7 +17,7 @@ from bridge.tasks import log, spawn, wait
 
 GLANCE_SECONDS = 2  # the safety net under file events, for logs and gates
 SURVEY_SECONDS = 60  # the same for states, and the pause before a failed reading is tried again
-QUIET_MS, BURST_MS = 100, 250  # changes are gathered until they pause for the first, at most for the second
+QUIET_MS, BURST_MS = 25, 250  # changes are gathered until they pause for the first, at most for the second
 
 
 class Follower:
