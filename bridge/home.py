@@ -38,13 +38,15 @@ def short_path(path: Path | str) -> str:
     return str("~" / path.relative_to(home) if path.is_relative_to(home) and home.name else path)
 
 
-def write_private(path: Path, text: str) -> None:
-    """Only its user can read the file, and a reader never finds half of it."""
+def write_private(path: Path, text: str, mode: int = 0o600) -> None:
+    """A reader never finds half of it, and a failed write leaves nothing behind."""
     import tempfile
 
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as new:
-        new.write(text)
-        new.flush()
-        os.fsync(new.fileno())
-    os.replace(new.name, path)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        with (new := Path(folder, path.name)).open("wb") as file:
+            file.write(text.encode())
+            file.flush()
+            os.fsync(file.fileno())
+        new.chmod(mode)
+        new.replace(path)

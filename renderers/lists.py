@@ -71,7 +71,7 @@ def ended(agent: Agent, was_bound: bool, ring: bool) -> Message:
     """Only an end in the middle of work is worth a ring."""
     words = one_line(agent.name) + (" has ended, and the binding with it." if was_bound else " has ended.")
     buttons = [Button("Resume", ("propose", "agent-resume", "", agent.id)), command("Agents", "agents")]
-    return Message([Span(words)], [buttons], ring=ring and agent.state == "working")
+    return plain(words, [buttons], ring=ring and agent.state == "working")
 
 
 def progress(told: Progress) -> Message:

@@ -46,8 +46,8 @@ class Part(NamedTuple):
     entities: tuple[Entity, ...]
 
 
-def plain(text: str, buttons: Sequence[Sequence[Button]] = ()) -> Message:
-    return Message([Span(text)], buttons)
+def plain(text: str, buttons: Sequence[Sequence[Button]] = (), ring: bool = False) -> Message:
+    return Message([Span(text)], buttons, ring)
 
 
 def bold(text: str) -> Span:
@@ -66,6 +66,10 @@ def lines(*rows: Span | Sequence[Span] | str) -> list[Span]:
         if any(piece.text for piece in pieces):
             spans += [Span("\n"), *pieces] if spans else pieces
     return spans
+
+
+def grid(buttons: Sequence[Button], width: int = 2) -> list[list[Button]]:
+    return [list(buttons[start : start + width]) for start in range(0, len(buttons), width)]
 
 
 def column(buttons: Iterable[Button]) -> list[list[Button]]:

@@ -17,6 +17,7 @@ from renderers.message import (
     clock,
     column,
     command,
+    grid,
     lines,
     moment,
     one_line,
@@ -29,15 +30,11 @@ SHOWN = 25  # of stories, or of phases, in one message
 Row = Span | str | list[Span]
 
 
-def _rows(buttons: Sequence[Button], width: int = 2) -> list[list[Button]]:
-    return [list(buttons[start : start + width]) for start in range(0, len(buttons), width)]
-
-
 def _offers(project: str, offers: Sequence[Offer]) -> list[list[Button]]:
     def action(offer: Offer) -> tuple[str, ...]:
         return ("item", project) if offer.verb == SHOW else ("propose", offer.verb, project)
 
-    return _rows([Button(one_line(it.label), (*action(it), *it.words)) for it in offers[:20]])
+    return grid([Button(one_line(it.label), (*action(it), *it.words)) for it in offers[:20]])
 
 
 def _joined(*parts: object) -> str:
@@ -77,7 +74,7 @@ def board(overview: Overview) -> Message:
         rows.append([Span("" if number else "\n"), bold(one_line(it.name)), Span(f" · {facts or it.system}")])
     first = column(Button(cards.headline(gate.ask), ("show", gate.id)) for _, gate in waiting[:10])
     return Message(
-        lines(*rows), first + _rows([command(one_line(it.name), "state", it.name) for it in projects[:87]], 3)
+        lines(*rows), first + grid([command(one_line(it.name), "state", it.name) for it in projects[:87]], 3)
     )
 
 
@@ -144,7 +141,7 @@ def state(found: ProjectState) -> Message:
         command("Events", "events", name),
     ]
     more = [command("Files", "send", name), command("Projects", "projects")]
-    return Message(lines(*rows), [*_rows(phases[:60]), *_offers(name, snapshot.offers), last, more])
+    return Message(lines(*rows), [*grid(phases[:60]), *_offers(name, snapshot.offers), last, more])
 
 
 def _phase_button(project: str, number: int, roadmap: Roadmap, position: int, named: bool = False) -> Button:
@@ -154,7 +151,7 @@ def _phase_button(project: str, number: int, roadmap: Roadmap, position: int, na
 
 def phases(project: str, number: int, roadmap: Roadmap) -> Message:
     buttons = [_phase_button(project, number, roadmap, it) for it in foremost(roadmap.phases, 96)]
-    return plain("Which phase?", _rows(buttons))
+    return plain("Which phase?", grid(buttons))
 
 
 def phase(found: ProjectState, number: int, shown: Phase, start: int) -> Message:
@@ -167,7 +164,7 @@ def phase(found: ProjectState, number: int, shown: Phase, start: int) -> Message
     )
     return Message(
         lines(head, one_line(shown.note), *(_story(it, found.workers) for it in stories)),
-        [*_rows(buttons, 3), *_offers(name, shown.offers), [command("Back", "state", name), *onward]],
+        [*grid(buttons, 3), *_offers(name, shown.offers), [command("Back", "state", name), *onward]],
     )
 
 

@@ -145,3 +145,13 @@ def test_a_config_saved_on_windows_reads_the_same(tmp_path):
     (tmp_path / "clean").write_text(text)
     (tmp_path / "windows").write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert config.load(tmp_path / "windows") == config.load(tmp_path / "clean") != config.Config()
+
+
+def test_an_allow_list_that_any_user_can_write_is_not_obeyed(world):
+    allow(world, "job", ["touch", "ran"])
+    world.config.chmod(0o666)
+    world.phone.write("/run job")
+    world.phone.sees("Other users can write to", "chmod o-w")
+    assert "chmod o-w" in world.output("status")
+    world.config.chmod(0o664)
+    approve(world, "job", "Exit status 0")

@@ -16,7 +16,7 @@ from bridge.projects import gbln
 from bridge.projects.levain import events as levain
 from bridge.projects.workbench import events as workbench
 from bridge.screen import Screen, parse
-from bridge.screen_mask import mask_screen
+from bridge.secrets.screens import mask_screen
 
 fuzz = settings(max_examples=int(os.environ.get("FUZZ", 100)))
 
@@ -75,7 +75,7 @@ def test_any_screen_can_be_read_and_masked(lines, data):
     for kind in KINDS:
         if box := kind.input_box(screen):
             assert set(box.rows) <= set(range(len(rows)))
-    assert list(map(len, mask_screen(screen, secrets.find).lines())) == list(map(len, screen.lines()))
+    assert list(map(len, mask_screen(screen).lines())) == list(map(len, screen.lines()))
 
 
 @fuzz

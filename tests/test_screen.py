@@ -12,9 +12,8 @@ from PIL import Image
 from wcwidth import wcwidth
 
 from bot.demo.sandbox import eventually
-from bridge import secrets
 from bridge.screen import RGB, Screen, Style, parse
-from bridge.screen_mask import mask_screen
+from bridge.secrets.screens import mask_screen
 from renderers import fonts, glyphs, terminal
 from renderers.colours import INK, PALETTE, PAPER
 from renderers.glyphs import HEIGHT, WIDTH
@@ -200,7 +199,7 @@ def test_large_screens_fit_telegrams_limit_and_go_as_documents(columns, rows, is
 
 
 def masked(dump, width):
-    return "\n".join(mask_screen(screen(dump, width), secrets.find).lines())
+    return "\n".join(mask_screen(screen(dump, width)).lines())
 
 
 def test_a_secret_is_masked_across_a_wrap_and_a_change_of_colour():

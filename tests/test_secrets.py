@@ -10,7 +10,8 @@ import pytest
 
 from bridge import secrets
 from bridge.screen import Screen, parse
-from bridge.screen_mask import mask_screen
+from bridge.secrets import rules
+from bridge.secrets.screens import mask_screen
 from tests.support.samples import github_token
 from tests.support.secret_set import ORDINARY, SECRETS, fill
 
@@ -37,9 +38,9 @@ def test_under_1_in_100_ordinary_lines_are_touched():
     library = Path(sysconfig.get_path("stdlib"))
     files = [path for folder in ("", "http", "email", "urllib") for path in (library / folder).glob("*.py")]
     code = "\n".join(path.read_text(encoding="utf-8") for path in files)
-    lines, touched = sum(map(bool, code.split("\n"))), len(secrets.find(code))
+    lines, touched = sum(map(bool, code.split("\n"))), len(rules.find(code))
     draw = random.Random(1)
-    spoilt = Counter(line for line in ORDINARY * DRAWS if secrets.find(fill(line, draw)[0]))
+    spoilt = Counter(line for line in ORDINARY * DRAWS if rules.find(fill(line, draw)[0]))
     print(
         f"\n{touched} of {lines} lines of code. {spoilt.total()} of {len(ORDINARY) * DRAWS}: {dict(spoilt)}"
     )
@@ -57,7 +58,7 @@ def test_any_view_of_a_private_key_is_masked_and_a_certificate_is_not(width, gut
     for first in range(len(rows)):
         for last in range(first + 3, len(rows) + 1):
             view = "\n".join(["$ less server.pem", *rows[first:last], ":"])
-            screen = mask_screen(Screen(rows=parse(view), width=120), secrets.find)
+            screen = mask_screen(Screen(rows=parse(view), width=120))
             for shown in (secrets.mask(view), "\n".join(screen.lines())):
                 assert not leaks(shown, parts), shown
                 assert "$ less server.pem" in shown

@@ -2,7 +2,19 @@
 
 import time
 
-from bot.chat import agents, cards, locking, projects, proposals, screens, sound, steering, topics, typing
+from bot.chat import (
+    agents,
+    cards,
+    changes,
+    locking,
+    projects,
+    proposals,
+    screens,
+    sound,
+    steering,
+    topics,
+    typing,
+)
 from bot.chat.context import Chat, Command, Taps, Turn
 from renderers import lists
 from renderers.message import Message, bold, command, lines, one_line
@@ -43,6 +55,7 @@ COMMANDS = {
     **agents.COMMANDS,
     **steering.COMMANDS,
     **screens.COMMANDS,
+    **changes.COMMANDS,
     **projects.COMMANDS,
     **proposals.COMMANDS,
     **sound.COMMANDS,

@@ -28,7 +28,7 @@ from bridge.interface import (
 from bridge.model import Gate
 from renderers import lists
 from renderers.cards import Draft
-from renderers.message import Message, Span, command, one_line, plain
+from renderers.message import command, one_line, plain
 
 KEPT_BYTES = 40 << 20  # Telegram takes files of up to 50 MB
 _ROWS = "FROM facts WHERE name GLOB ?"
@@ -118,7 +118,7 @@ class Rationed:
         words = f"{host} · {count} more, too many to show one by one."
         if left_out := count - len(notices):
             words += f" {left_out} did not fit in {KEPT_BYTES >> 20} MB, and are left out."
-        caption = Message([Span(words)], ring=any(it.ring for it in notices))
+        caption = plain(words, ring=any(it.ring for it in notices))
         chat.upload("document", *_bundle(host, notices), caption)
 
     def _send_gates(self) -> None:

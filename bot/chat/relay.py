@@ -23,7 +23,7 @@ from bridge.interface import (
 from bridge.interface.agents import Keyboard, Press
 from bridge.tasks import log, spawn
 from renderers import lists
-from renderers.message import Message, Span, clock, command, moment, one_line, plain
+from renderers.message import clock, command, moment, one_line, plain
 
 PICTURE_SECONDS = 20
 AS_A_FILE_TOO = 12_000  # characters; from here a reply takes four messages or more
@@ -69,7 +69,7 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
         case WorthALook():
             there, key = whereabouts.of_agent(chat, event.agent), agents.new_key(event.agent.id)
             words = one_line(event.agent.name) + (" is blocked." if event.blocked else " has finished.")
-            in_words = Message([Span(words)], [[command("Screen", "screen", event.agent.id)]], ring=True)
+            in_words = plain(words, [[command("Screen", "screen", event.agent.id)]], ring=True)
             there.say(in_words, key, delay=PICTURE_SECONDS)
             spawn(_look(there, event, key))
         case AgentEnded():
@@ -93,13 +93,11 @@ async def _look(chat: Chat, event: WorthALook, key: str) -> None:
             await steering.show_keys(chat, keyboard, key, is_news=True)
         else:
             buttons = [command("Screen", "screen", agent.id), command("Keys", "keys", agent.id)]
-            caption = Message(
-                [Span(one_line(f"{agent.name} · {agent.title} now shows"))], [buttons], ring=True
-            )
+            caption = plain(one_line(f"{agent.name} · {agent.title} now shows"), [buttons], ring=True)
             chat.upload(*await easel.draw(keyboard.captured.screen), caption, key)
 
 
 def gap(chat: Chat, since: float) -> None:
     words = f"gonogo was out of reach from {moment(since)} to {clock(time.time())}."
     words += " Taps in that time may have been lost."
-    chat.say(Message([Span(words)], [[command("Inbox", "inbox")]], ring=bool(cards.open_cards(chat))))
+    chat.say(plain(words, [[command("Inbox", "inbox")]], ring=bool(cards.open_cards(chat))))

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from bot import pairing
-from bot.chat import agents, changes, easel
+from bot.chat import agents, easel
 from bot.chat.context import Chat, Command, Taps, Turn
 from bot.telegram.outbox import Rank
 from bot.telegram.places import Place
@@ -28,12 +28,7 @@ _live: dict[Place, "_Live"] = {}  # the one picture that is live in each place
 
 async def screen(chat: Chat, turn: Turn, arguments: str) -> None:
     if agent_id := await agents.meant(chat, arguments, "screen"):
-        await show(chat, agent_id)
-
-
-async def show(chat: Chat, agent_id: str, key: str = "") -> None:
-    """With the key of an earlier picture, this takes its place."""
-    await _still(chat, await _capture(chat, agent_id), key or agents.new_key(agent_id))
+        await _still(chat, await _capture(chat, agent_id), agents.new_key(agent_id))
 
 
 async def _capture(chat: Chat, agent_id: str, back: int = 0) -> Captured:
@@ -173,6 +168,5 @@ def _stop_live(key: str) -> None:
 COMMANDS = {
     "screen": Command(screen, "[NAME]", "A picture of its pane"),
     "live": Command(live, "[NAME]", "A picture that follows it for 5 minutes"),
-    **changes.COMMANDS,
 }
 TAPS: Taps = {"page": _page, "page-text": _text, "live": _go_live}

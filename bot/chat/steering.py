@@ -8,7 +8,7 @@ from bridge.errors import Refused
 from bridge.interface import Done
 from bridge.interface.agents import Interrupt, Keyboard, Press, Type, Typed
 from renderers import lists
-from renderers.message import Button, Message, Span, one_line
+from renderers.message import Button, grid, one_line, plain
 
 _LABELS = {
     "Escape": "Esc",
@@ -58,9 +58,7 @@ async def show_keys(chat: Chat, keyboard: Keyboard, key: str, is_news: bool = Fa
         for name in (keyboard.keys if not keyboard.gate else ())
     ] + [Button("Refresh", ("key", agent.id, key, "", ""))]
     words = f"{agent.name} · {agent.title}" + " is blocked on this screen" * is_news
-    caption = Message(
-        [Span(one_line(words))], [buttons[at : at + 4] for at in range(0, len(buttons), 4)], is_news
-    )
+    caption = plain(one_line(words), grid(buttons, 4), ring=is_news)
     chat.upload(*await easel.draw(keyboard.captured.screen), caption, key)
 
 

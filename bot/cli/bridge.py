@@ -1,14 +1,12 @@
-"""`run`, `demo`, `pair`, `unpair` and `log`."""
+"""`run` and `demo`."""
 
-import json
 import sys
-import time
 from typing import TYPE_CHECKING
 
 import click
 
-from bot.settings import Settings, stored
-from bridge.errors import Problem
+from bot.cli.owner import print_link
+from bot.settings import Settings
 from bridge.home import Home
 
 if TYPE_CHECKING:
@@ -39,24 +37,6 @@ def _greet(store: "BotStore", name: str) -> None:
             print_link(store, name)
 
 
-def _new_link(store: "BotStore", name: str) -> str:
-    from bot import pairing
-
-    return f"https://t.me/{name}?start={pairing.issue(store)}"
-
-
-def print_link(store: "BotStore", name: str) -> None:
-    import io
-
-    import segno
-
-    link, code = _new_link(store, name), io.StringIO()
-    segno.make(link, error="L").terminal(code, compact=True, border=2)
-    for row in code.getvalue().splitlines():
-        click.secho(row, fg="bright_white", bg="black")  # a light theme would turn it into its negative
-    click.echo(f"Scan this, or open the link on your phone. It works once, for 10 minutes.\n{link}")
-
-
 @click.command()
 @click.option("--tour", is_flag=True, help="Play the three uses by itself, check each one and exit.")
 def demo(tour: bool) -> None:
@@ -66,89 +46,4 @@ def demo(tour: bool) -> None:
     show.main(tour)
 
 
-@click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print only the link, as a JSON object.")
-@click.pass_obj
-def pair(token: str, as_json: bool) -> None:
-    """Print a one-time link and QR code that pair a phone."""
-    from bot.store import BotStore
-
-    store = BotStore(Home.find())
-    name = store.get(f"name-of:{Settings.read(token).bot_id}" if token or stored() else "name")
-    if not name:
-        from bot.telegram import api
-
-        settings = Settings.read(token)
-        name = api.call(settings, lambda bot: api.learn_name(bot, store, settings))
-    if as_json:
-        click.echo(json.dumps({"link": _new_link(store, name)}))
-    else:
-        print_link(store, name)
-
-
-@click.command()
-@click.pass_obj
-def unpair(token: str) -> None:
-    """Forget the owner, and tell them."""
-    import asyncio
-
-    from bot import pairing, running
-    from bot.store import BotStore
-    from bot.telegram import api
-    from bot.telegram.outbox import Outbox
-    from bot.telegram.places import Place
-    from bot.telegram.sender import Sender
-    from renderers.message import Message, Span
-
-    home = Home.find()
-    store = BotStore(home)
-    outbox = Outbox(store)
-    with store.transaction():
-        old = pairing.forget(store)
-        words = "Unpaired: `gonogo unpair` was run on the machine. This chat no longer controls it."
-        outbox.show(Place(old.id), Message([Span(words)], ring=True))
-
-    async def told() -> None:
-        deadline = time.monotonic() + 5
-        while store.one("SELECT 1 FROM outbox WHERE chat = ?", old.id) and time.monotonic() < deadline:
-            await asyncio.sleep(0.05)
-
-    try:
-        with running.only_bridge(home):
-            asyncio.run(
-                running.together(Sender(api.make_bot(Settings.read(token)), store, outbox).run(), told())
-            )
-    except running.Busy:
-        asyncio.run(told())
-    except Problem:
-        pass  # with no token, the next run sends it
-    waiting = store.one("SELECT 1 FROM outbox WHERE chat = ?", old.id)
-    click.echo(
-        f"Unpaired from {old}. "
-        + ("They are told when the bridge can next send." if waiting else "They were told.")
-    )
-
-
-@click.command()
-@click.option("-n", "count", type=click.IntRange(1, 10**9), default=50, help="How many entries (50).")
-@click.option("--json", "as_json", is_flag=True, help="One JSON object a line, with nothing shortened.")
-def log(count: int, as_json: bool) -> None:
-    """Show who decided what, when, and what came of it."""
-    from bot import audit
-    from bot.store import BotStore
-    from bridge.words import clip
-    from renderers.message import one_line
-
-    entries = audit.latest(BotStore(Home.find()), count)
-    if not entries and not as_json:
-        click.echo("Nothing has been decided yet.")
-    for entry in entries:
-        when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(entry.at))
-        outcome = ": ".join(filter(None, [entry.state, entry.outcome]))
-        columns = [when, entry.by or "nobody", entry.decision, entry.what, f"→ {outcome}"]
-        click.echo(
-            entry.model_dump_json() if as_json else "  ".join(one_line(clip(it, 200)) for it in columns if it)
-        )
-
-
-COMMANDS = (run, demo, pair, unpair, log)
+COMMANDS = (run, demo)

@@ -1,4 +1,4 @@
-"""`hooks` and `voice`."""
+"""`hooks`."""
 
 import json
 from typing import TYPE_CHECKING
@@ -66,16 +66,4 @@ def hooks_status(as_json: bool) -> int:
     return int(set(states.values()) != {"installed"})
 
 
-@click.command()
-def voice() -> None:
-    """Download the model that transcribes voice notes. Needs the voice extra."""
-    from bot.voice import download, need_the_extra
-    from bridge import config
-
-    need_the_extra()
-    click.echo(
-        f"Voice notes are ready. The model is in {download(config.load(Home.find().config).voice.model)}"
-    )
-
-
-COMMANDS = (hooks, voice)
+COMMANDS = (hooks,)

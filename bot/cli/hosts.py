@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from bot.cli.scripts import bridge_status, json_option, printable
+from bot.cli.scripts import json_option, printable
+from bot.local import bridge_status, wait_until
 from bridge.errors import Problem
 from bridge.home import Home
 
@@ -64,7 +65,6 @@ def host() -> None:
 def add_host(name: str, destination: str, program: str) -> None:
     """Link the machine that `ssh DESTINATION` reaches, and install the hooks there."""
     from bot.hosts.store import checked_name
-    from bot.setup.service import wait_until
     from bridge.link import detached, ssh
     from bridge.link.wire import Hello, Prepare, check_versions
     from bridge.store import MachineStore
@@ -133,7 +133,6 @@ def join(destination: str | None, name: str | None, program: str, leave: bool) -
 
     from bot.hosts import far
     from bot.hosts.store import checked_name
-    from bot.setup.service import wait_until
     from bridge.link import detached, serve
     from bridge.store import MachineStore
 

@@ -13,7 +13,7 @@ from bot.settings import take_token
 from bridge.errors import Problem
 
 # Each has a table COMMANDS. They load in this order until the command is found, so scripts start fastest.
-MODULES = ("scripts", "bridge", "setup", "hooks", "projects", "render", "locking", "hosts")
+MODULES = ("scripts", "bridge", "setup", "hooks", "projects", "render", "owner", "hosts")
 
 
 def _commands() -> Iterator[click.Command]:

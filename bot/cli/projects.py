@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bridge.client import Call
+from bot.local import ask_bridge
 from bridge.errors import Problem
 from bridge.home import Home, short_path
 
@@ -29,7 +29,7 @@ def _registry() -> "Registry":
 
 def _tell_the_bridge() -> None:
     with suppress(OSError):  # one that is not running reads the list when it starts
-        Call(str(Home.find().socket), "projects-changed", b"{}", 2).read(2)
+        ask_bridge("projects-changed", {})
 
 
 @project.command("add")

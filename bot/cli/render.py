@@ -36,11 +36,10 @@ def render(file: BinaryIO, output: Path) -> None:
     if b"\0" in content:
         raise Problem("That is not UTF-8 text. Give it the output of `tmux capture-pane -pe`.")
 
-    from bridge import secrets
-    from bridge.screen_mask import mask_screen
+    from bridge.secrets.screens import mask_screen
     from renderers import terminal
 
-    png = terminal.draw(mask_screen(terminal.from_dump(content.decode("utf-8-sig", "replace")), secrets.find))
+    png = terminal.draw(mask_screen(terminal.from_dump(content.decode("utf-8-sig", "replace"))))
     if str(output) == "-":
         sys.stdout.buffer.write(png)
     else:

@@ -6,16 +6,14 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import click
 
-from bridge.client import MAX_BODY, Call
+from bot.local import PATIENCE_SECONDS, ask_bridge, bridge_status
+from bridge.client import Call
 from bridge.errors import Problem
-from bridge.home import Home
 
 REJECTED, NO_ANSWER = 10, 20
-PATIENCE_SECONDS = 10
 FILE_BYTES = 20 << 20
 NO_BRIDGE = (
     "The bridge is not running, or does not answer. Start it with `gonogo run`, or see `gonogo doctor`."
@@ -25,18 +23,6 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 timeout_option = click.option(
     "--timeout", type=click.FloatRange(0, 10**8, min_open=True), metavar="S", help="Give up after S seconds."
 )
-
-
-def _call(verb: str, request: dict[str, Any]) -> tuple[Call, Any]:
-    body = json.dumps(request).encode()
-    if len(body) > MAX_BODY:
-        raise Problem("That is too much to send.")
-    call = Call(str(Home.find().socket), verb, body, PATIENCE_SECONDS)
-    line = call.read(PATIENCE_SECONDS)
-    reply = None if line == b"wait" else json.loads(line)
-    if reply and "error" in reply:
-        raise Problem(reply["error"])
-    return call, reply
 
 
 def _need_text(text: str) -> str:
@@ -58,7 +44,7 @@ def _wait_for_owner(text: str, timeout: float | None, **more: object) -> tuple[C
     while True:
         waiting = False
         try:
-            call, _ = _call("ask", request | more)
+            call, _ = ask_bridge("ask", request | more)
             waiting = True
             # The bridge keeps the time, so a tap and the deadline cannot both win. This is for a stuck one.
             reply = json.loads(call.read(deadline and max(deadline - time.time(), 0) + 2))
@@ -143,18 +129,9 @@ def notify(text: str, file: Path | None) -> None:
             raise Problem(f"{file} must be a regular file of at most 20 MB.")
         request |= {"file_name": file.name, "file": base64.urlsafe_b64encode(file.read_bytes()).decode()}
     try:
-        _call("notify", request)
+        ask_bridge("notify", request)
     except OSError:
         raise Problem(NO_BRIDGE) from None
-
-
-def bridge_status() -> dict[str, Any] | None:
-    """None when no bridge answers."""
-    try:
-        now: dict[str, Any] = _call("status", {})[1]
-    except OSError:
-        return None
-    return now
 
 
 def printable(row: str) -> str:

@@ -1,4 +1,4 @@
-"""`setup`, `doctor`, `service` and `completion`."""
+"""`setup`, `doctor`, `service`, `voice` and `completion`."""
 
 import json
 from collections.abc import Callable
@@ -135,4 +135,16 @@ def completion(context: click.Context, shell: str) -> None:
     shell_complete(context.find_root().command, {}, "gonogo", "_GONOGO_COMPLETE", f"{shell}_source")
 
 
-COMMANDS = (setup, doctor, service, completion)
+@click.command()
+def voice() -> None:
+    """Download the model that transcribes voice notes. Needs the voice extra."""
+    from bot.voice import download, need_the_extra
+    from bridge import config
+
+    need_the_extra()
+    click.echo(
+        f"Voice notes are ready. The model is in {download(config.load(Home.find().config).voice.model)}"
+    )
+
+
+COMMANDS = (setup, doctor, service, voice, completion)

@@ -17,8 +17,9 @@ from telegram.error import Conflict
 
 from bot import pairing
 from bot.cli import hooks
-from bot.cli.scripts import bridge_status, printable
+from bot.cli.scripts import printable
 from bot.hosts.store import HostStore
+from bot.local import bridge_status
 from bot.settings import TELEGRAM, Settings, stored, stored_file
 from bot.setup import service
 from bot.store import BotStore
@@ -30,6 +31,7 @@ from bridge.home import Home
 from bridge.link import detached
 from bridge.projects.registry import Registry
 from bridge.store import MachineStore
+from bridge.tmux import listing
 from renderers import fonts
 
 OLDEST_TMUX = (3, 3)
@@ -63,13 +65,13 @@ def _versions(patient: Patient) -> Results:
 
 def _permissions(patient: Patient) -> Results:
     home = patient.home
-    private = [(home.state, "go-rwx", 0o077), (stored_file(), "go-rwx", 0o077), (home.config, "o-w", 0o002)]
+    private = {home.state: 0o077, stored_file(): 0o077, home.config: 0}  # reading the config checks its mode
     wrong = []
-    for path, fix, bits in private:
+    for path, bits in private.items():
         if path.exists() and path.stat().st_uid not in (os.getuid(), 0):
             wrong.append(f'{path} belongs to another user. Run: sudo chown -R "$USER" {path}')
         elif path.exists() and stat.S_IMODE(path.stat().st_mode) & bits:
-            wrong.append(f"{path} is open to other users. Run: chmod {fix} {path}")
+            wrong.append(f"{path} is open to other users. Run: chmod go-rwx {path}")
     yield from (("FAIL", words) for words in wrong)
     if not wrong:
         yield "ok", "No other user can read the token or the state."
@@ -146,8 +148,7 @@ def _tmux(patient: Patient) -> Results:
     else:
         yield "ok", name
     here = os.getenv("TMUX", "").rsplit(",", 2)[0]
-    watched = Path(os.getenv("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}/default")
-    if here and Path(here).resolve() != watched.resolve():
+    if here and Path(here).resolve() != listing.socket().resolve():
         yield "note", "This shell is in another server than the default one. Start agents in plain `tmux`."
 
 

@@ -16,12 +16,13 @@ from telegram import Bot
 
 from bot import audit, pairing
 from bot.cli import hooks, projects
-from bot.cli.bridge import print_link
-from bot.cli.scripts import REJECTED, bridge_status
+from bot.cli.owner import print_link
+from bot.cli.scripts import REJECTED
+from bot.local import bridge_is_ready, bridge_status, wait_until
 from bot.settings import TOKEN, TOKEN_SHAPE, BadToken, Settings, stored, stored_file
 from bot.setup import service
 from bot.setup.dialogue import Dialogue
-from bot.setup.service import START_SECONDS, bridge_is_ready, wait_until
+from bot.setup.service import START_SECONDS
 from bot.store import BotStore
 from bot.telegram import api
 from bridge import hook_command

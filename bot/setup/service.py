@@ -6,9 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -17,7 +15,7 @@ from xml.sax.saxutils import escape
 
 import platformdirs
 
-from bot.cli.scripts import bridge_status
+from bot.local import bridge_is_ready, bridge_status, wait_until
 from bridge.errors import Problem
 from bridge.home import Home, write_private
 from bridge.python import GONOGO
@@ -39,19 +37,6 @@ _ALSO_KEPT = (
 )
 
 State = Literal["not installed", "out of date", "stopped", "running"]
-
-
-def wait_until(condition: Callable[[], object], seconds: float, every: float = 0.05) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(every)
-    return True
-
-
-def bridge_is_ready() -> bool:
-    return bool((bridge_status() or {}).get("bot"))
 
 
 def _places() -> dict[str, str]:

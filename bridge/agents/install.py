@@ -1,8 +1,6 @@
 """Puts gonogo's hook into an agent's settings, and takes it out, leaving the rest as it is."""
 
 import json
-import os
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -141,12 +139,5 @@ def _write(path: Path, text: str | None) -> None:
     path = path.resolve()  # a link into a dotfiles repository stays a link
     if text is None:
         path.unlink()
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:  # a failed write leaves nothing behind
-        with (new := Path(folder, path.name)).open("wb") as file:
-            file.write(text.encode())
-            file.flush()
-            os.fsync(file.fileno())
-        new.chmod(path.stat().st_mode if path.exists() else 0o600)
-        new.replace(path)
+    else:
+        write_private(path, text, path.stat().st_mode if path.exists() else 0o600)

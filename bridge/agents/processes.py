@@ -31,8 +31,8 @@ def job(pid: int) -> Job | None:
     """None once the process has ended. psutil does not know a terminal's foreground group."""
     if sys.platform == "linux":
         try:
-            with open(f"/proc/{pid}/stat", "rb") as file:
-                stat = file.read().rpartition(b")")[2].decode().split()
+            with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
+                stat = file.read(4096).rpartition(b")")[2].decode().split(maxsplit=20)
         except (FileNotFoundError, ProcessLookupError):
             return None
         return None if stat[0] == "Z" else Job(stat[19], int(stat[2]), int(stat[5]))

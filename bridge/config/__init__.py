@@ -1,6 +1,7 @@
 """`config.toml`, read again whenever it has changed."""
 
 import re
+import stat
 import tomllib
 from contextlib import suppress
 from pathlib import Path
@@ -31,8 +32,8 @@ _last_good: dict[Path, tuple[object, Config]] = {}
 def current(path: Path) -> Config:
     """What a running bridge goes by. A bad edit leaves the last good settings in force."""
     try:
-        stat = path.stat()
-        mark: object = (stat.st_ino, stat.st_ctime_ns, stat.st_size)
+        found = path.stat()
+        mark: object = (found.st_ino, found.st_ctime_ns, found.st_size)
     except OSError:
         mark = None
     seen, config = _last_good.get(path) or (False, load(path))
@@ -45,7 +46,10 @@ def current(path: Path) -> Config:
 
 def load(path: Path) -> Config:
     try:
-        if path.stat().st_size > LARGEST:
+        found = path.stat()
+        if found.st_mode & stat.S_IWOTH and stat.S_ISREG(found.st_mode):
+            raise Problem(f"Other users can write to {path}, and so choose what runs. Run: chmod o-w {path}")
+        if found.st_size > LARGEST:
             raise Problem(f"{path} is larger than 1 MB, so it cannot be gonogo's settings.")
         text = path.read_text(encoding="utf-8-sig")
         return Config.model_validate(tomllib.loads(text))

@@ -1,7 +1,7 @@
 """Which live agent is in which project, and on which story."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 from bridge.model import Agent
@@ -13,13 +13,12 @@ def folder_of(agent: Agent) -> Path:
     return Path(agent.folder).expanduser()
 
 
-def root_of(agent: Agent, roots: Iterable[Path]) -> Path | None:
-    """The innermost project that holds its folder, or whose linked worktree does."""
+def root_of(agent: Agent, roots: Container[Path]) -> Path | None:
+    """The innermost project that holds its folder, or whose linked worktree does. Else its repository."""
     folder = folder_of(agent)
     top = top_of(folder)
-    places = [folder, *folder.parents, *(git_folder(top).parents if top else ())]
-    known = set(roots)
-    return next((place for place in places if place in known), None)
+    places = [folder, *folder.parents, *(git_folder(top).parents if top else ())] if roots else []
+    return next((place for place in places if place in roots), top)
 
 
 def worker(agent: Agent, stories: Sequence[Story]) -> Worker:

@@ -24,7 +24,7 @@ from bridge.keeper import Keeper
 from bridge.projects import crew, fetch
 from bridge.projects.approvals import ProjectGates, Subject
 from bridge.projects.news import News
-from bridge.projects.plain import PlainGit, top_of
+from bridge.projects.plain import PlainGit
 from bridge.projects.readings import SLOW_SECONDS, Reading, Readings
 from bridge.projects.registry import Registry
 from bridge.projects.system import Paused, System
@@ -79,7 +79,7 @@ class Projects:
         found = {name: (system, set[str]()) for name, system in self._registry.systems().items()}
         names = {system.root: name for name, (system, _) in found.items()}
         for running in self._agents.roster.running.values():
-            root = crew.root_of(running.agent, names) or top_of(crew.folder_of(running.agent))
+            root = crew.root_of(running.agent, names)
             if root and root not in names and not Path.home().is_relative_to(root):
                 system = PlainGit(root, self._home)
                 names[root] = system.project = free_name(root.name, found)

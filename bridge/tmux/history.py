@@ -4,10 +4,10 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
-from bridge import screen, secrets
+from bridge import screen
 from bridge.errors import Problem
 from bridge.screen import Screen
-from bridge.screen_mask import mask_screen
+from bridge.secrets.screens import mask_screen
 from bridge.tmux.panes import Pane, tmux
 
 CONTEXT = 100  # rows beyond a page that are searched too: a secret may begin or end there
@@ -27,7 +27,7 @@ class Dump(NamedTuple):
     def page(self) -> Screen:
         """With secrets masked."""
         whole = Screen.model_construct(rows=screen.parse(self.text), width=self.width)
-        rows = mask_screen(whole, secrets.find).rows[self.above :][: self.height]
+        rows = mask_screen(whole).rows[self.above :][: self.height]
         return Screen.model_construct(
             rows=rows,
             width=self.width,

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from bridge.errors import Problem
@@ -22,9 +23,14 @@ _PANE = "#{pane_dead}\t#{pane_id}\t#{pid}-#{start_time}\t#{pane_pid}\t#{window_a
 _PANE += "#{pane_current_command}\t#{pane_title}"
 
 
+def socket() -> Path:
+    """Of the user's default server."""
+    return Path(os.environ.get("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}/default")
+
+
 async def read() -> Listing:
     """Empty when no server runs. `Problem` means that it could not tell."""
-    if not os.path.exists(f"{os.environ.get('TMUX_TMPDIR') or '/tmp'}/tmux-{os.getuid()}/default"):
+    if not os.path.exists(socket()):
         return Listing({})
     try:
         listing = await tmux("list-panes", "-a", "-F", _PANE, ";", "list-clients", "-F", "#{client_activity}")

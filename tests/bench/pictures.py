@@ -1,19 +1,15 @@
 """Pictures beside ccgram's."""
 
 import json
-import random
 import time
 from contextlib import closing
 from statistics import median
 
-from bridge import secrets
-from bridge.client import Call
-from bridge.home import Home
 from bridge.screen import Screen, parse
-from bridge.screen_mask import mask_screen
+from bridge.secrets.screens import mask_screen
 from renderers import terminal
 from tests.bench import peer
-from tests.bench.samples import coloured, screen, source_lines
+from tests.bench.samples import coloured, noise, screen, source_lines
 from tests.real import agents
 from tests.real.model import Model
 from tests.support.world import Desk, World
@@ -39,14 +35,6 @@ def code(columns, rows):
     return coloured(line[:columns] for line in source_lines()[:rows])
 
 
-def noise(columns, rows):
-    def cell():
-        colours = "38;2;{};{};{};48;2;{};{};{}".format(*random.randbytes(6))
-        return f"\x1b[{colours}m{chr(random.randrange(33, 127))}"
-
-    return "\n".join("".join(cell() for _ in range(columns)) for _ in range(rows))
-
-
 def agent_screens():
     with closing(World()) as world, closing(Model(world.home / "shop")) as model:
         agents.prepare(world, model)
@@ -68,9 +56,7 @@ def drawing(dumps, columns):
     ours = []
     for dump in dumps:
         start = time.perf_counter()
-        png = terminal.draw(
-            mask_screen(Screen.model_construct(rows=parse(dump), width=columns), secrets.find)
-        )
+        png = terminal.draw(mask_screen(Screen.model_construct(rows=parse(dump), width=columns)))
         ours.append((time.perf_counter() - start, len(png)))
     with closing(World()) as world:
         (world.home / "dumps").write_text(json.dumps(dumps))
@@ -120,37 +106,6 @@ def uploading(kinds, is_peer):
             yield [put_on(desk, dump) or arrival(world, *asking) for dump in dumps]
 
 
-def cards(dump):
-    """From `gonogo gate`'s call to its card, at rest and while the slowest picture is being made."""
-    with closing(World()) as world:
-        desk = resting_agent(world)
-        world.start_bridge()
-        world.pair()
-        world.bind()
-        desk.pane.cmd("resize-window", "-x", "300", "-y", "100")
-        put_on(desk, dump)
-        for name in ("at rest", "while 300x100 of random colour is drawn"):
-            times, calls = [], []
-            for number in range(8):
-                time.sleep(2.5)
-                if name != "at rest":
-                    world.phone.write("/screen")
-                    time.sleep(0.02 + 0.08 * number)
-                ask = {
-                    "id": f"{name}{number}",
-                    "text": f"{name} {number}",
-                    "folder": "/",
-                    "deadline": time.time() + 1,
-                }
-                start = time.perf_counter()
-                calls.append(
-                    Call(str(Home.inside(world.home / "gonogo").socket), "ask", json.dumps(ask).encode(), 5)
-                )
-                world.phone.sees(ask["text"], "Approve")
-                times.append((time.perf_counter() - start) * 1000)
-            print(f"| A card {name} | {median(times):.0f} ms | {max(times):.0f} ms |")
-
-
 def report(name, ours, theirs):
     (time_a, size_a), (time_b, size_b) = (
         [median(it) for it in zip(*runs, strict=True)] for runs in (ours, theirs)
@@ -178,5 +133,3 @@ if __name__ == "__main__":
     for name, *both in zip(kinds, ours, theirs, strict=True):
         report(name, *(runs[1:] for runs in both))
     report("First picture after a start", ours[0][:1], theirs[0][:1])
-    print("\n| Call to card | Median | Slowest |\n|---|---|---|")
-    cards(noise(300, 100))

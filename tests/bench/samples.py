@@ -8,7 +8,7 @@ from pygments import highlight
 from pygments.formatters import TerminalTrueColorFormatter
 from pygments.lexers import PythonLexer
 
-from bridge import secrets
+from bridge.secrets import rules
 
 SOURCES = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
 
@@ -23,7 +23,7 @@ def source(size):
     """Code with no secret in it."""
     text = ""
     while len(text) < min(size, 1_000_000):
-        text += "" if secrets.find(more := "\n".join(source_lines()) + "\n") else more
+        text += "" if rules.find(more := "\n".join(source_lines()) + "\n") else more
     return (text * (size // len(text) + 1))[:size]
 
 
@@ -52,3 +52,11 @@ def screen(columns, rows):
     """Full to every edge."""
     text = " ".join(" ".join(source_lines()).split()).encode("ascii", "replace").decode()
     return coloured(text[row * columns :][:columns] for row in range(rows))
+
+
+def noise(columns, rows):
+    def cell():
+        colours = "38;2;{};{};{};48;2;{};{};{}".format(*random.randbytes(6))
+        return f"\x1b[{colours}m{chr(random.randrange(33, 127))}"
+
+    return "\n".join("".join(cell() for _ in range(columns)) for _ in range(rows))

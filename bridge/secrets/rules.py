@@ -1,19 +1,11 @@
-"""Finds common secrets and masks them before text leaves the machine.
+"""Finds common secrets in a text.
 
-A mask never covers white space, quotes or shell operators, so it cannot swallow the rest of a command.
+A find never covers white space, quotes or shell operators, so its mask cannot swallow the rest of a command.
 """
 
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import Any, TypeVar
-
-from bridge.model import Value
-from bridge.screen import Screen
-from bridge.screen_mask import mask_screen
-
-MASK = "[masked]"
 
 _TOKEN = re.compile(
     r"""(?<![A-Za-z0-9])(?:
@@ -124,13 +116,7 @@ _KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]{4,}(?=(?:[\s│+-]|\
 _LAST_LINE = re.compile(r"[ │\r]*\n(?:[ \d]{1,8}[ │:]+)?[ +-]?([A-Za-z0-9+/=]{8,70})(?!\S)")
 _KEY_BYTES = 16_000
 
-_known: set[str] = set()
-
-
-def remember(secret: str) -> None:
-    """Mask this exact text from now on, whatever it looks like."""
-    _known.add(secret)
-    _mask_short.cache_clear()
+known: set[str] = set()  # exact texts, whatever they look like
 
 
 def find(text: str) -> list[tuple[int, int]]:
@@ -145,7 +131,7 @@ def find(text: str) -> list[tuple[int, int]]:
 
 
 def _candidates(text: str) -> Iterator[tuple[int, int]]:
-    for secret in _known:
+    for secret in known:
         yield from (found.span() for found in re.finditer(re.escape(secret), text))
     plain = text.encode("ascii", "replace")
     lower = plain.lower().decode()  # as long as the text, unlike str.lower
@@ -280,55 +266,3 @@ def _unnamed(text: str, rooms: list[tuple[int, int]]) -> Iterator[tuple[int, int
 def _holds_a_known_kind(word: str) -> bool:
     """On a screen whose lines were joined, the word before a token is no part of it."""
     return any(_TOKEN.match(word[start:]) for start in range(1, 20) if word[:start].isalpha())
-
-
-def mask(text: str) -> str:
-    """Most texts are names and states, which come again and again."""
-    return _mask_short(text) if len(text) < 200 else _mask(text)
-
-
-@lru_cache(maxsize=4096)
-def _mask_short(text: str) -> str:
-    return _mask(text)
-
-
-def _mask(text: str) -> str:
-    pieces, position = [], 0
-    for start, end in find(text):
-        pieces += [text[position:start], MASK]
-        position = end
-    return "".join(pieces) + text[position:]
-
-
-_COMMAND_START = r"(?:^|[;&|(`\n{]|\b(?:sudo|env|then|do|else|time|nohup))\s*(?:\w+=\S*\s+){0,9}[\"']?"
-_RUNS_DATA = re.compile(
-    r"\b(?:eval|exec|source|xargs|base64|base32|xxd|b64decode|atob)\b"
-    r"|\|\s*(?:sudo\s+)?\S{0,40}\b(?:(?:ba|z|da)?sh|python[\d.]*|perl|ruby|node)\b"
-    r"|\b(?:(?:ba|z|da)?sh|python[\d.]*|perl|ruby|node)\s+(?:-\w*[ce]\b|<|[\"']?\$)"
-    rf"|{_COMMAND_START}(?:\$[\w{{]|[\w./-]{{0,200}}{re.escape(MASK)})"
-)
-
-
-def hides_code(command: str) -> bool:
-    """Whether the command could run a part of itself that masking hides."""
-    masked = mask(command)
-    return masked != command and bool(_RUNS_DATA.search(masked))
-
-
-V = TypeVar("V", bound=Value)
-
-
-def masked(value: V) -> V:
-    """The same value with every text in it masked."""
-    changes = {name: new for name, old in vars(value).items() if (new := _masked(old)) != old}
-    return value.but(**changes) if changes else value
-
-
-def _masked(field: Any) -> Any:
-    if type(field) is str:
-        return mask(field)
-    if isinstance(field, tuple):
-        return tuple(map(_masked, field))
-    if isinstance(field, Screen):
-        return mask_screen(field, find)
-    return masked(field) if isinstance(field, Value) else field

@@ -1,14 +1,13 @@
 """Masks secrets on a screen."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from bridge.screen import Row, Screen
-
-Find = Callable[[str], list[tuple[int, int]]]
+from bridge.secrets.rules import find
 
 _EDGES = " \xa0│┃║▌█"
 _GUTTER = re.compile(rf"[{_EDGES}]*(?:(?<=  )[+-] *)?")  # an indent, a box's side, a diff's sign
@@ -20,7 +19,7 @@ class _Piece(NamedTuple):
     text: str
 
 
-def mask_screen(screen: Screen, find: Find) -> Screen:
+def mask_screen(screen: Screen) -> Screen:
     """Blot out secrets cell by cell, also where one wraps or changes colour midway."""
     if screen.is_masked:
         return screen

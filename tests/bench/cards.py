@@ -1,0 +1,69 @@
+"""How long a card takes while the bridge is busy with something else."""
+
+import json
+import time
+from contextlib import closing
+from statistics import median
+
+from bridge.client import Call
+from bridge.home import Home
+from tests.bench.pictures import put_on
+from tests.bench.samples import noise, prose, source
+from tests.bench.stopwatch import Stopwatch
+from tests.real.agents import PROGRAMS
+from tests.real.test_voice import voice_note
+from tests.support.projects import repository, write
+from tests.support.world import World
+
+ROUNDS = 10
+SETTINGS = f"""
+voice.model = "{PROGRAMS.parents[2] / "whisper"}"
+[[projects.custom]]
+folder = "~/slow"
+state = ["sh", "-c", "sleep 2; echo {{}}"]
+watch = ["queue"]
+"""
+
+
+def card(world, text):
+    """Seconds from a script's call to its card."""
+    body = json.dumps({"id": text, "text": text, "folder": "/"}).encode()
+    began_at = time.perf_counter()
+    call = Call(str(Home.inside(world.chat_home).socket), "ask", body, 5)
+    world.phone.sees(text, "Approve")
+    seconds = time.perf_counter() - began_at
+    call.write(b"")
+    return seconds
+
+
+def chores(world, desk):
+    """Each with how to begin it, and about how many seconds it takes."""
+    phone, note = world.phone, voice_note(world, "Please run all the tests, and tell me what you find.")
+    yield "nothing", lambda: None, 0
+    yield "a transcription", lambda: phone.attach("voice", note), 2
+    yield "a slow project", lambda: (write(world.home / "slow/queue", "x"), phone.write("/state slow")), 2
+    yield "a reply of 100 KB", lambda: phone.write(desk.scripted(reply=prose(100_000))), 0.3
+    yield "`/send` of 19 MB", lambda: phone.write("/send slow notes.txt"), 2
+    desk.pane.cmd("resize-window", "-x", "300", "-y", "100")
+    world.deliver("hello")
+    put_on(desk, noise(300, 100))
+    yield "a picture of 300x100 in random colours", lambda: phone.write("/screen"), 0.8
+
+
+if __name__ == "__main__":
+    print("| A card during, in ms | Median | Slowest |\n|---|---|---|")
+    with closing(World()) as world:
+        watch, desk = Stopwatch(world, is_large=True), world.agent()
+        world.config.write_text(SETTINGS)
+        write(repository(world, "slow") / "notes.txt", source(19_000_000))
+        world.output("project", "add", "slow")
+        watch.start_bridge()
+        world.bind()
+        for name, begin, seconds in chores(world, desk):
+            times = []
+            for number in range(ROUNDS):
+                watch.rest()
+                begin()
+                time.sleep(seconds * (number + 0.5) / ROUNDS)  # the cards fall all through it
+                times.append(card(world, f"{name} {number}") * 1000)
+            print(f"| {name} | {median(times):.0f} | {max(times):.0f} |", flush=True)
