@@ -57,3 +57,13 @@ def test_new_events_arrive_once_and_history_does_not(world, shop):
     ]
     assert len(events) == 3
     assert not any("in-progress" in text or "created" in text for text in events)
+
+
+def test_a_file_that_cannot_be_read_is_named(world, template):
+    shop = workbench(world, template)
+    (shop / ".git/index").unlink()
+    (shop / ".git/index").mkdir()
+    (shop / "pm/roadmap/note.md").touch()
+    for command in ("/state", "/step", "/projects"):
+        world.phone.write(command)
+        world.phone.sees("Cannot read ~/shop/.git/index: Is a directory")

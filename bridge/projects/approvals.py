@@ -17,7 +17,7 @@ from bridge.model import ANSWER, APPROVE, REJECT, Ask, Choice, Decision, Outcome
 from bridge.projects import fetch
 from bridge.projects.code import Code
 from bridge.projects.registry import Registry
-from bridge.projects.system import ALLOWED, HOLD, SETTLED, Missing, Paused, Plan, System
+from bridge.projects.system import ALLOWED, HOLD, SETTLED, Missing, Paused, Plan, System, explained
 from bridge.projects.workbench import starter
 from bridge.store import MachineStore
 from bridge.tasks import spawn
@@ -81,7 +81,7 @@ class ProjectGates:
             try:
                 system = self._find(name)
                 await system.check_code()
-                plans = {Subject(name, "gate", (key,)): it for key, it in (await system.waiting()).items()}
+                waiting = await explained(system.waiting())
             except Gone as removed:
                 for kept in self._cards(name).values():
                     self._keeper.withdraw(kept.gate.id, str(removed))
@@ -92,6 +92,7 @@ class ProjectGates:
                 self.trouble[name] = str(problem)
                 return False
             else:
+                plans = {Subject(name, "gate", (key,)): plan for key, plan in waiting.items()}
                 with self._store.transaction():
                     self._drop_the_rest(name, plans)
                     self._show(system, plans)
@@ -157,8 +158,8 @@ class ProjectGates:
             await system.check_code()
             verb, *words = subject.words
             if subject.kind == "gate":
-                return await system.gate(verb)
-            return await (self._allowed(*words) if verb == ALLOWED else system.propose(verb, words))
+                return await explained(system.gate(verb))
+            return await explained(self._allowed(*words) if verb == ALLOWED else system.propose(verb, words))
         except Missing as missing:
             return self._ask_for_words(subject, str(missing))
         except Paused:

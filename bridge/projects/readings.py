@@ -13,7 +13,7 @@ from bridge.interface.projects import Happening
 from bridge.model import Value
 from bridge.projects.code import stamp, walk
 from bridge.projects.news import News
-from bridge.projects.system import System
+from bridge.projects.system import System, explained
 from bridge.roadmap import Snapshot
 from bridge.store import MachineStore
 from bridge.tasks import log
@@ -96,7 +96,7 @@ class Readings:
             self._since[name], at = time.monotonic(), time.time()
             try:
                 await system.check_code()
-                reading = Reading(mark=mark, at=at, snapshot=await system.snapshot())
+                reading = Reading(mark=mark, at=at, snapshot=await explained(system.snapshot()))
             except Problem as problem:
                 self._failed[name] = str(problem)
                 raise

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import ClassVar, NamedTuple, TypeVar
@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 from bridge import config, process
 from bridge.config.projects import Placed
 from bridge.errors import Gone, Problem
-from bridge.home import Home
+from bridge.home import Home, short_path
 from bridge.interface.projects import Happening, Item
 from bridge.keeper import Action
 from bridge.model import Ask, Choice, Outcome, State
@@ -19,6 +19,7 @@ from bridge.projects.code import Code, read_code
 from bridge.roadmap import Offer, Snapshot, Story
 from bridge.words import tail
 
+T = TypeVar("T")
 P = TypeVar("P", bound=Placed)
 
 # Closes the card and runs nothing. The gate goes on waiting in its project.
@@ -142,6 +143,14 @@ class System(ABC):
 
     def path(self, configured: str) -> Path:
         return self.root / os.path.expanduser(configured)
+
+
+async def explained(reading: Awaitable[T]) -> T:
+    """An adapter need not guard each file that it reads: the board names the one that failed."""
+    try:
+        return await reading
+    except OSError as error:
+        raise Problem(f"Cannot read {short_path(error.filename or 'a file')}: {error.strerror}.") from error
 
 
 def not_done(ran: process.Finished, words: str = "") -> Outcome:
