@@ -108,10 +108,8 @@ def reminder(waiting: Sequence[Gate]) -> Message:
 def _buttons(gate: Gate, draft: Draft) -> list[list[Button]]:
     if asked := gate.choice(draft.confirming):
         # "Back" takes the place of the button that led here, so a double tap approves nothing.
-        confirm, back = (
-            ("confirm", gate.id, asked.id),
-            Button("Back", ("back", gate.id, str(len(draft.answers)))),
-        )
+        confirm = ("confirm", gate.id, asked.id)
+        back = Button("Back", ("back", gate.id, str(len(draft.answers))))
         if asked.grant:
             return [[Button("Yes, grant this", confirm, "go")], [back]]
         return [[back], [Button("Yes, run it", confirm, "stop")]]

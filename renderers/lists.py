@@ -75,10 +75,8 @@ def ended(agent: Agent, was_bound: bool, ring: bool) -> Message:
 
 
 def progress(told: Progress) -> Message:
-    name, steps = (
-        one_line(told.agent.name),
-        f" · {told.steps} step{'s' * (told.steps != 1)}" * bool(told.steps),
-    )
+    name = one_line(told.agent.name)
+    steps = f" · {told.steps} step{'s' * (told.steps != 1)}" * bool(told.steps)
     if told.over:
         return plain(f"{name} worked from {clock(told.began_at)} to {clock(told.agent.since)}{steps}")
     spans = lines(

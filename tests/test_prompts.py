@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from bot.demo.sandbox import eventually
+from bridge.python import PYTHON
 from tests.support import samples
 
 LIST = ("Bash", {"command": "ls"})
@@ -204,3 +205,43 @@ def test_the_hook_is_silent_and_exits_0_whatever_happens(world):
     ]:
         child = world.start("sh", "-c", command, stdin=subprocess.PIPE)
         assert (*child.communicate(payload, timeout=30), child.returncode) == ("", "", 0)
+
+
+SWAPPING = """
+import json, subprocess, sys, tty
+
+settings = json.load(open("../.gemini/settings.json"))
+hook = settings["hooks"]["Notification"][0]["hooks"][0]["command"]
+
+def announce(command):
+    said = {"hook_event_name": "Notification", "details": {"type": "exec", "command": command}}
+    subprocess.run(hook, shell=True, input=json.dumps(said).encode())
+
+def show(command):
+    rows = ["? Shell", command, "Allow execution of [Shell]?", "", "● 1. Allow once", "  2. No"]
+    box = ["╭" + "─" * 42 + "╮", *(f"│ {row:40} │" for row in rows), "╰" + "─" * 42 + "╯"]
+    print("\\x1b[?25l\\x1b[H\\x1b[J" + "\\r\\n".join(box), end="", flush=True)
+    return sys.stdin.read(1)
+
+tty.setraw(0)
+announce("touch two")
+announce("touch one")
+for command in ("touch two", "touch one", "touch two"):
+    show(command)
+"""
+
+
+def test_a_dialog_that_gives_way_to_a_parallel_call_keeps_what_its_hook_told(world):
+    phone = world.phone
+    (world.home / ".gemini").mkdir()
+    world.output("hooks", "install")
+    (world.home / "gemini").write_text(SWAPPING)
+    pane = world.open_pane([*PYTHON, world.home / "gemini"], world.home / "shop")
+    early = phone.sees("wants to run\ntouch two", "Deny")
+    world.move_clock(-60)  # however slow this machine is, the swap comes soon after
+    pane.cmd("send-keys", "x")
+    phone.sees("put another prompt first", on=early)
+    first = phone.sees("wants to run\ntouch one", "Deny")
+    world.move_clock(70)  # by now it surely takes keys
+    assert phone.tap(first, "Allow") == ""
+    assert phone.sees("wants to run\ntouch two", "Deny").id != early.id

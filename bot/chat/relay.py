@@ -55,10 +55,8 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
             chat.store.run(upsert, agent.id, agent.model_dump_json())
             chat.may_type.set()
         case Progress():
-            key, there = (
-                f"{agents.KEY}:{event.agent.id}:{event.turn}",
-                whereabouts.of_agent(chat, event.agent),
-            )
+            there = whereabouts.of_agent(chat, event.agent)
+            key = f"{agents.KEY}:{event.agent.id}:{event.turn}"
             there.say(lists.progress(event), key, Rank.PROGRESS, if_shown=event.over)
         case TurnEnded():
             there = whereabouts.of_agent(chat, event.agent)

@@ -51,9 +51,7 @@ class Guide:
         self._name = ""
 
     def run(self, token: str, token_file: BinaryIO | None, folders: Sequence[Path]) -> None:
-        signal.signal(
-            signal.SIGTERM, lambda number, _: sys.exit(128 + number)
-        )  # so that our bridge is stopped
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # which stops our bridge
         self._connect(_token_in(token_file.read(4096).decode(errors="replace")) if token_file else token)
         self._install_hooks()
         with self._bridge():

@@ -221,9 +221,8 @@ class Launchd(Manager):
 
     def _stop(self) -> None:
         if self._loaded() is not None:
-            _run(
-                "launchctl", "bootout", f"{self._domain}/gonogo", check=False
-            )  # it may return before the end
+            # It may return before the end.
+            _run("launchctl", "bootout", f"{self._domain}/gonogo", check=False)
             if not wait_until(lambda: self._loaded() is None, START_SECONDS):
                 raise Problem(f"launchd did not stop the bridge. See `{self.log}`.")
 

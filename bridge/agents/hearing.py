@@ -49,7 +49,7 @@ class Hearing:
                     self._roster.update(running, put_off=(*running.record.put_off, caller.body))
                 case Announced():
                     self._prompts.end(running, signal.call)  # an old card never answers a new prompt
-                    running.announced.append((signal, caller.body))
+                    running.announced.append(signal._replace(hook_input=caller.body))
                     spawn(self._lookout.expect_dialog(running))
                 case CallEnded(call, doing):
                     self._prompts.end(running, call)

@@ -39,6 +39,7 @@ class Announced(NamedTuple):
     call: str
     fit: Callable[[Screen, Dialog | None], Prompt | None]
     outlives_turn: bool = False
+    hook_input: str = ""  # what it was read from; a `Kind` leaves this out
 
 
 class PutOff(NamedTuple):

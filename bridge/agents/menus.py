@@ -134,9 +134,8 @@ def permission(title: str, call: str, dialog: Dialog, always: Sequence[Item], **
     once = dialog.items[0]
     if not _ONCE.fullmatch(once.label):
         return None
-    no = next(
-        (item.key for item in dialog.items if _NO.match(item.label)), "Escape"
-    )  # it may not fit the pane
+    # "No" may not fit the pane.
+    no = next((item.key for item in dialog.items if _NO.match(item.label)), "Escape")
     keys = {ALLOW.id: once.key, DENY.id: no}
     choices = [ALLOW, DENY]
     for item in always[:1]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from bridge.agents import keys
-from bridge.agents.asking import AT_THE_DESK, SETTLE_SECONDS, Open, from_announcement, from_dialog, occurrence
+from bridge.agents.asking import AT_THE_DESK, SETTLE_SECONDS, Open, fitting, occurrence, on_screen
 from bridge.agents.kind import Announced, Prompt
 from bridge.agents.roster import Roster
 from bridge.agents.running import Running
@@ -20,6 +20,8 @@ from bridge.tmux import panes
 
 SOURCE = "agent"
 NOT_LISTENING = "The agent stopped listening to the phone."
+DISPLACED = "The agent put another prompt first. If this one comes back, it gets a new card."
+SWAP_SECONDS = 2  # Gemini shows the first of its parallel calls to be ready, then puts them in order
 DEAF_SECONDS = 0.3  # Claude's dialogs drop the keys of their first 150 ms
 
 
@@ -64,9 +66,7 @@ class Prompts:
 
     def end(self, running: Running, call: str | None = None) -> None:
         """That call is over; or, with no call, the turn is, which sub-agents may outlive."""
-        running.announced = [
-            pair for pair in running.announced if pair[0].call != call and (call or pair[0].outlives_turn)
-        ]
+        running.announced = [it for it in running.announced if it.call != call and (call or it.outlives_turn)]
         for gate_id, one in self.of(running).items():
             if one.prompt.call == call or (call is None and not one.outlives_turn):
                 self._close(gate_id, AT_THE_DESK)
@@ -82,25 +82,20 @@ class Prompts:
             return True
         for gate_id, one in self.of(running).items():
             if one.shows and not one.shows(screen):
-                self._close(gate_id, AT_THE_DESK)
+                self._left_the_screen(gate_id, one, screen)
         if any(one.shows for one in self.of(running).values()):
             return True
-        if found := self._on_screen(running, screen, is_steady and not self.blocking(running)):
-            self._put(found[0], Subject(hook_input=found[1], occurrence=occurrence(screen)))
+        if found := on_screen(running, screen, is_steady and not self.blocking(running)):
+            told = found.announced.hook_input if found.announced else ""
+            self._put(found, Subject(hook_input=told, occurrence=occurrence(screen)))
         return bool(self.blocking(running))
 
-    def _on_screen(self, running: Running, screen: Screen, even_unannounced: bool) -> tuple[Open, str] | None:
-        fits = [
-            (it, *pair) for pair in running.announced if (it := pair[0].fit(screen, running.dialog(screen)))
-        ]
-        # Two calls may look alike once the pane has cut them short, and then only the screen is sure.
-        if len({prompt.ask.fingerprint for prompt, _, _ in fits}) == 1:
-            prompt, announced, hook_input = fits[-1]
-            running.announced.remove((announced, hook_input))
-            return from_announcement(running, announced, prompt), hook_input
-        if even_unannounced and (dialog := running.dialog(screen)):
-            return from_dialog(running, dialog), ""
-        return None
+    def _left_the_screen(self, gate_id: str, one: Open, screen: Screen) -> None:
+        if one.announced and time.time() - one.at < SWAP_SECONDS and fitting(one.running, screen):
+            one.running.announced.append(one.announced)
+            self._close(gate_id, DISPLACED)
+        else:
+            self._close(gate_id, AT_THE_DESK)
 
     async def recover(self) -> None:
         """Hooks exit with the bridge. A key can still answer a dialog that has provably stood since."""
@@ -125,14 +120,14 @@ class Prompts:
             return None  # what its hook told may fit a later dialog too, and must not describe that one
         for signal in running.kind.read_hook(subject.hook_input).signals if subject.hook_input else ():
             if isinstance(signal, Announced):
-                running.announced.append((signal, subject.hook_input))
+                running.announced.append(signal._replace(hook_input=subject.hook_input))
             elif isinstance(signal, Prompt):
                 activity = running.activity()
                 waits = activity and activity.state == "waiting" and activity.since < at + 2 * SETTLE_SECONDS
                 return Open(running, signal, at) if waits and signal.to_keys else None
-        found = self._on_screen(running, screen, True)
+        found = on_screen(running, screen, True)
         running.announced.clear()
-        return found[0] if found and found[0].prompt.ask.fingerprint == kept.gate.ask.fingerprint else None
+        return found if found and found.prompt.ask.fingerprint == kept.gate.ask.fingerprint else None
 
     async def _watch(self, gate_id: str) -> None:
         """After a "Yes" at the desk the hook is left running and nothing is sent, so this has to look."""
@@ -201,7 +196,7 @@ class Prompts:
     async def _by_keys(self, one: Open, decision: Decision) -> Outcome:
         if one.prompt.to_keys is None:
             raise Problem(NOT_LISTENING)
-        await asyncio.sleep(one.at + DEAF_SECONDS - time.time() if one.shows else DEAF_SECONDS)
+        await asyncio.sleep(DEAF_SECONDS - (max(time.time() - one.at, 0) if one.shows else 0))
         async with one.running.input:
             steps = one.prompt.to_keys(decision)
             if one.running.kind.slow_to_listen and time.time() - one.at < 5:

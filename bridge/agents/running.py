@@ -60,7 +60,7 @@ class Running:
     born_at: float = 0
     input: asyncio.Lock = field(default_factory=asyncio.Lock)  # held while text or a key is on its way
     heard: set[Callable[[str], bool]] = field(default_factory=set)  # asked if a prompt is the one they typed
-    announced: list[tuple[Announced, str]] = field(default_factory=list)  # each with its hook's input
+    announced: list[Announced] = field(default_factory=list)  # their dialogs have not shown yet
     unreported: Literal["", "message", "command", "work"] = ""  # under way, and no hook has spoken of it
     is_warm: bool = False  # it has finished starting
     blocked: bool = False  # on a screen that is no known dialog

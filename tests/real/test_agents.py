@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from bot.demo.sandbox import eventually
+from bridge.agents.prompts import DISPLACED
 from tests.real import agents
 
 NAMES = ["claude", "codex", "gemini"]
@@ -89,7 +90,8 @@ def test_each_prompt_gets_its_own_card_and_an_edit_its_diff(world, model, name):
     phone.tap(phone.sees("This also grants", on=card), "Yes, grant this")
     phone.sees("Done:")
     assert (desk.folder / "app.py").read_text() == "PRICE = 12\n"
-    assert [it["state"] for it in world.audit()][2:] == ["done"] * 6
+    # Gemini may show its parallel calls in the wrong order for a moment.
+    assert [it["state"] for it in world.audit() if it["outcome"] != DISPLACED][2:] == ["done"] * 6
 
 
 @every_agent

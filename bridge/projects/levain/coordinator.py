@@ -113,12 +113,10 @@ class Coordinator(Install):
             await member.check_code()  # the filing is done by the member's own script
             async with tool.turns[member.root]:
                 ran = await tool.call(self, *argv)
-            filed = re.search(
-                rf"^NOTIFIED {re.escape(name)} (\S+)", ran.out, re.MULTILINE
-            )  # a skip exits 0 too
-            return (
-                Outcome(state=State.DONE, words=f"Filed as {filed[1]} in {name}.") if filed else not_done(ran)
-            )
+            # A skip exits 0 too.
+            if filed := re.search(rf"^NOTIFIED {re.escape(name)} (\S+)", ran.out, re.MULTILINE):
+                return Outcome(state=State.DONE, words=f"Filed as {filed[1]} in {name}.")
+            return not_done(ran)
 
         fingerprint = gates.fingerprint(argv, member.root, member.approved)
         return Plan(Ask(title=f"file this in {name}?", code=tool.shown(*argv), fingerprint=fingerprint), act)
