@@ -1,10 +1,13 @@
 """The screen reader, on made-up screens. `real/` has the agents' own, at many widths."""
 
+import json
+
 import pytest
 
 from bridge.agents import dialogs, menus
 from bridge.agents.claude.screens import permission_key
 from bridge.agents.codex import Codex
+from bridge.agents.gemini import Gemini
 from bridge.screen import Screen, parse
 
 
@@ -89,3 +92,46 @@ def test_codex_is_known_by_its_subcommand_and_its_last_prompt():
     assert [Codex().role(it) for it in lines] == ["interactive", "headless", "server", "interactive"]
     history = screen("› ok\n\n• Fine.\n\n› I looked\n  at it\n\n• Good.")
     assert [Codex().echoes(history, it) for it in ("I looked at it", "ok", "looked")] == [True, False, False]
+
+
+def fits(kind, said, shown):
+    announced = kind.read_hook(json.dumps({"cwd": "/shop", **said})).signals[0]
+    return bool(announced.fit(screen(shown), dialogs.read(screen(shown))))
+
+
+@pytest.mark.parametrize(
+    ("head", "new", "is_it"),
+    [
+        ("Edit  src/app.py: PRICE = 10 => PRICE = 12", "12", True),
+        ("WriteFile  Writing to src/app.py        2 of 2", "12", True),
+        ("Edit  s.../app.py: PRICE", "12", True),
+        ("Edit  src/ap…", "12", True),
+        ("Edit  src/app.py: PRICE = 10 => PRICE = 99", "99", False),
+        ("Edit  src/test_app.py: PRICE = 10 => PRICE = 12", "12", False),
+        ("Edit  app.py: PRICE = 10 => PRICE = 12", "12", False),
+        ("Edit  main.py: src/app.py => x", "12", False),
+    ],
+)
+def test_an_edit_of_geminis_fits_only_its_own_dialog(head, new, is_it):
+    details = {"type": "edit", "filePath": "/shop/src/app.py", "fileDiff": "-PRICE = 10\n+PRICE = 12\n"}
+    rows = [
+        f"? {head}",
+        "  1 - PRICE = 10",
+        f"  1 + PRICE = {new}",
+        "Apply this change?",
+        "",
+        "● 1. Allow once",
+        "  2. No",
+    ]
+    shown = "\n".join(["╭" + "─" * 72 + "╮", *(f"│ {row:70} │" for row in rows), "╰" + "─" * 72 + "╯"])
+    assert fits(Gemini(), {"hook_event_name": "Notification", "details": details}, shown) is is_it
+
+
+@pytest.mark.parametrize(
+    "path", ["/shop/app.py", "/shop/test_app.py", "/shop/src/app.py", "/shop/app.py.bak"]
+)
+def test_an_edit_of_codexs_fits_only_its_own_dialog(path):
+    patch = {"command": "*** Begin Patch\n*** Update File: app.py\n-a\n+b\n*** End Patch"}
+    said = {"hook_event_name": "PermissionRequest", "tool_name": "apply_patch", "tool_input": patch}
+    shown = f"•\n  Would you like to make the following edits?\n  Destination: {path}\n\n› 1. Yes, proceed (y)\n  2. No"
+    assert fits(Codex(), said, shown) is (path == "/shop/app.py")

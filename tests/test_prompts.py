@@ -240,7 +240,7 @@ def test_a_dialog_that_gives_way_to_a_parallel_call_keeps_what_its_hook_told(wor
     early = phone.sees("wants to run\ntouch two", "Deny")
     world.move_clock(-60)  # however slow this machine is, the swap comes soon after
     pane.cmd("send-keys", "x")
-    phone.sees("put another prompt first", on=early)
+    phone.sees("took its place", on=early)
     first = phone.sees("wants to run\ntouch one", "Deny")
     world.move_clock(70)  # by now it surely takes keys
     assert phone.tap(first, "Allow") == ""

@@ -49,7 +49,9 @@ def occurrence(screen: Screen) -> str:
 def _from_announcement(running: Running, announced: Announced, prompt: Prompt) -> Open:
     def shows(screen: Screen) -> Prompt | None:
         now = announced.fit(screen, running.dialog(screen))
-        return now if now and now.ask == prompt.ask else None
+        # If a call that looks alike has been announced since, the dialog may now be that one's.
+        is_sure = all(other.ask == prompt.ask for _, other in fitting(running, screen))
+        return now if now and now.ask == prompt.ask and is_sure else None
 
     def to_keys(decision: Decision) -> list[Step]:
         def first(screen: Screen) -> Stroke | None:

@@ -65,6 +65,7 @@ class _Payload(BaseModel):
     hook_event_name: str
     session_id: str = ""
     transcript_path: str | None = None
+    cwd: str = "/"
     prompt: str = ""
     last_assistant_message: str | None = None
     tool_name: str = ""
@@ -206,7 +207,8 @@ def _permission(said: _Payload, call: str, screen: Screen, dialog: Dialog | None
         title = "wants to run"
     elif said.tool_name == "apply_patch":
         paths = re.findall(r"^\*\*\* \w+ File: (.*)", code, re.MULTILINE)
-        fits = "followingedits?" in body and any(squeezed(Path(it).name) in body for it in paths)
+        whole = (re.escape(squeezed(os.path.normpath(Path(said.cwd, it)))) for it in paths)
+        fits = "followingedits?" in body and any(re.search(f":{it}(Destination:|$)", body) for it in whole)
         code, title = re.sub(r"\A\*\*\* Begin Patch\n|\n\*\*\* End Patch\s*\Z", "", code), "wants to edit"
     else:
         return None  # the screen's own words make the card

@@ -50,6 +50,7 @@ class _Payload(BaseModel):
     hook_event_name: str
     session_id: str = ""
     transcript_path: str = ""
+    cwd: str = "/"
     prompt: str = ""
     prompt_response: str = ""
     tool_name: str = ""
@@ -145,7 +146,7 @@ def _signals(said: _Payload) -> list[Signal]:
             return [Submitted(said.prompt)]
         case "Notification", "exec" | "edit":
             call = gates.fingerprint(details.command or details.fileName)
-            return [Announced(call, partial(_permission, details, call))]
+            return [Announced(call, partial(_permission, said, call))]
         case "BeforeTool", "ask_user":
             return [Announced(call, partial(_questions, questions.read("Gemini", given), call))]
         case "BeforeTool", "exit_plan_mode":
@@ -166,14 +167,30 @@ def _plan(plan: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
     return menus.read("Gemini", dialog, plan) if dialog and is_it else None
 
 
-def _permission(details: _Details, call: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
+def _names_the_file(head: str, path: str) -> bool:
+    """A long path loses its middle to "...", and a narrow pane cuts the line short with "…"."""
+    found = re.match(r"\? +\w+ +(?:Create |Writing to )?(.+?)(: |(?P<cut>…)|  |$)", head)
+    pattern = ".*".join(map(re.escape, found[1].split("..."))) if found else "(?!)"
+    return bool(re.fullmatch(pattern + ".*" * bool(found and found["cut"]), path))
+
+
+def _shows_the_diff(rows: str, diff: str) -> bool:
+    """Each row, without its number, must be a piece of it. A long diff is folded."""
+    pieces = (squeezed(re.sub(r"^ *\d*|…$", "", row)) for row in rows.split("\n"))
+    whole = squeezed(diff)
+    return all(piece in whole or re.fullmatch(r"═*|\.\.\..*hidden.*", piece) for piece in pieces)
+
+
+def _permission(said: _Payload, call: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
     if dialog is None:
         return None
-    head, _, rest = dialog.body.partition("\n")
+    details, (head, _, rest) = said.details, dialog.body.partition("\n")
     always = [item for item in dialog.items if item.label == "Allow for this session"]
     if details.type == "edit":
         diff = re.sub(r"\AIndex: .*\n=+\n--- .*\n\+\+\+ .*\n", "", details.fileDiff).rstrip("\n")
-        fits = "Apply this change?" in rest and squeezed(details.fileName)[:20] in squeezed(head)
+        rows, asks, _ = rest.rpartition("Apply this change?")
+        path = os.path.relpath(details.filePath or "/", said.cwd)
+        fits = bool(asks) and _names_the_file(head, path) and _shows_the_diff(rows, diff)
         always = [
             item._replace(label="Accept all file edits without asking, for this session") for item in always
         ]

@@ -20,7 +20,7 @@ from bridge.tmux import panes
 
 SOURCE = "agent"
 NOT_LISTENING = "The agent stopped listening to the phone."
-DISPLACED = "The agent put another prompt first. If this one comes back, it gets a new card."
+DISPLACED = "Another prompt took its place. If this one comes back, it gets a new card."
 SWAP_SECONDS = 2  # Gemini shows the first of its parallel calls to be ready, then puts them in order
 DEAF_SECONDS = 0.3  # Claude's dialogs drop the keys of their first 150 ms
 
@@ -30,6 +30,14 @@ class Subject(Value):
 
     hook_input: str = ""
     occurrence: str = ""
+
+
+def _why_it_left(one: Open, screen: Screen) -> str:
+    """A dialog that was only pushed aside gets its announcement back."""
+    if one.announced and time.time() - one.at < SWAP_SECONDS and fitting(one.running, screen):
+        one.running.announced.append(one.announced)
+        return DISPLACED
+    return AT_THE_DESK
 
 
 class Prompts:
@@ -82,20 +90,13 @@ class Prompts:
             return True
         for gate_id, one in self.of(running).items():
             if one.shows and not one.shows(screen):
-                self._left_the_screen(gate_id, one, screen)
+                self._close(gate_id, _why_it_left(one, screen))
         if any(one.shows for one in self.of(running).values()):
             return True
         if found := on_screen(running, screen, is_steady and not self.blocking(running)):
             told = found.announced.hook_input if found.announced else ""
             self._put(found, Subject(hook_input=told, occurrence=occurrence(screen)))
         return bool(self.blocking(running))
-
-    def _left_the_screen(self, gate_id: str, one: Open, screen: Screen) -> None:
-        if one.announced and time.time() - one.at < SWAP_SECONDS and fitting(one.running, screen):
-            one.running.announced.append(one.announced)
-            self._close(gate_id, DISPLACED)
-        else:
-            self._close(gate_id, AT_THE_DESK)
 
     async def recover(self) -> None:
         """Hooks exit with the bridge. A key can still answer a dialog that has provably stood since."""
@@ -159,7 +160,9 @@ class Prompts:
         if one is None:
             raise Gone(AT_THE_DESK)
         if one.shows:
-            one.over = one.over or not one.shows(await panes.capture(one.running.pane))
+            if not one.shows(screen := await panes.capture(one.running.pane)) and not one.over:
+                self._close(kept.gate.id, left := _why_it_left(one, screen))
+                raise Gone(left)
         elif one.prompt.to_hook and not one.hook_waits() and not one.why_gone():
             await self._check_a_key_will_do(one, decision)
         if why := one.why_gone():
