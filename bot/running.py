@@ -57,6 +57,7 @@ def log_to_stderr() -> None:
 async def together(*jobs: Coroutine[Any, Any, None]) -> None:
     """Run until one job ends or fails, or a signal asks to stop."""
     gc.freeze()  # a collection that went through all that is loaded would hold up a card
+    gc.set_threshold(700)  # the usual one again, or large messages would linger
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup ignores it

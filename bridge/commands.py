@@ -13,8 +13,8 @@ from bridge import config, gates, process
 from bridge.config.commands import Command
 from bridge.errors import Gone, Refused
 from bridge.home import short_path
-from bridge.keeper import Keeper, Kept, Standing
-from bridge.model import Ask, Decision, Outcome, State
+from bridge.keeper import Keeper, Standing
+from bridge.model import Ask, Outcome, State
 from bridge.words import tail
 
 SOURCE = "command"
@@ -25,17 +25,16 @@ class Commands:
     def __init__(self, keeper: Keeper, config_file: Path) -> None:
         self._keeper = keeper
         self._config_file = config_file
-        keeper.sources[SOURCE] = self._reread
+        keeper.sources[SOURCE] = lambda kept, _: self.reread(shlex.split(kept.subject))
 
     async def propose(self, gate_id: str, words: Sequence[str]) -> None:
-        self._keeper.open(SOURCE, shlex.join(words), (await self.read(words)).ask, gate_id)
+        standing = await asyncio.to_thread(self._read, words)
+        self._keeper.open(SOURCE, shlex.join(words), standing.ask, gate_id)
 
-    async def read(self, words: Sequence[str]) -> Standing:
-        return await asyncio.to_thread(self._read, words)
-
-    async def _reread(self, kept: Kept, decision: Decision) -> Standing:
+    async def reread(self, words: Sequence[str]) -> Standing:
+        """For words that were once accepted."""
         try:
-            return await self.read(shlex.split(kept.subject))
+            return await asyncio.to_thread(self._read, words)
         except Refused as refused:
             raise Gone(f"The allow-list has changed. {refused}") from refused
 

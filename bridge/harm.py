@@ -10,6 +10,8 @@ _RULES = {
     "discards work that git cannot bring back": (
         rf"\bgit\b{_REST} (?:reset\b{_REST} --hard|clean\b{_REST} (?:-[a-z]*f|--force)|stash (?:drop|clear)"
         rf"|branch\b{_REST} (?-i:-D)|checkout\b{_REST} (?:--|\.|-f|--force)(?!\S)|restore (?!--staged)"
+        rf"|restore\b{_REST} --worktree|checkout (?!-)\S+ (?!\d>)[\w.]|worktree remove\b{_REST} (?:-f|--force)"
+        rf"|switch\b{_REST} (?:-f|--force|--discard-changes)(?!\S)|rm\b(?!{_REST} --cached){_REST} (?:-r?f|--force)"
         r"|filter-(?:branch|repo)|reflog expire)"
     ),
     "deletes files": (
@@ -21,7 +23,8 @@ _RULES = {
     ),
     "deletes data from a database": (
         r"\b(?:drop (?:table|database|schema)|truncate table|dropdb|dropDatabase|flush(?:all|db))\b"
-        r"|\bdelete from \w+\s*(?:[;'\"]|$)|\b(?:db:(?:drop|reset)|migrate[ :](?:reset|fresh))\b"
+        r"|(?-i:\bTRUNCATE) \w|[\"']truncate (?!-)\w"
+        r"|\bdelete from [\w.]+\s*(?:[;'\"]|$)|\b(?:db:(?:drop|reset)|migrate[ :](?:reset|fresh))\b"
     ),
     "deletes infrastructure": (
         rf"\b(?:terraform|tofu|pulumi|cdk)\b{_REST} -?destroy\b|\bhelm (?:uninstall|delete)\b"
@@ -29,7 +32,11 @@ _RULES = {
         rf"|\bdocker\b{_REST} (?:(?:system|volume) prune|volume rm|down\b{_REST} (?:-v|--volumes))\b"
     ),
     "changes permissions throughout a system folder": rf"\bch(?:mod|own) -\w*R{_REST} [/~]\w*/?(?!\S)",
-    "runs a download unseen": r"\b(?:curl|wget)\b[^\n;]{0,300}?\| *(?:sudo (?:-\w+ )?)?(?:ba|z)?sh\b",
+    "runs a download unseen": (
+        r"\b(?:curl|wget)\b[^\n;]{0,300}?\| *(?:sudo (?:-\w+ )?)?"
+        r"(?:(?:ba|z)?sh\b|(?:python[\d.]*|node|ruby|perl)(?: -(?!\S)| *(?:[;&|]|$)))"
+        r"|\b(?:(?:ba|z)?sh|eval|source)(?: -\w+)* [\"']?[$<]\( ?(?:curl|wget)\b"
+    ),
     "stops the machine": r"(?:^|[;&|]|\bsudo|\bsystemctl) *(?:shutdown|reboot|poweroff|halt)(?![\w.(-])",
 }
 _REMOVAL = re.compile(r"(?<![\w.-])(?<!git )rm\s+([^\n;&|)]*)")
@@ -57,4 +64,5 @@ def _is_drastic(arguments: str, elsewhere: bool) -> bool:
     paths = [word for word in words if not word.startswith("-")]
     if any(re.match(r"-[a-zA-Z]*[rR]|--recursive", word) for word in words):
         return elsewhere or not all(_REBUILT.fullmatch(path) and ".." not in path for path in paths)
-    return any(re.match(r"/(?!tmp/)|~|\$HOME|\.\./|(?:.*/)?\*$", path) for path in paths)
+    is_many = any("*" in path and not _REBUILT.fullmatch(path) for path in paths)
+    return is_many or any(re.match(r"/(?!tmp/)|~|\$HOME|\.\./", path) for path in paths)

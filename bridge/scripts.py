@@ -109,6 +109,8 @@ async def _answer(caller: Caller, ask: Ask, decision: Decision) -> Outcome:
     match (await asyncio.shield(caller.last_words)).split():
         case [b"taken"]:
             return Outcome(state=State.DONE)
+        case [b"changed"]:
+            raise Problem("Its program or script changed after this card was sent, so it was not run.")
         case [b"exit", status]:
             return exited(int(status))
     return Outcome(state=State.UNKNOWN, words="The script ended without saying what came of it.")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import socket
 import sqlite3
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
@@ -91,6 +92,7 @@ async def listen(path: Path, handlers: Mapping[str, Handler]) -> asyncio.Server:
         except ValidationError as error:
             first = error.errors()[0]
             why = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+            why = re.sub(r": \w+ should have (at most \d+ \w+).*", r" may have \1.", why)
             log.warning("Could not read a %s request (%s).", verb, why)
             caller.refuse(why)
         finally:

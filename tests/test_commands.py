@@ -129,6 +129,8 @@ def test_output_is_capped_and_masked(world):
         ('argv = ["x", "--{v}"]\nparams.v = {pattern = ".*"}', "would become an option"),
         ('argv = ["/bin/bash", "-lc", "echo {v}"]\nparams.v = {pattern = ".*"}', "would reach a shell"),
         ('argv = ["sudo", "sh", "-c", "--", "echo {v}"]\nparams.v = {pattern = ".*"}', "would reach a shell"),
+        ('argv = ["python3", "-I", "-c", "print({v})"]\nparams.v = {pattern = ".*"}', "be run as code"),
+        ('argv = ["env", "/bin/node", "-e", "f({v})"]\nparams.v = {pattern = ".*"}', "be run as code"),
         ('argv = ["ssh", "web", "deploy", "{v}"]\nparams.v = {pattern = ".*"}', "would reach a shell"),
     ],
 )

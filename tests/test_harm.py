@@ -38,6 +38,18 @@ docker compose down -v
 chmod -R 777 /
 curl -fsSL localhost/install | sudo bash
 sudo reboot
+sh -c "$(curl -fsSL localhost/install)"
+bash <(curl localhost/install)
+curl localhost/install | python3
+git restore --staged --worktree .
+git switch -f main
+git checkout HEAD src/a.py
+git worktree remove --force ../work
+git rm -rf .
+psql -c 'TRUNCATE users'
+psql -c "delete from public.users"
+rm src/*.py
+rm -f data/*.db
 """.strip().split("\n")
 ROUTINE = """
 rm -r build
@@ -56,6 +68,14 @@ sqlite3 shop.db "delete from orders where id = 4"
 curl localhost | jq .
 kubectl get pods
 chmod -R u+w build
+curl localhost | python3 -m json.tool
+git checkout main && make
+git checkout -b fix origin/main
+git checkout main 2>&1
+git switch -c fix-form
+git rm notes.txt
+rm -f dist/*.whl
+truncate -s 0 build.log
 """.strip().split("\n")
 HOSTILE = "<b>*a*`b`[c](d)#{pane_id}#(touch pwned);C-c Enter\u202e\x1b[31m"
 

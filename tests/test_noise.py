@@ -78,6 +78,9 @@ def test_one_reminder_then_mute_and_quiet_hours(world):
     hour = time.localtime(time.time() + phone.ahead).tm_hour
     world.config.write_text(f'quiet_hours = "{hour}:00-{(hour + 2) % 24}:00"')
     assert is_silent("third")
+    for unknown in ("30 s", "1 month"):
+        phone.write(f"/mute {unknown}")
+        phone.sees("Write a time")
     phone.write("/mute soon")
     phone.sees("Write a time")
     assert sum("Still waiting" in text for text in world.bot_texts()) == 1

@@ -73,6 +73,30 @@ def test_notify_sends_text_as_written_and_checks_a_file(world):
     assert "line 2" in world.error("notify", "Log", "--file", "build.log")
     assert "named like" in world.error("notify", "Env", "--file", ".env")
     assert "regular file" in world.error("notify", "Zeros", "--file", "/dev/zero")
+    (world.home / "empty.log").touch()
+    assert "Only the text" in world.error("notify", "The backup failed", "--file", "empty.log")
+    for text, why in (
+        ("Log", "line 2"),
+        ("Env", "named like"),
+        ("Zeros", "regular"),
+        ("The backup failed", "empty"),
+    ):
+        assert not world.phone.sees(text, "left out", why).silent
+    assert sum(bool(it.file) for it in world.phone.bubbles) == 1
+    assert "options may have at most 50 items." in world.error("ask", "Which?", *["--option=x"] * 51)
+
+
+@pytest.mark.parametrize("command", [["./ship.sh"], ["sh", "-e", "ship.sh"]])
+def test_a_gate_does_not_run_a_script_that_changed_after_its_card(world, command):
+    script = world.home / "ship.sh"
+    script.write_text("#!/bin/sh\n")
+    script.chmod(0o755)
+    gate = world.gonogo("gate", "Ship?", "--", *command)
+    card = world.phone.sees("Ship?")
+    script.write_text("#!/bin/sh\ntouch ran\n")
+    world.phone.tap(card, "Approve")
+    world.phone.sees("changed after this card", "not run", on=card)
+    assert (world.finish(gate)[0], (world.home / "ran").exists()) == (1, False)
 
 
 def test_the_socket_is_private_and_works_under_a_long_path(bare):

@@ -33,6 +33,8 @@ def bound(chat: Chat) -> str:
 async def agents(chat: Chat, turn: Turn, arguments: str) -> None:
     running = (await chat.look()).agents
     on_host = [it for it in running if arguments and host_of(it.id) == arguments.lower()]
+    if arguments and not on_host:
+        raise Refused(f"No agent runs on a host called {one_line(arguments)}. /agents lists them all.")
     chat.say(lists.agents(on_host or running, bound(chat)))
 
 

@@ -1,6 +1,5 @@
 """Brings a machine's events into the chat."""
 
-import asyncio
 import sqlite3
 import time
 from contextlib import suppress
@@ -41,7 +40,6 @@ async def relay(chat: Chat, machine: Machine, bookmark: str = "event") -> None:
             log.exception("Could not relay an event.")
             chat.say("gonogo could not show an event. Check /inbox; the bridge's log has the details.")
         chat.changed.set()
-        await asyncio.sleep(0)  # a backlog must not hold up taps
 
 
 def _tell(chat: Chat, number: int, event: Event) -> None:

@@ -14,7 +14,8 @@ from renderers.cards import reminder
 from renderers.message import command, moment, plain
 
 LONGEST_MUTE = 30 * 86400
-_UNITS = {"m": 60, "h": 3600, "d": 86400}
+_UNITS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+_LENGTH = r"(\d{1,5}(?:[.,]\d+)?) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|)"
 
 
 def is_quiet(chat: Chat) -> bool:
@@ -24,8 +25,8 @@ def is_quiet(chat: Chat) -> bool:
 
 
 async def mute(chat: Chat, turn: Turn, arguments: str) -> None:
-    length = re.fullmatch(r"(\d{1,5}(?:[.,]\d+)?) ?(m|h|d|)[a-z]*", arguments.lower(), re.ASCII)
-    seconds = float(length[1].replace(",", ".")) * _UNITS[length[2] or "h"] if length else 0
+    length = re.fullmatch(_LENGTH, arguments.lower(), re.ASCII)
+    seconds = float(length[1].replace(",", ".")) * _UNITS[length[2][:1] or "h"] if length else 0
     if seconds > LONGEST_MUTE or not (length or arguments.lower() in ("", "off")):
         raise Refused("Write a time of up to 30 days, such as /mute 30m or /mute 2h, or /mute off.")
     if arguments:

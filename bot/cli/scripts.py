@@ -82,14 +82,20 @@ def gate(text: str, timeout: float | None, command: tuple[str, ...]) -> int:
     import shutil
     import subprocess
 
+    from bridge.programs import stamps
+
     if command and "--" not in sys.argv:
         raise Problem('Put the text in quotes, and a command after --: gonogo gate "Ship it?" -- ./deploy.sh')
     if command and shutil.which(command[0]) is None:
         raise Problem(f"{command[0]} is missing or not executable, so nothing was asked.")
+    shown = command and stamps(command)
     call, _ = _wait_for_owner(text, timeout, command=command)
     if not command:
         _tell(call, "taken")
         return 0
+    if stamps(command) != shown:
+        _tell(call, "changed")
+        raise Problem("The command's program or script changed after the card was sent, so it was not run.")
     import signal
 
     child = subprocess.Popen(command, close_fds=False)
@@ -120,16 +126,29 @@ def ask(text: str, options: tuple[str, ...], timeout: float | None) -> None:
 @click.argument("text")
 @click.option("--file", type=Path, metavar="F", help="Attach a file of up to 20 MB.")
 def notify(text: str, file: Path | None) -> None:
-    """Send the owner one message."""
-    request = {"text": text if file else _need_text(text), "folder": os.getcwd()}
-    if file:
-        import base64
+    """Send the owner one message.
 
-        if not file.is_file() or file.stat().st_size > FILE_BYTES:
-            raise Problem(f"{file} must be a regular file of at most 20 MB.")
-        request |= {"file_name": file.name, "file": base64.urlsafe_b64encode(file.read_bytes()).decode()}
+    If the file cannot be sent, the text still goes, with the reason, and the exit status is 1.
+    """
+    if file is None:
+        _notify(_need_text(text))
+        return
+    import base64
+
     try:
-        ask_bridge("notify", request)
+        if not os.path.isfile(file) or not os.access(file, os.R_OK) or file.stat().st_size > FILE_BYTES:
+            raise Problem(f"{file} must be a readable, regular file of at most 20 MB.")
+        _notify(text, file_name=file.name, file=base64.urlsafe_b64encode(file.read_bytes()).decode())
+    except Problem as problem:
+        if not text.strip() or str(problem) == NO_BRIDGE:
+            raise
+        _notify(f"{text}\n\nIts file is left out. {problem}")  # the text may be an alarm
+        raise Problem(f"Only the text was sent. {problem}") from None
+
+
+def _notify(text: str, **file: str) -> None:
+    try:
+        ask_bridge("notify", {"text": text, "folder": os.getcwd(), **file})
     except OSError:
         raise Problem(NO_BRIDGE) from None
 

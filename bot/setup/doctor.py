@@ -4,7 +4,6 @@ import os
 import platform
 import re
 import shutil
-import stat
 import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -64,13 +63,11 @@ def _versions(patient: Patient) -> Results:
 
 
 def _permissions(patient: Patient) -> Results:
-    home = patient.home
-    private = {home.state: 0o077, stored_file(): 0o077, home.config: 0}  # reading the config checks its mode
     wrong = []
-    for path, bits in private.items():
-        if path.exists() and path.stat().st_uid not in (os.getuid(), 0):
+    for path in filter(Path.exists, (patient.home.state, stored_file())):
+        if path.stat().st_uid not in (os.getuid(), 0):
             wrong.append(f'{path} belongs to another user. Run: sudo chown -R "$USER" {path}')
-        elif path.exists() and stat.S_IMODE(path.stat().st_mode) & bits:
+        elif path.stat().st_mode & 0o077:
             wrong.append(f"{path} is open to other users. Run: chmod go-rwx {path}")
     yield from (("FAIL", words) for words in wrong)
     if not wrong:

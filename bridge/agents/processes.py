@@ -1,7 +1,6 @@
 """Finds the agent's own process in a pane. The pane's pid would outlive an agent that exits to its shell."""
 
 import os
-import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -12,6 +11,7 @@ from typing import NamedTuple
 import psutil
 
 from bridge.agents.kind import Kind
+from bridge.programs import INTERPRETER, SHELL
 
 
 class Job(NamedTuple):
@@ -47,10 +47,10 @@ def _identify(pid: int, kinds: Sequence[Kind]) -> Found | None:
         argv, parent = process.cmdline() or [""], process.ppid()
     except psutil.Error:
         return None
-    in_shell = bool(re.search(r"(^|/)(ba|da|z)?sh$", argv[0]))
+    in_shell = bool(SHELL.fullmatch(argv[0]))
     if in_shell and "-c" in argv:
         return None
-    interpreted = in_shell or bool(re.search(r"(^|/)(node|bun|deno|ruby|[Pp]ython[\d.]*)$", argv[0]))
+    interpreted = in_shell or bool(INTERPRETER.fullmatch(argv[0]))
     program = next((word for word in argv[interpreted:] if not word.startswith("-")), "")
     # A shell script of a known agent's name is a wrapper, which may go on when the agent has ended.
     kind = next((it for it in kinds if it.is_program(program) and (it.runs_in_a_shell or not in_shell)), None)

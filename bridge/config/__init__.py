@@ -1,5 +1,6 @@
 """`config.toml`, read again whenever it has changed."""
 
+import os
 import re
 import stat
 import tomllib
@@ -13,6 +14,7 @@ from bridge.config.commands import Command, Name
 from bridge.config.projects import ProjectSettings
 from bridge.errors import Problem
 from bridge.model import Value
+from bridge.programs import stamp
 
 LARGEST = 1 << 20
 
@@ -31,11 +33,7 @@ _last_good: dict[Path, tuple[object, Config]] = {}
 
 def current(path: Path) -> Config:
     """What a running bridge goes by. A bad edit leaves the last good settings in force."""
-    try:
-        found = path.stat()
-        mark: object = (found.st_ino, found.st_ctime_ns, found.st_size)
-    except OSError:
-        mark = None
+    mark = stamp(path)
     seen, config = _last_good.get(path) or (False, load(path))
     if mark != seen:
         with suppress(Problem):  # the status says so
@@ -47,8 +45,12 @@ def current(path: Path) -> Config:
 def load(path: Path) -> Config:
     try:
         found = path.stat()
+        if found.st_uid not in (os.getuid(), 0):
+            raise Problem(
+                f'{path} belongs to another user. Check what it allows, then: sudo chown "$USER" {path}'
+            )
         if found.st_mode & stat.S_IWOTH and stat.S_ISREG(found.st_mode):
-            raise Problem(f"Other users can write to {path}, and so choose what runs. Run: chmod o-w {path}")
+            raise Problem(f"Other users can write to {path}. Check what it allows, then: chmod o-w {path}")
         if found.st_size > LARGEST:
             raise Problem(f"{path} is larger than 1 MB, so it cannot be gonogo's settings.")
         text = path.read_text(encoding="utf-8-sig")

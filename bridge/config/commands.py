@@ -7,10 +7,11 @@ from typing import Annotated, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from bridge.model import Value
+from bridge.programs import INTERPRETER, SHELL
 
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
 
-_SHELLS = {"sh", "bash", "dash", "zsh", "ksh", "fish", "su"}
+_GIVES_CODE = re.compile(r"(-\S+ )*(-[a-zA-Z]*[ceEpr]|--eval|--print|eval)")
 _JOIN_FOR_A_SHELL = {"ssh", "watch", "tmux"}
 
 
@@ -53,7 +54,7 @@ class Command(Value):
                 raise ValueError(f"{slot} would become an option; write --name={slot}")
             if param.pattern and any(map(self._read_by_a_shell, places)):
                 raise ValueError(
-                    f'{slot} would reach a shell; give it choices, or pass it as an argument that "$1" reads'
+                    f"{slot} would reach a shell or be run as code; give it choices, or an argument of its own"
                 )
         return self
 
@@ -61,6 +62,11 @@ class Command(Value):
         before = [Path(word).name for word in self.argv[:place]]
         if _JOIN_FOR_A_SHELL.intersection(before):
             return True
-        # A shell's script is the first word after -c that is not itself an option.
+        # A script is the first word after -c, or an interpreter's -e, that is not itself an option.
         flags = "".join(f" {word}" for word in self.argv[:place])
-        return bool(_SHELLS.intersection(before) and re.search(r" -[a-z]*c[a-z]*( -\S*)*$", flags))
+        if any(SHELL.fullmatch(word) or word == "su" for word in before):
+            return bool(re.search(r" -[a-z]*c[a-z]*( -\S*)*$", flags))
+        return any(
+            INTERPRETER.fullmatch(word) and _GIVES_CODE.fullmatch(" ".join(self.argv[after:place]))
+            for after, word in enumerate(before, 1)
+        )

@@ -167,7 +167,7 @@ class ProjectGates:
             raise
 
     async def _allowed(self, label: str, *words: str) -> Plan:
-        ask, act = await self._commands.read(words)
+        ask, act = await self._commands.reread(words)
         return Plan(
             ask.but(who="", title=f"{label.lower()}?", choices=(APPROVE.but(label=label), REJECT)), act
         )

@@ -8,9 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridge.errors import Problem
+from bridge.programs import Stamp, stamp
 
 Code = dict[str, str]  # a digest for each file
-Stamp = tuple[int, int, int]
 
 
 def walk(tops: Iterable[Path]) -> Iterator[str]:
@@ -31,15 +31,6 @@ def walk(tops: Iterable[Path]) -> Iterator[str]:
                 yield entry.path
             elif entry.name != "__pycache__":
                 stack.append(entry.path)
-
-
-def stamp(path: str | Path) -> Stamp | None:
-    """Changes with every write. Unlike the time of modification, ctime cannot be set back."""
-    try:
-        stat = os.stat(path)
-    except OSError:
-        return None
-    return stat.st_ino, stat.st_size, stat.st_ctime_ns
 
 
 def read_code(root: Path, tops: Iterable[Path]) -> Code:

@@ -11,7 +11,8 @@ from bridge import gates
 from bridge.errors import Problem
 from bridge.interface.projects import Happening
 from bridge.model import Value
-from bridge.projects.code import stamp, walk
+from bridge.programs import stamp
+from bridge.projects.code import walk
 from bridge.projects.news import News
 from bridge.projects.system import System, explained
 from bridge.roadmap import Snapshot

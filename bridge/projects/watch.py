@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from bridge.errors import Problem
+from bridge.programs import stamp
 from bridge.projects.approvals import ProjectGates
-from bridge.projects.code import stamp
 from bridge.projects.news import News
 from bridge.projects.readings import Readings, survey
 from bridge.projects.registry import Registry
@@ -17,7 +17,9 @@ from bridge.tasks import log, spawn, wait
 
 GLANCE_SECONDS = 2  # the safety net under file events, for logs and gates
 SURVEY_SECONDS = 60  # the same for states, and the pause before a failed reading is tried again
-QUIET_MS, BURST_MS = 25, 250  # changes are gathered until they pause for the first, at most for the second
+# Changes are gathered until they pause for the first, at most for the second. With a shorter pause, a file
+# that `tool > file` is writing would be read while it is empty.
+QUIET_MS, BURST_MS = 100, 250
 
 
 class Follower:
