@@ -10,7 +10,7 @@ from heapq import nlargest
 from pathlib import Path
 from typing import NamedTuple
 
-from bridge import files, secrets
+from bridge import files, gitleaks, secrets
 from bridge.aside import aside
 from bridge.errors import Problem
 from bridge.git import git
@@ -25,6 +25,7 @@ _DIFF = """
     --ignore-submodules=dirty -M -l200 --numstat -z --patch
 """
 _COUNTS = re.compile(rb"(\d+|-)\t(\d+|-)\t(?:\0([^\0]+)\0)?([^\0]+)\0")
+_HIDDEN = re.compile(r'(^"?|/)\.')
 _SECTION = re.compile(rb"\n(?=diff --git )")
 # git heads a hunk with some line above it, cut short. A secret in that would no longer be recognised.
 _HEADING = re.compile(rb"(\n@@ [-+\d, ]+ @@) .*")
@@ -40,7 +41,6 @@ class _File(NamedTuple):
 
 class _Diff(NamedTuple):
     files: list[_File]
-    secret: list[_File]  # named like files of secrets
     patch: bytes
     whole: bool
 
@@ -53,7 +53,10 @@ async def read(name: str, folder: Path, scratch: Path) -> Changes:
             raise Problem(f"{short_path(folder)} is not in a git repository, so it has no diff.") from None
         raise
     root = Path(top)
-    base, untracked = await asyncio.gather(_base(root), _untracked(root, folder))
+    ignoring = git(root, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+    base, untracked, ignored = await asyncio.gather(_base(root), _untracked(root, folder), ignoring)
+    hidden = [_File(path.strip('"'), "", 0, 0, False) for path in untracked if _HIDDEN.search(path)]
+    untracked = [path for path in untracked if not _HIDDEN.search(path)]
     with tempfile.TemporaryDirectory(prefix="diff-", dir=scratch) as temporary:
         # git shows only files that an index names, so the untracked ones are named in a copy of it.
         env, output = {"GIT_INDEX_FILE": f"{temporary}/index"}, Path(temporary, "patch")
@@ -66,11 +69,20 @@ async def read(name: str, folder: Path, scratch: Path) -> Changes:
             skip = [f":(exclude,literal){path}" for it in withheld for path in (it.path, it.old_path) if path]
             await git(root, *_DIFF.split(), f"--output={output}", base, "--", *skip, env=env)
             diff = await aside(_load, output)
-            if not diff.secret:
-                return await aside(_describe, name, root, diff, withheld)
-            if set(diff.secret) & set(withheld):
-                raise Problem(f"{diff.secret[0].path} is named like a file of secrets, so no diff was sent.")
-            withheld += diff.secret
+            if not (secret := await _secret(diff.files, root, folder, ignored.split("\0"))):
+                return await aside(_describe, name, root, diff, withheld + hidden)
+            if set(secret) & set(withheld):
+                raise Problem(f"{secret[0].path} may hold secrets, so no diff was sent.")
+            withheld += secret
+
+
+async def _secret(changed: list[_File], root: Path, folder: Path, ignored: list[str]) -> list[_File]:
+    """Those that `/send` would refuse by their path, before or after a move."""
+    paths = {path for it in changed for path in (it.path, it.old_path) if path}
+    ruled = await gitleaks.matches(folder.resolve(), root, (f"{root}/{path}" for path in paths))
+    named = await aside(lambda: set(filter(files.has_secret_name, paths)))
+    locked = named | paths.intersection(ignored) | {path.removeprefix(f"{root}/") for path in ruled}
+    return [it for it in changed if it.path in locked or it.old_path in locked]
 
 
 async def _base(root: Path) -> str:
@@ -104,9 +116,8 @@ def _load(output: Path) -> _Diff:
         )
         for added, removed, old, path in (found.groups(b"") for found in _COUNTS.finditer(counts + b"\0"))
     ]
-    secret = [it for it in changed if any(map(files.has_secret_name, (it.path, it.old_path)))]
     whole = len(patch) <= PATCH_BYTES
-    return _Diff(changed, secret, patch if whole else patch[: patch.rfind(b"\n", 0, 1 << 16) + 1], whole)
+    return _Diff(changed, patch if whole else patch[: patch.rfind(b"\n", 0, 1 << 16) + 1], whole)
 
 
 def _describe(name: str, root: Path, diff: _Diff, withheld: list[_File]) -> Changes:
@@ -118,7 +129,7 @@ def _describe(name: str, root: Path, diff: _Diff, withheld: list[_File]) -> Chan
     )
     notes = {
         "Secrets in it are masked, so the patch may not apply.": patch != plain,
-        "Files named like secrets are left out of the patch.": bool(withheld),
+        "Files that may hold secrets are left out of the patch.": bool(withheld),
         "Binary files, and files over 1 MB, are only named.": any(it.is_binary for it in diff.files),
         f"The patch is over {PATCH_BYTES >> 20} MB, so it was not sent.": not diff.whole,
     }

@@ -262,3 +262,17 @@ def test_no_part_of_a_secret_leaves_in_a_hunks_heading(bare, read):
     (bare.home / "shop/notes").write_text(f"{text}more\n")
     patch = read(bare.home / "shop").patch
     assert (b"+more" in patch, b"ghp_" in patch) == (True, False)
+
+
+def test_a_diff_leaves_out_the_files_that_send_refuses(bare, read):
+    folder, rule = bare.home / "shop", "[[rules]]\npath = 'customers'\n"
+    known = {"customers.csv": "", "local.cfg": "", ".editorconfig": "", ".gitleaks.toml": rule}
+    repository(bare, folder, **known)
+    (folder / ".git/info/exclude").write_text("*.cfg\n")
+    (folder / ".private").mkdir()
+    for name in ("customers.csv", "local.cfg", ".vault_pass", ".private/é", "more customers"):
+        (folder / name).write_text("unseen\n")
+    (folder / ".editorconfig").write_text("seen\n")
+    found = read(folder)
+    assert (b"unseen" in found.patch, b"+seen" in found.patch) == (False, True)
+    assert sorted(it.note for it in found.largest) == ["", *["left out"] * 5]

@@ -1,19 +1,15 @@
 """`/send`: finds a file in a project, and takes it through eight locks. One that cannot decide refuses."""
 
 import asyncio
-import json
 import os
 import re
 import stat
-import sys
-import tomllib
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from bridge import files, process
+from bridge import files, gitleaks, process
 from bridge.aside import aside
 from bridge.errors import Problem
 from bridge.files import Locked
@@ -24,10 +20,6 @@ from bridge.projects.plain import top_of
 
 CHOICES = 40
 _TYPED = str.maketrans({"‘": "'", "’": "'", "–": "-", "—": "--", "\\": "/"})
-# In a child, as a repository's pattern may take for ever. A warning means that Python reads it its own way.
-_MATCH = """import json, re, sys
-rules, paths = json.load(sys.stdin)
-print(next((name for name, rule in rules if any(re.search(rule, path) for path in paths)), ""))"""
 
 
 async def find(root: Path, wanted: str, home: Home) -> Found:
@@ -98,7 +90,8 @@ async def read(root: Path, wanted: str, home: Home) -> bytes:
             raise Locked("hidden", f"{name} is a hidden file, or in a hidden folder")
     content = await asyncio.to_thread(_content, root, real)
     await _not_ignored(root, real)
-    await _no_gitleaks_rule(root, names)
+    for rule in (await gitleaks.matches(root, top_of(root) or root, [root / it for it in names])).values():
+        raise Locked("gitleaks", f"its path matches the repository's {rule}")
     await aside(files.check, real.name, content)
     return content
 
@@ -154,32 +147,3 @@ async def _not_ignored(root: Path, real: Path) -> None:
         if ran.status != 1 or ran.err:
             why = f"git ignores {real}" if ran.status == 0 else f"git cannot say whether it ignores {real}"
             raise Locked("ignored by git", why)
-
-
-async def _no_gitleaks_rule(root: Path, names: set[Path]) -> None:
-    top = top_of(root) or root
-    sources = {folder / name for folder in (root, top) for name in (".gitleaks.toml", "gitleaks.toml")}
-    rules = [rule for source in sources if os.path.lexists(source) for rule in _path_rules(top, source)]
-    if not rules:
-        return
-    paths = [form for it in names for form in (str(it), str((root / it).relative_to(top)), str(root / it))]
-    argv = [sys.executable, "-I", "-S", "-W", "error", "-c", _MATCH]
-    ran = await process.run(argv, stdin=json.dumps([rules, paths]).encode(), seconds=3)
-    if ran.status != 0:
-        raise Locked("gitleaks", "one of the repository's path rules cannot be evaluated here")
-    if rule := ran.out.strip():
-        raise Locked("gitleaks", f"its path matches the repository's {rule}")
-
-
-def _path_rules(top: Path, source: Path, depth: int = 0) -> list[tuple[str, str]]:
-    with suppress(OSError, ValueError, TypeError, AttributeError):
-        if depth < 5 and source.is_file():
-            settings = tomllib.loads(source.read_text(encoding="utf-8-sig"))
-            rules = [
-                (f"rule {rule.get('id', '')}", rule["path"].replace(r"\z", r"\Z"))
-                for rule in settings.get("rules", [])
-                if "path" in rule
-            ]
-            base = settings.get("extend", {}).get("path")
-            return rules + (_path_rules(top, top / base, depth + 1) if base else [])
-    raise Locked("gitleaks", f"{source.name} cannot be read, so its rules cannot be applied")
