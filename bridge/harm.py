@@ -10,8 +10,9 @@ _RULES = {
     "discards work that git cannot bring back": (
         rf"\bgit\b{_REST} (?:reset\b{_REST} --hard|clean\b{_REST} (?:-[a-z]*f|--force)|stash (?:drop|clear)"
         rf"|branch\b{_REST} (?-i:-D)|checkout\b{_REST} (?:--|\.|-f|--force)(?!\S)|restore (?!--staged)"
-        rf"|restore\b{_REST} --worktree|checkout (?!-)\S+ (?!\d>)[\w.]|worktree remove\b{_REST} (?:-f|--force)"
-        rf"|switch\b{_REST} (?:-f|--force|--discard-changes)(?!\S)|rm\b(?!{_REST} --cached){_REST} (?:-r?f|--force)"
+        rf"|restore\b{_REST} --worktree|checkout (?!-)\S+ (?!\d>)[\w.]"
+        rf"|(?:switch|worktree remove)\b{_REST} (?:-f|--force|--discard-changes)(?!\S)"
+        rf"|rm\b(?!{_REST} --cached){_REST} (?:-r?f|--force)"
         r"|filter-(?:branch|repo)|reflog expire)"
     ),
     "deletes files": (

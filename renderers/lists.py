@@ -2,13 +2,14 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from bridge.interface import Notice, Overview, Progress, TurnEnded
 from bridge.model import Agent, Gate
 from bridge.words import clip
 from renderers import cards, markdown
 from renderers.message import (
+    LISTED,
     Button,
     Message,
     Span,
@@ -23,7 +24,6 @@ from renderers.message import (
 )
 
 NO_AGENTS = "No agent is running in tmux. Start one there and it appears in /agents."
-BUTTONS = 99  # Telegram takes 100 on a message
 _STATES = {"idle": "idle", "working": "working", "waiting": "waits for you", "suspended": "suspended"}
 
 
@@ -110,24 +110,28 @@ def board(running: Sequence[Agent], waiting: Sequence[Gate], lost: Sequence[str]
 def choose_agent(question: str, running: Sequence[Agent], name: str) -> Message:
     if not running:
         return plain(NO_AGENTS)
-    return plain(
-        question, column(command(one_line(f"{it.name} · {it.pane}"), name, it.id) for it in running[:BUTTONS])
-    )
+    return plain(question, column(command(one_line(f"{it.name} · {it.pane}"), name, it.id) for it in running))
 
 
 def inbox(waiting: Sequence[Gate]) -> Message:
     if not waiting:
         return plain("Nothing waits for you.")
+    # Askers take turns, and then machines do, so that a flood from one leaves the others their buttons.
+    in_turn = _in_turn(_in_turn(waiting, lambda who: who), lambda who: who.rpartition(":")[0])
     rows: list[Span | str] = []
     buttons = []
-    # The machines take turns, so that a flood from one leaves the others their buttons.
-    turns: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
-    in_turn = sorted(waiting, key=lambda gate: next(turns[gate.ask.who.rpartition(":")[0]]))
-    for number, gate in enumerate(in_turn, 1):
+    for number, gate in enumerate(in_turn[:LISTED], 1):
         title = f"{number}. {cards.headline(gate.ask)}"
-        rows += [bold(title), f"{one_line(clip(cards.gist(gate.ask), 80))} · since {clock(gate.opened_at)}"]
+        facts = (one_line(clip(cards.gist(gate.ask), 80)), f"since {clock(gate.opened_at)}")
+        rows += [bold(title), " · ".join(filter(None, facts))]
         buttons.append(Button(title, ("show", gate.id)))
-    return Message(lines(*rows), column(buttons[:BUTTONS]))
+    more = len(waiting) - LISTED
+    return Message(lines(*rows, f"And {more} more, once these are answered." * (more > 0)), column(buttons))
+
+
+def _in_turn(gates: Sequence[Gate], group: Callable[[str], str]) -> list[Gate]:
+    turns: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
+    return sorted(gates, key=lambda gate: next(turns[group(gate.ask.who)]))
 
 
 def status(overview: Overview, bound: str, binding: str) -> Message:

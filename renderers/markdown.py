@@ -1,28 +1,48 @@
 """An agent's Markdown as spans. Anything that is not plainly formatting stays as it was written."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 from wcwidth import wcswidth
 
 from renderers.message import Span, block
 
-LONGEST = 120_000  # characters; a chat is sent no more, and parsing holds up everything else
+# Parsing holds up everything else, so what would take long is shown as it was written.
+LONGEST = 120_000  # characters; a chat is sent no more
+MOST_STEPS = 10_000  # an ordinary reply of that length takes half as many
+TABLE_COLUMNS = 100  # a wider table is not lined up
+
+
+class _TooMuch(Exception):
+    pass
+
+
+def _count_step(state: StateBlock | StateInline, *place: object) -> bool:
+    """A rule that matches nothing. The parser tries it first at each block, table row and inline mark."""
+    state.env["steps"] += 1
+    if state.env["steps"] > MOST_STEPS or len(state.tokens) > MOST_STEPS:
+        raise _TooMuch
+    return False
+
 
 # With HTML on, `Vec<String>` would lose its type. Link definitions would vanish from the text.
 _PARSER = MarkdownIt("commonmark", {"html": False, "maxNesting": 100})
 _PARSER.enable(["table", "strikethrough"]).disable(["reference", "entity"])
+_PARSER.block.ruler.before("table", "count", _count_step, {"alt": ["blockquote"]})
+_PARSER.inline.ruler.before("text", "count", _count_step)
 _STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough"}
 
 
 def render(source: str) -> list[Span]:
-    if len(source) > LONGEST:
-        return [Span(source)]
-    tokens = _PARSER.parse(source)
-    if any(token.level >= 90 for token in tokens):  # the parser drops what is nested deeper than its limit
-        return [Span(source)]
-    return list(_blocks(SyntaxTreeNode(tokens).children, "", "\n\n"))
+    with suppress(_TooMuch, RecursionError):
+        tokens = _PARSER.parse(source, {"steps": 0}) if len(source) <= LONGEST else []
+        if tokens and all(token.level < 90 for token in tokens):  # the parser drops what is nested deeper
+            return list(_blocks(SyntaxTreeNode(tokens).children, "", "\n\n"))
+    return [Span(source)] * bool(source.strip())
 
 
 def _blocks(nodes: Sequence[SyntaxTreeNode], indent: str, gap: str) -> Iterator[Span]:
@@ -76,6 +96,8 @@ def _table(table: SyntaxTreeNode) -> str:
         for row in section.children
     ]
     widths = [max(map(wcswidth, cells)) for cells in zip(*rows, strict=True)]
+    if sum(widths) + 2 * len(widths) > TABLE_COLUMNS:
+        return "\n".join(" | ".join(row) for row in rows)
     rows.insert(1, ["─" * width for width in widths])
     padded = (
         [cell + " " * (width - wcswidth(cell)) for cell, width in zip(row, widths, strict=True)]

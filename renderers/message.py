@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 UNITS = 4096  # of UTF-16, in one message
 ENTITIES = 100  # Telegram ignores any more
+LISTED = 90  # buttons in a column; a keyboard holds 100
 
 
 class Span(NamedTuple):
@@ -73,7 +74,7 @@ def grid(buttons: Sequence[Button], width: int = 2) -> list[list[Button]]:
 
 
 def column(buttons: Iterable[Button]) -> list[list[Button]]:
-    return [[button] for button in buttons][:90]  # a keyboard holds 100
+    return [[button] for button in buttons][:LISTED]
 
 
 def command(label: str, name: str, arguments: str = "") -> Button:

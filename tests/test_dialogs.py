@@ -133,5 +133,5 @@ def test_an_edit_of_geminis_fits_only_its_own_dialog(head, new, is_it):
 def test_an_edit_of_codexs_fits_only_its_own_dialog(path):
     patch = {"command": "*** Begin Patch\n*** Update File: app.py\n-a\n+b\n*** End Patch"}
     said = {"hook_event_name": "PermissionRequest", "tool_name": "apply_patch", "tool_input": patch}
-    shown = f"•\n  Would you like to make the following edits?\n  Destination: {path}\n\n› 1. Yes, proceed (y)\n  2. No"
+    shown = f"•\n  Would you like to make the following edits?\n  Destination: {path}\n\n› 1. Yes\n  2. No"
     assert fits(Codex(), said, shown) is (path == "/shop/app.py")

@@ -6,6 +6,8 @@ import time
 
 from bot.demo.sandbox import eventually
 from bridge.config.agents import within
+from bridge.model import Ask, Gate
+from renderers import lists
 
 STEP = ("Read", {"file_path": "/a/app.py"}, {"allowed": True})
 LIST = ("Bash", {"command": "ls"})
@@ -104,3 +106,14 @@ def test_a_pile_of_cards_becomes_one_summary(world):
     phone.tap(summary, summary.labels[0])
     phone.tap(phone.sees("Approve", "Reject"), "Approve")
     assert eventually(lambda: [it.returncode for it in scripts if it.poll() is not None], "a script") == [0]
+
+
+def test_a_flood_from_one_asker_leaves_another_its_button():
+    def gate(who, number):
+        return Gate(
+            id=f"{who}{number}", ask=Ask(who=who, title="asks", fingerprint=""), opened_at=0, changed_at=0
+        )
+
+    inbox = lists.inbox([*(gate("mill", number) for number in range(150)), gate("shop", 0)])
+    assert [row[0].action[1] for row in inbox.buttons[:3]] == ["mill0", "shop0", "mill1"]
+    assert inbox.spans[-1].text.startswith("And 61 more")

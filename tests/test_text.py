@@ -129,3 +129,22 @@ def test_ordinary_code_is_not_masked(code):
 )
 def test_a_mask_that_could_hide_code_is_noticed(command, hides):
     assert secrets.hides_code(command.format(github_token())) is hides
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "![[" * 33_000,
+        ("|a" * 250 + "|\n" + "|-" * 250 + "|\n" + "x\n" * 260 + "\n") * 5,
+        "|a|\n|-|\n" + "|1|\n" * 20_000,
+        "*a " * 1500 + "b" + " c*" * 1500,
+    ],
+    ids=["brackets", "sparse tables", "long table", "deep emphasis"],
+)
+def test_markdown_that_would_take_long_stays_as_written(source):
+    assert markdown.render(source) == [Span(source)]
+
+
+def test_one_long_cell_does_not_pad_every_row():
+    source = "|note|ok|\n|-|-|\n|" + "word " * 300 + "|y|\n" + "|r|y|\n" * 100
+    assert len(markdown.render(source)[0].text) < len(source) * 1.1

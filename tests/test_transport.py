@@ -230,3 +230,18 @@ def test_a_second_bridge_says_why_it_cannot_run(world):
     assert "Running as @gonogo_demo_bot, paired" in world.output("status")
     world.bridges[0].terminate()
     assert world.bridges[0].wait(30) == 0
+
+
+def test_outcomes_leave_edits_for_a_second_tap():
+    budget = Budget()
+    for second in range(0, 32, 2):
+        budget.spend(second, kind="outcome")
+    assert [budget.delay(40, reserve=0, kind=it) for it in ("outcome", "spare", "edit")] == [20, 20, 0]
+
+
+def test_an_answer_to_the_owner_goes_ahead_of_a_long_reply(world):
+    world.agent().script(reply="\n\n".join(f"{number:04} " + "x " * 48 for number in range(900)))
+    world.phone.sees("0000")
+    world.phone.write("/inbox")
+    world.phone.sees("Nothing waits")
+    assert not any("0899" in text for text in world.bot_texts())

@@ -19,6 +19,7 @@ CLOSED = "This card is closed, so nothing was done."
 SLOW_SECONDS = 15
 REMIND_SECONDS = 15 * 60
 PILE = 5
+BURST_SECONDS = 2
 
 
 class Card(NamedTuple):
@@ -73,13 +74,17 @@ def gate_changed(chat: Chat, gate: Gate) -> None:
 
 
 def _fold_a_pile(chat: Chat) -> None:
-    """More cards than the chat's budget lets through become one summary."""
-    unsent, summaries = chat.outbox.unsent(KEY), chat.outbox.unsent("pile")
-    if len(unsent) > PILE or (unsent and summaries):
-        for key in unsent:
-            chat.outbox.cancel(key)
+    """More cards than the chat's budget lets through become one summary, which grows with its burst."""
+    unsent, now = chat.outbox.unsent(KEY), time.time()
+    key, at = chat.store.get("pile", ("", 0))
+    goes_on = 0 <= now - at < BURST_SECONDS or chat.outbox.unsent("pile") == [key]
+    if len(unsent) > PILE or (unsent and goes_on):
+        for folded in unsent:
+            chat.outbox.cancel(folded)
+        if not goes_on:
+            chat.store.set("pile", (key := f"pile:{uuid.uuid4().hex}", now))
         summary = replace(lists.inbox([card.gate for card in open_cards(chat)]), ring=True)
-        chat.at(None).say(summary, next(iter(summaries), f"pile:{uuid.uuid4().hex}"), Rank.CARD)
+        chat.at(None).say(summary, key, Rank.CARD, delay=0.3 * chat.outbox.is_sent(key))
 
 
 async def bring_down(chat: Chat, turn: Turn, gate_id: str) -> None:

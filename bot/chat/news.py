@@ -14,7 +14,7 @@ BURST_CHARACTERS = 3000
 
 def tell(chat: Chat, notice: Notice) -> None:
     if notice.ring or not notice.project:
-        chat.say(lists.notice(notice), rank=Rank.REPLY if notice.ring else Rank.NEWS)
+        chat.say(lists.notice(notice), rank=Rank.TURN if notice.ring else Rank.NEWS)
         return
     name, now = f"burst:{notice.project}", time.time()
     key, text, at = chat.store.get(name, ("", "", 0))

@@ -25,7 +25,6 @@ from renderers import lists
 from renderers.message import clock, command, moment, one_line, plain
 
 PICTURE_SECONDS = 20
-AS_A_FILE_TOO = 12_000  # characters; from here a reply takes four messages or more
 
 
 async def relay(chat: Chat, machine: Machine, bookmark: str = "event") -> None:
@@ -58,8 +57,8 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
             there.say(lists.progress(event), key, Rank.PROGRESS, if_shown=event.over)
         case TurnEnded():
             there = whereabouts.of_agent(chat, event.agent)
-            there.say(lists.turn(event), f"{agents.KEY}:{event.agent.id}:{number}")
-            if len(event.reply) > AS_A_FILE_TOO:
+            there.say(lists.turn(event), key := f"{agents.KEY}:{event.agent.id}:{number}", Rank.TURN)
+            if chat.outbox.is_long(key):
                 caption, key = plain(f"{event.agent.name}: the same reply"), agents.new_key(event.agent.id)
                 there.upload("document", "reply.md", event.reply.encode(), caption, key)
         case WorthALook():

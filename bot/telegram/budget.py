@@ -4,7 +4,9 @@ from collections import deque
 from typing import Literal
 
 BURST = 10
-Kind = Literal["message", "edit", "spare"]  # spare: an edit of progress, the board or a live picture
+# An edit brings the buttons that the owner is waiting for. An outcome only takes them away, and a spare one
+# is of progress, the board or a live picture.
+Kind = Literal["message", "edit", "outcome", "spare"]
 
 
 class Budget:
@@ -12,10 +14,17 @@ class Budget:
         self._seconds = 6 if is_group else 1  # with a whole burst, that is still 20 in a group's minute
         self._full_at = 0.0  # each message moves this on
         self._edits: deque[float] = deque(maxlen=20)
+        self._unhurried: deque[float] = deque(maxlen=16)
         self._spare: deque[float] = deque(maxlen=8)
 
     def _minutes(self, kind: Kind) -> list[deque[float]]:
-        return {"message": [], "edit": [self._edits], "spare": [self._edits, self._spare]}[kind]
+        unhurried = [self._edits, self._unhurried]
+        return {
+            "message": [],
+            "edit": [self._edits],
+            "outcome": unhurried,
+            "spare": [*unhurried, self._spare],
+        }[kind]
 
     def delay(self, now: float, reserve: int, kind: Kind) -> float:
         """Seconds until a message may go that must leave `reserve` for more urgent ones."""

@@ -16,18 +16,20 @@ from bridge.words import clip
 from renderers.message import Action, Button, Entity, Message, Part, in_order, plain, split
 
 LONGEST_PARTS = 30
+FIRST_PARTS = 3  # the rest of a long turn lets other messages go ahead
 
 
 class Rank(IntEnum):
     """Lower goes first. The last three have a lane of their own, so that no card waits for an upload."""
 
     CARD = 0
-    REPLY = 1
-    NEWS = 2
-    PROGRESS = 3  # with LIVE, this gets only what the rest leave of the budget
-    REACTION = 4
-    UPLOAD = 5
-    LIVE = 6
+    REPLY = 1  # to what the owner has just done
+    TURN = 2  # what an agent or a script says
+    NEWS = 3
+    PROGRESS = 4  # with LIVE, this gets only what the rest leave of the budget
+    REACTION = 5
+    UPLOAD = 6
+    LIVE = 7
 
 
 class Post(Value):
@@ -89,7 +91,8 @@ class Outbox:
                     pin=message.pin and number == 0,
                     reply_to=reply_to if number == 0 else None,
                 )
-                self._add(place, key, number, rank, post, delay=delay)
+                is_tail = rank is Rank.TURN and number >= FIRST_PARTS
+                self._add(place, key, number, Rank.NEWS if is_tail else rank, post, delay=delay)
 
     def upload(
         self,
@@ -137,6 +140,9 @@ class Outbox:
 
     def is_queued(self, key: str) -> bool:
         return bool(self._store.one("SELECT 1 FROM outbox WHERE key = ?", key))
+
+    def is_long(self, key: str) -> bool:
+        return bool(self._store.one("SELECT 1 FROM outbox WHERE key = ? AND part >= ?", key, FIRST_PARTS))
 
     def unsent(self, kind: str) -> list[str]:
         """The keys of this kind that are due, and of which nothing has left yet."""

@@ -22,7 +22,8 @@ from bridge.tasks import insist, log, persist, wait
 from bridge.words import clip
 from renderers.message import moment, plain
 
-RESERVE = {Rank.CARD: 0, Rank.REPLY: 1, Rank.UPLOAD: 1, Rank.NEWS: 5, Rank.PROGRESS: 5, Rank.LIVE: 5}
+RESERVE = {Rank.CARD: 0, Rank.REPLY: 1, Rank.UPLOAD: 1, Rank.TURN: 3}
+RESERVE |= dict.fromkeys((Rank.NEWS, Rank.PROGRESS, Rank.LIVE), 5)
 UNDELIVERED = "undelivered"
 LONGEST_DELAY = 300  # nothing is put off for longer, unless the clock has gone back
 
@@ -53,6 +54,7 @@ class Queued(NamedTuple):
     not_before: float
     message: int | None  # set when this is an edit
     digest: str | None
+    has_buttons: bool
 
     @property
     def place(self) -> Place:
@@ -62,7 +64,9 @@ class Queued(NamedTuple):
     def kind(self) -> Kind:
         if self.message is None:
             return "message"
-        return "spare" if self.rank in (Rank.PROGRESS, Rank.LIVE) else "edit"
+        if self.rank in (Rank.PROGRESS, Rank.LIVE):
+            return "spare"
+        return "edit" if self.has_buttons else "outcome"
 
 
 class Sender:
@@ -104,7 +108,8 @@ class Sender:
 
     async def _lane(self, ranks: tuple[Rank, Rank]) -> None:
         query = """
-            SELECT id, outbox.chat, outbox.topic, key, part, rank, not_before, message, digest
+            SELECT id, outbox.chat, outbox.topic, key, part, rank, not_before, message, digest,
+                json_array_length(post, '$.keyboard')
             FROM outbox LEFT JOIN sent USING (key, part)
             WHERE rank BETWEEN ? AND ? ORDER BY rank, id"""
         while True:

@@ -54,7 +54,7 @@ class Command(Value):
                 raise ValueError(f"{slot} would become an option; write --name={slot}")
             if param.pattern and any(map(self._read_by_a_shell, places)):
                 raise ValueError(
-                    f"{slot} would reach a shell or be run as code; give it choices, or an argument of its own"
+                    f"{slot} would reach a shell or be run as code; give it choices, or pass it by itself"
                 )
         return self
 

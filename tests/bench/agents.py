@@ -89,9 +89,7 @@ def other(watch):
     watch.chat("hello {}", "now shows", name="a message, to its reply")
     pictures(watch)
     watch.chat("confirm", "'Yes'", name="a message, to its card", rounds=1)
-    watch.time(
-        "a tap, to its outcome", lambda _: watch.phone.start_tap(watch.shown, "Yes"), "Chose", rounds=1
-    )
+    watch.tap("a tap, to the next card", "Yes", "'Yes'")
 
 
 if __name__ == "__main__":

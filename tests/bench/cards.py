@@ -37,17 +37,22 @@ def card(world, text):
 
 
 def chores(world, desk):
-    """Each with how to begin it, and about how many seconds it takes."""
+    """Each with how to begin it, about how many seconds it takes, and the words that it ends in."""
     phone, note = world.phone, voice_note(world, "Please run all the tests, and tell me what you find.")
-    yield "nothing", lambda: None, 0
-    yield "a transcription", lambda: phone.attach("voice", note), 2
-    yield "a slow project", lambda: (write(world.home / "slow/queue", "x"), phone.write("/state slow")), 2
-    yield "a reply of 100 KB", lambda: phone.write(desk.scripted(reply=prose(100_000))), 0.3
-    yield "`/send` of 19 MB", lambda: phone.write("/send slow notes.txt"), 2
+    yield "nothing", lambda: None, 0, ""
+    yield "a transcription", lambda: phone.attach("voice", note), 2, "what was heard"
+    yield (
+        "a slow project",
+        lambda: (write(world.home / "slow/queue", "x"), phone.write("/state slow")),
+        2,
+        "slow",
+    )
+    yield "a reply of 100 KB", lambda: phone.write(desk.scripted(reply=prose(100_000))), 0.3, "the same reply"
+    yield "`/send` of 19 MB", lambda: phone.write("/send slow notes.txt"), 2, "slow · notes.txt"
     desk.pane.cmd("resize-window", "-x", "300", "-y", "100")
     world.deliver("hello")
     put_on(desk, noise(300, 100))
-    yield "a picture of 300x100 in random colours", lambda: phone.write("/screen"), 0.8
+    yield "a picture of 300x100 in random colours", lambda: phone.write("/screen"), 0.8, "shop · Claude"
 
 
 if __name__ == "__main__":
@@ -59,11 +64,13 @@ if __name__ == "__main__":
         world.output("project", "add", "slow")
         watch.start_bridge()
         world.bind()
-        for name, begin, seconds in chores(world, desk):
+        for name, begin, seconds, words in chores(world, desk):
             times = []
             for number in range(ROUNDS):
                 watch.rest()
+                watch.forget_the_chat()
                 begin()
                 time.sleep(seconds * (number + 0.5) / ROUNDS)  # the cards fall all through it
-                times.append(card(world, f"{name} {number}") * 1000)
+                times.append(card(world, f"Card {time.time()}?") * 1000)
+                watch.sees(words)
             print(f"| {name} | {median(times):.0f} | {max(times):.0f} |", flush=True)

@@ -76,18 +76,22 @@ def in_the_chat(watch):
 def in_the_shell(watch):
     world, size = watch.world, 19_000_000 if watch.is_large else 2000
     (world.home / "notes.txt").write_text(source(size))
-    (world.home / "data.bin").write_bytes(random.randbytes(size))
+    (world.home / "data.bin").write_bytes(
+        bytes(it | 128 for it in random.randbytes(size))
+    )  # no secret by chance
     (world.home / "dump").write_text(screen(*(300, 100) if watch.is_large else (80, 24)))
     for line in ("--help", "--version", "status", "log", "project list", "host list", "completion bash"):
         watch.shell(line)
-    for line in ("hooks status", "hooks uninstall", "hooks install", "lock", "unlock"):
-        watch.shell(line)
+    for line, undo in ("hooks uninstall", "hooks install"), ("lock", "unlock"):
+        watch.shell(line, before=lambda _, undo=undo: world.output(*undo.split()))
+        watch.shell(undo, before=lambda _, line=line: world.output(*line.split()))
+    watch.shell("hooks status")
     watch.shell("service status", statuses=(1,))
     watch.shell("doctor", statuses=(0, 1), token=True)
     watch.shell("render dump -o out.png", "render")
     watch.shell("notify hello", "notify")
     watch.shell("notify Here --file notes.txt", "notify --file TEXT", rounds=1)
-    watch.shell("notify Here --file data.bin", "notify --file BINARY", statuses=(0, 1), rounds=1)
+    watch.shell("notify Here --file data.bin", "notify --file BINARY", rounds=1)
     watch.shell("setup --yes --no-service --no-card", "setup", token=True, rounds=1)
     for name in ("gate", "ask"):
         watch.time(

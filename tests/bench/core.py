@@ -147,7 +147,7 @@ def latencies(kind):
 
 
 def hook_call(world, bridge):
-    """The installed command, as the agent's shell would run it for the end of a turn."""
+    """The installed command for the end of a turn, from its start to its exit, with the bridge running."""
     command = json.loads((world.home / ".claude/settings.json").read_text())["hooks"]["Stop"][0]["hooks"][0]
     said = {"hook_event_name": "Stop", "session_id": str(uuid.uuid4()), "cwd": str(world.home / "shop")}
     tmux = {"TMUX": f"{world.home}/tmux-{os.getuid()}/default,1,0", "TMUX_PANE": "%1"}
@@ -161,6 +161,7 @@ def hook_call(world, bridge):
             bridge.reply("")
         hook.wait()
         times.append(time.perf_counter() - start)
+    assert all(child.poll() in (None, 0) for child in world._children), "the bridge has ended"
     return statistics.median(times) * 1000
 
 

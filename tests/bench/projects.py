@@ -26,6 +26,7 @@ APPROVE = """import json, sys
 state = json.load(open(".git/queue/state.json"))
 state["gates"] = [it for it in state["gates"] if it["id"] != sys.argv[1]]
 json.dump(state, open(".git/queue/state.json", "w"))
+print("Shipped")
 """
 LEANWERK = """
 [[projects.leanwerk]]
@@ -50,6 +51,7 @@ class Git:
 class Workbench(Git):
     title, log = "dw", ".git/pmo-events.jsonl"
     proposals = ("/flip SH-0-03 blocked try {}", "/step")
+    outcome = "is now blocked"
 
     def __init__(self, world, stories):
         self.world, self.folder = world, world.home / "shop"
@@ -63,6 +65,7 @@ class Workbench(Git):
 class Levain(Git):
     title, log = "Levain", ".claude/orchestrator/events.log"
     proposals = ("/step PLN-1", "/bug It is slow {}")
+    outcome, approved = "Filed as", "The gate is closed"
 
     def __init__(self, world, stories):
         self.shop = LevainProject(world, "shop")
@@ -83,6 +86,7 @@ class Levain(Git):
 class Coordinator(Git):
     title, log = "Levain coordinator", None
     proposals = ("/bug shop mill It is slow {}",)
+    outcome = "Filed as"
 
     def __init__(self, world, stories):
         world.output("project", "add", member := LevainProject(world, "mill").folder)
@@ -92,7 +96,7 @@ class Coordinator(Git):
 
 
 class Leanwerk(Git):
-    title, log, approve = "leanwerk", None, "Approve"
+    title, log, approve, approved = "leanwerk", None, "Approve", "Exit status 0"
 
     def __init__(self, world, stories):
         super().__init__(world, stories)
@@ -109,7 +113,7 @@ class Leanwerk(Git):
 
 
 class Custom(Git):
-    title, log, approve = "JSON contract", ".git/events.jsonl", "Approve"
+    title, log, approve, approved = "JSON contract", ".git/events.jsonl", "Approve", "Shipped"
 
     def __init__(self, world, stories):
         super().__init__(world, stories)
@@ -143,7 +147,6 @@ def measure(kind, watch):
     watch.shell("project add shop", "project add", rounds=1)
     watch.chat("/projects", "shop")
     watch.chat("/state shop", "'Diff'")
-    watch.chat("/events shop", "events")
     if shop.log:
 
         def log(number):
@@ -151,11 +154,12 @@ def measure(kind, watch):
                 file.write(shop.event(f"new-{number}"))
 
         watch.time("an event, to the chat", log, "new-{}")
+        watch.chat("/events shop", "latest events", "new-2")
     gates(watch, shop)
     for text in shop.proposals:
         watch.chat(text, "'Approve'")
     for text in shop.proposals[-1:] if kind is not Workbench else shop.proposals[:1]:
-        watch.card(f"`{text.split()[0]}`, from its tap", text + " again", "Approve", "Approved at", ".")
+        watch.card(f"`{text.split()[0]}`, from its tap", text + " again", "Approve", shop.outcome)
     watch.chat("/send shop notes.txt", "document", rounds=1)
     watch.chat("/send shop 1.py", "which file?", name="`/send`, to a list")
     for file in files:
@@ -172,9 +176,8 @@ def gates(watch, shop):
             next(shop.folder.glob(".git/*/runs/*/ledger.jsonl")),
         )
         watch.record("a gate, to its card", card.at - ledger.stat().st_mtime)
-        watch.time(
-            "a tap, to its outcome", lambda _: watch.phone.start_tap(card, "Approve"), "The run is", rounds=1
-        )
+        watch.shown = card
+        watch.tap("a tap, to its outcome", "Approve", "The run is")
     elif shop.open_gates:
         watch.time("a gate, to its card", lambda _: shop.open_gates([2]), "Gate 2?", rounds=1)
         watch.time(

@@ -51,7 +51,7 @@ class Stopwatch:
             if before:
                 before(number)
             self.rest()
-            self._earlier = {(it.id, it.text) for it in self.phone.bubbles}
+            self.forget_the_chat()
             self._pause[:], began_at = bytes(8), time.perf_counter()
             act(number)
             if words:
@@ -59,11 +59,14 @@ class Stopwatch:
             times.append(time.perf_counter() - began_at)
             self.rest()
             pauses += struct.unpack("d", self._pause)
-        self.record(name, median(times), median(pauses))
+        self.record(name, median(times), max(pauses) if self.bridge else None)
 
-    def record(self, name, seconds, pause=0):
+    def record(self, name, seconds, pause=None):
         self.figures[self.prefix + name] = seconds, pause
-        print(f"{self.prefix}{name}: {seconds * 1000:.0f}, {pause * 1000:.0f}", file=sys.stderr)
+        print(f"{self.prefix}{name}: {seconds * 1000:.0f}", file=sys.stderr)
+
+    def forget_the_chat(self):
+        self._earlier = {(it.id, it.text) for it in self.phone.bubbles}
 
     def sees(self, *words):
         def look():
@@ -82,11 +85,16 @@ class Stopwatch:
         """From the tap on the card that this text brings."""
 
         def ask(number):
-            self._earlier = {(it.id, it.text) for it in self.phone.bubbles}
+            self.forget_the_chat()
             text(number) if callable(text) else self.phone.write(text.format(number))
             self.shown = self.sees(f"'{label}'")
 
-        self.time(name, lambda _: self.phone.start_tap(self.shown, label), *words, before=ask)
+        self.tap(name, label, *words, before=ask, rounds=ROUNDS)
+
+    def tap(self, name, label, *words, rounds=1, **options):
+        """On the message that was seen last. The words must be those of an action that has worked."""
+        self.time(name, lambda _: self.phone.start_tap(self.shown, label), *words, rounds=rounds, **options)
+        assert self.world.audit()[-1]["state"] == "done", self.shown
 
     def shell(self, line, name="", statuses=(0,), token=False, rounds=5, **options):
         """From the start of the command to its exit."""
@@ -115,5 +123,5 @@ def report(*benchmarks):
                 figures |= watch.figures
     print("| Milliseconds | Small | Large | Longest pause |\n|---|---|---|---|")
     for name in sorted(small, key=lambda name: -large[name][0]):
-        row = small[name][0], large[name][0], max(small[name][1], large[name][1])
-        print(f"| {name} | " + " | ".join(f"{it * 1000:,.0f}" for it in row) + " |")
+        row = small[name][0], large[name][0], large[name][1]
+        print(f"| {name} | " + " | ".join("" if it is None else f"{it * 1000:,.0f}" for it in row) + " |")
