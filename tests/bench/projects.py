@@ -171,21 +171,13 @@ def measure(kind, watch):
 def gates(watch, shop):
     if isinstance(shop, Workbench):
         project.start_run(watch.world, shop.folder)
-        card, ledger = (
-            watch.phone.sees(project.QUESTION),
-            next(shop.folder.glob(".git/*/runs/*/ledger.jsonl")),
-        )
-        watch.record("a gate, to its card", card.at - ledger.stat().st_mtime)
-        watch.shown = card
+        watch.shown = watch.phone.sees(project.QUESTION)
+        ledger = next(shop.folder.glob(".git/*/runs/*/ledger.jsonl"))
+        watch.record("a gate, to its card", watch.shown.at - ledger.stat().st_mtime)
         watch.tap("a tap, to its outcome", "Approve", "The run is")
     elif shop.open_gates:
         watch.time("a gate, to its card", lambda _: shop.open_gates([2]), "Gate 2?", rounds=1)
-        watch.time(
-            "a tap, to its outcome",
-            lambda _: watch.phone.start_tap(watch.shown, shop.approve),
-            " at ",
-            rounds=1,
-        )
+        watch.tap("a tap, to its outcome", shop.approve, shop.approved)
         numbers = range(100, 150 if watch.is_large else 101)
 
         def open_all(_):

@@ -6,6 +6,9 @@ import pytest
 
 from bot.demo import project
 from bot.demo.project import QUESTION, STORY
+from bot.demo.sandbox import eventually
+from bridge.home import Home
+from bridge.store import MachineStore
 from tests.real import dw_program
 from tests.support import projects
 from tests.support.projects import answer, status_of, workbench, write
@@ -235,6 +238,8 @@ def test_a_story_that_moved_since_its_card_is_not_overwritten(world, shop):
 
 def test_changed_code_pauses_the_project_until_the_owner_approves(world, shop):
     phone, ran = world.phone, world.home / "ran"
+    store = MachineStore(Home.inside(world.chat_home))
+    eventually(lambda: store.one("SELECT reading FROM projects"), "the first reading, in which dw runs")
     phone.write("/flip SH-0-03 ready")
     proposal = phone.sees("dw story status")
     with (shop / ".githooks/dw_pmo/__init__.py").open("a") as code:
