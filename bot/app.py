@@ -67,6 +67,7 @@ class App:
         report = Report(bot=name, paired=pairing.owner(self.store) is not None, trouble=self._poller.trouble)
         if report != self._reported:
             self._reported = report
+            self._chat.outbox.nudge()  # `gonogo unpair` leaves a message, and waits for it to go
             await self._chat.ask(report, Done)
 
     async def _keep_house(self) -> None:

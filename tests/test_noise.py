@@ -103,8 +103,10 @@ def test_a_pile_of_cards_becomes_one_summary(world):
     phone.write("/mute off")
     summary = phone.sees(*(f"Gate {number}?" for number in range(7)))
     assert len(rings(world)) == 1
+    world.gonogo("gate", "One more?")
+    phone.tap(phone.sees("One more?", "Approve"), "Reject")
     phone.tap(summary, summary.labels[0])
-    phone.tap(phone.sees("Approve", "Reject"), "Approve")
+    phone.tap(phone.sees("Gate", "Approve", "Reject"), "Approve")
     assert eventually(lambda: [it.returncode for it in scripts if it.poll() is not None], "a script") == [0]
 
 

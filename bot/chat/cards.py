@@ -19,7 +19,7 @@ CLOSED = "This card is closed, so nothing was done."
 SLOW_SECONDS = 15
 REMIND_SECONDS = 15 * 60
 PILE = 5
-BURST_SECONDS = 2
+BURST_SECONDS = 5
 
 
 class Card(NamedTuple):
@@ -59,7 +59,8 @@ def gate_changed(chat: Chat, gate: Gate) -> None:
     key = f"{KEY}:{gate.id}"
     if gate.state is State.OPEN:
         show(chat, gate, Draft(), delay=max(gate.ask.quiet_until - time.time(), 0))
-        _fold_a_pile(chat)
+        if not gate.ask.proposal:
+            _fold_a_pile(chat)
         return
     # A prompt that came and went before its card left is no news.
     no_news = gate.decision is None and bool(gate.ask.agent or not chat.outbox.is_queued(key))
@@ -77,14 +78,16 @@ def _fold_a_pile(chat: Chat) -> None:
     """More cards than the chat's budget lets through become one summary, which grows with its burst."""
     unsent, now = chat.outbox.unsent(KEY), time.time()
     key, at = chat.store.get("pile", ("", 0))
-    goes_on = 0 <= now - at < BURST_SECONDS or chat.outbox.unsent("pile") == [key]
-    if len(unsent) > PILE or (unsent and goes_on):
-        for folded in unsent:
+    is_waiting = key in chat.outbox.unsent("pile")
+    if len(unsent) > PILE or (unsent and is_waiting):
+        waiting = [card.gate for card in open_cards(chat)]
+        # The owner has just asked for a proposal, and is looking for its card.
+        for folded in set(unsent) - {f"{KEY}:{it.id}" for it in waiting if it.ask.proposal}:
             chat.outbox.cancel(folded)
-        if not goes_on:
+        if not (is_waiting or 0 <= now - at < BURST_SECONDS):
             chat.store.set("pile", (key := f"pile:{uuid.uuid4().hex}", now))
-        summary = replace(lists.inbox([card.gate for card in open_cards(chat)]), ring=True)
-        chat.at(None).say(summary, key, Rank.CARD, delay=0.3 * chat.outbox.is_sent(key))
+        summary = replace(lists.inbox(waiting), ring=True)
+        chat.at(None).say(summary, key, Rank.CARD)
 
 
 async def bring_down(chat: Chat, turn: Turn, gate_id: str) -> None:

@@ -187,6 +187,8 @@ class Prompts:
             return await self._by_keys(one, decision)
         finally:
             del self._open[gate_id]
+            if one.shows:  # another dialog may follow, which no hook announces
+                self._roster.stirred.set()
 
     async def _by_hook(self, one: Open, hook: Caller, answer: str) -> Outcome:
         sent_at = time.time()

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from bridge import process, screen
+from bridge.aside import aside
 from bridge.errors import Problem
 from bridge.screen import Screen
 
@@ -30,6 +31,6 @@ async def capture(pane: Pane) -> Screen:
     pid, width, x, y, shown = map(int, head.split())
     if pid != pane.pid:
         raise Problem(f"Pane {pane.id} now runs something else.")
-    return Screen.model_construct(
-        rows=screen.parse(dump), width=width, cursor=(x, y), cursor_shown=bool(shown)
-    )
+    # A large pane with a colour for each cell takes half a second.
+    rows = screen.parse(dump) if len(dump) < 30_000 else await aside(screen.parse, dump)
+    return Screen.model_construct(rows=rows, width=width, cursor=(x, y), cursor_shown=bool(shown))
