@@ -1,4 +1,4 @@
-"""Text that is made short. It is masked before it is cut, as half a secret is not recognised."""
+"""Text that is made short. Outside text is masked before it is cut, as half a secret is not recognised."""
 
 import itertools
 import re
@@ -13,7 +13,7 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
-def gist(text: str, length: int) -> str:
+def first_words(text: str, length: int) -> str:
     """Its start, on one line."""
     return clip(" ".join(secrets.mask(text[: 40 * length]).split()), length)
 

@@ -12,7 +12,7 @@ from bridge.model import Agent, Value
 from bridge.screen import Screen
 from bridge.tmux.listing import Sign
 from bridge.tmux.panes import Pane
-from bridge.words import gist
+from bridge.words import first_words
 
 
 class Turn(Value):
@@ -96,5 +96,5 @@ class Running:
 
 def task_of(prompt: str) -> str:
     """The start of what the user asked for. Messages that the agent sends itself begin with a tag."""
-    line = gist(re.sub(r"^\s*<pasted_content[^>]*>", "", prompt), 60)
+    line = first_words(re.sub(r"^\s*<pasted_content[^>]*>", "", prompt), 60)
     return "" if line.startswith("<") else line

@@ -11,7 +11,7 @@ from bridge.agents.roster import Roster
 from bridge.agents.running import Running, Turn, task_of
 from bridge.interface import Progress, TurnEnded
 from bridge.store import MachineStore
-from bridge.words import gist
+from bridge.words import first_words
 
 PROGRESS_SECONDS = 2
 LATE_HOOK_SECONDS = 1.5
@@ -67,7 +67,7 @@ class Turns:
                     turn=turn.id,
                     began_at=turn.began_at,
                     steps=turn.steps,
-                    doing=gist(doing, 80),
+                    doing=first_words(doing, 80),
                     over=not turn.open,
                 )
             )

@@ -15,7 +15,7 @@ from bridge.git import safe_environment
 from bridge.interface.projects import Happening
 from bridge.model import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State
 from bridge.process import Finished
-from bridge.projects.system import HOLD, Plan, System, moment, not_done, one_line
+from bridge.projects.system import HOLD, Plan, System, as_argument, not_done, timestamp
 from bridge.roadmap import Phase, Roadmap, Snapshot, Stage, Story
 from bridge.words import tail
 
@@ -104,7 +104,7 @@ class Custom(System):
         for line in lines:
             try:
                 event = _Event.model_validate_json(line.decode("utf-8-sig", "replace"))
-                yield Happening(text=event.text, at=moment(event.at), ring=event.ring)
+                yield Happening(text=event.text, at=timestamp(event.at), ring=event.ring)
             except ValidationError as error:
                 yield Happening(text=f"An event {_breach(error, 'its line')}")
 
@@ -150,7 +150,7 @@ class Custom(System):
         async def act(decision: Decision) -> Outcome:
             answer = answers[decision.choice]
             # git keeps its hooks and filters: without them a deploy would skip its checks, or LFS.
-            ran = await self._call(_filled(answer, gate.id, one_line(decision.reason)), {}, answer.timeout)
+            ran = await self._call(_filled(answer, gate.id, as_argument(decision.reason)), {}, answer.timeout)
             if ran.status != 0:
                 return not_done(ran, f"Exit status {ran.status}.")
             try:

@@ -9,7 +9,7 @@ from bridge.interface.projects import Happening
 from bridge.projects.cursor import Cursor, advance
 from bridge.projects.system import System
 from bridge.store import MachineStore
-from bridge.words import gist
+from bridge.words import first_words
 
 KEPT_EVENTS = 30
 TOLD_EVENTS = 100
@@ -40,7 +40,7 @@ class News:
             return
         early, late = happenings[:-TOLD_EVENTS], happenings[-TOLD_EVENTS:]
         urgent = [it for it in early if it.ring][-TOLD_EVENTS:]
-        rows = [gist(it.text, EVENT_CHARACTERS) for it in (*urgent, *late)]
+        rows = [first_words(it.text, EVENT_CHARACTERS) for it in (*urgent, *late)]
         if left_out := len(early) - len(urgent):
             rows.insert(0, f"{left_out:,} earlier events are left out")
         ring = any(it.ring for it in happenings)
@@ -50,7 +50,7 @@ class News:
 
     def _keep(self, project: str, happenings: Sequence[Happening]) -> None:
         for it in happenings[-KEPT_EVENTS:]:
-            row = (project, it.at or time.time(), gist(it.text, EVENT_CHARACTERS))
+            row = (project, it.at or time.time(), first_words(it.text, EVENT_CHARACTERS))
             self._store.run("INSERT INTO happenings VALUES (?, ?, ?)", *row)
         newest = "SELECT rowid FROM happenings WHERE project = ?1 ORDER BY rowid DESC LIMIT ?2"
         query = f"DELETE FROM happenings WHERE project = ?1 AND rowid NOT IN ({newest})"

@@ -159,14 +159,14 @@ def not_done(ran: process.Finished, words: str = "") -> Outcome:
     return Outcome(state=State.REFUSED, words=words, output=tail(ran.err.strip() or ran.out))
 
 
-def one_line(text: str) -> str:
+def as_argument(text: str) -> str:
     """The owner's words as one argument that cannot forge a line of a log or a table."""
     if len(text) > TEXT_CHARACTERS:
         raise Problem(f"That is longer than {TEXT_CHARACTERS:,} characters. Shorten it.")
     return " ".join("".join(it if it.isprintable() else " " for it in text).split())
 
 
-def moment(text: str) -> float:
+def timestamp(text: str) -> float:
     try:
         return datetime.fromisoformat(text).timestamp()
     except (ValueError, OverflowError):

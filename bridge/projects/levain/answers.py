@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bridge.errors import Problem
 from bridge.model import APPROVE, Decision, Outcome, State
 from bridge.projects.levain import tool
-from bridge.projects.system import System, not_done, one_line
+from bridge.projects.system import System, as_argument, not_done
 from bridge.words import tail
 
 _NOT_CLAIMED = {2: "Another live session has claimed this plan.", 3: "The plan is no longer a draft."}
@@ -28,7 +28,7 @@ class Open(NamedTuple):
 
 def _signed(word: str, decision: Decision, text: str) -> str:
     """Levain records only "human", so the text says who. A fixed first word keeps it from being an option."""
-    return f"{word}: {one_line(text)} (by {one_line(decision.by)} in gonogo)".replace(":  (", ": (", 1)
+    return f"{word}: {as_argument(text)} (by {as_argument(decision.by)} in gonogo)".replace(":  (", ": (", 1)
 
 
 async def _close(gate: Open, text: str, *flags: str) -> Outcome | None:

@@ -7,7 +7,7 @@ from bridge.errors import Refused
 from bridge.model import Ask, Decision, Outcome, State
 from bridge.projects.detached import run_detached
 from bridge.projects.levain import cards, tool
-from bridge.projects.system import Missing, Plan, System, not_done, one_line
+from bridge.projects.system import Missing, Plan, System, as_argument, not_done
 
 FINISHED = ("complete", "rolled-back", "abandoned")
 _DRIVEN = {
@@ -67,7 +67,7 @@ async def hold(system: System, words: Sequence[str], kind: str = "hold") -> Plan
 
 
 def bug_title(words: Sequence[str]) -> str:
-    if not (title := one_line(" ".join(words))):
+    if not (title := as_argument(" ".join(words))):
         raise Missing("What is wrong, in one line?")
     return tool.title_word(title)
 

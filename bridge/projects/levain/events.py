@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bridge.interface.projects import Happening
-from bridge.projects.system import moment
+from bridge.projects.system import timestamp
 
 _START = re.compile(r"^(?=\d{4}-\d\d-\d\dT[\d:]{8}Z\t)", re.MULTILINE)  # a message may span lines
 _WORDS = {
@@ -30,4 +30,4 @@ def describe(lines: Sequence[bytes]) -> Iterator[Happening]:
         elif fields[1] not in _ROUTINE:
             at, kind, item, *message = fields
             head = f"{'' if item == '—' else item} {_WORDS.get(kind, kind)}".strip()
-            yield Happening(text=": ".join([head, *message]), at=moment(at), ring=kind in _RINGS)
+            yield Happening(text=": ".join([head, *message]), at=timestamp(at), ring=kind in _RINGS)

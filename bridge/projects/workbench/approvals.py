@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from bridge import gates, process
 from bridge.errors import Problem
 from bridge.model import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State
-from bridge.projects.system import ALLOWED, Plan, not_done, one_line
+from bridge.projects.system import ALLOWED, Plan, as_argument, not_done
 from bridge.projects.workbench import shapes
 from bridge.projects.workbench.tool import Dw
 from bridge.roadmap import Offer
@@ -107,7 +107,7 @@ async def _program_plan(dw: Dw, run_id: str, program: shapes.Program, claim: sha
 
     async def act(decision: Decision) -> Outcome:
         # dw credits the grant's operator, so the reason says who tapped.
-        reason = f"--reason={one_line(f'{decision.choice} by {decision.by} in gonogo. {decision.reason}')}"
+        reason = f"--reason={as_argument(f'{decision.choice} by {decision.by} in gonogo. {decision.reason}')}"
         options = [f"--request-id={claim.claim_id}", f"--decision={decision.choice}", reason]
         ran = await previewed(dw, run_id, "request", options, [claim.claim_id, decision.choice, reason])
         # dw can record the decision and then fail to print the program, so its exit status settles nothing.

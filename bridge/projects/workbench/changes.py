@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from bridge import gates
 from bridge.errors import Refused
 from bridge.model import Ask, Decision, Outcome, State
-from bridge.projects.system import Missing, Plan, not_done, one_line
+from bridge.projects.system import Missing, Plan, as_argument, not_done
 from bridge.projects.workbench import approvals, shapes
 from bridge.projects.workbench.tool import Dw
 from bridge.roadmap import Stage
@@ -28,7 +28,7 @@ def status_of(story: shapes.Story) -> str:
 
 def _cell(words: Sequence[str], question: str = "") -> str:
     """Text for a cell of the roadmap's table, which dw writes as it is."""
-    text = one_line(" ".join(words))
+    text = as_argument(" ".join(words))
     if question and not text:
         raise Missing(question)
     if "|" in text:

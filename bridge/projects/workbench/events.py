@@ -3,7 +3,7 @@
 from pydantic import ValidationError
 
 from bridge.interface.projects import Happening
-from bridge.projects.system import moment
+from bridge.projects.system import timestamp
 from bridge.projects.workbench.shapes import Event
 
 _WORDS = {
@@ -33,4 +33,4 @@ def describe(line: bytes) -> Happening:
         )
     except KeyError:
         text = " ".join(filter(None, [event.story, event.event]))
-    return Happening(text=text, at=moment(event.ts), ring=event.event == "gate_refusal")
+    return Happening(text=text, at=timestamp(event.ts), ring=event.event == "gate_refusal")

@@ -9,7 +9,7 @@ from bridge import config, gates, process
 from bridge.errors import Problem
 from bridge.home import Home, short_path
 from bridge.model import Ask, Decision, Outcome, State
-from bridge.projects.system import Missing, Plan, System, not_done, one_line
+from bridge.projects.system import Missing, Plan, System, as_argument, not_done
 from bridge.python import PYTHON
 
 DW = (*PYTHON, "-m", "dw_pmo.launcher")
@@ -30,7 +30,7 @@ def plan(home: Home, add: Callable[[Path], tuple[System, bool]], words: Sequence
         )
     if not (parent := Path(under).expanduser()).is_dir():
         raise Problem(f"New projects go under {under}, which is not a folder. Create it at the desk.")
-    if not (title := one_line(" ".join(words))):
+    if not (title := as_argument(" ".join(words))):
         raise Missing("What is the new project called?")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9 _-]{0,49}", title):
         raise Problem(
