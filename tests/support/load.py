@@ -134,6 +134,7 @@ class Load:
         if job.script:
             status = self.world.finish(job.script)[0]
             self.world._children.remove(job.script)
+            happened = job.name in self.world.runs()  # it may have run since they were last read
             assert (status == 0) == happened, f"{job.name} exited {status}"
             return "done" if happened else "did not pass"
         if job.kind == "run" and "Exit status 0" in told:
