@@ -51,7 +51,11 @@ class Desk:
         self.pane.cmd("paste-buffer", "-p")
         self.shows(text[-20:])
         if enter:
-            self._press_until("Enter", lambda: text[-20:] not in self._cursor_line())
+            self._press_until("Enter", lambda: self._has_left_the_box(text[-20:]))
+
+    def _has_left_the_box(self, words):
+        """While an agent redraws, its cursor is elsewhere for a moment. So one look proves nothing."""
+        return all(time.sleep(0.03) or words not in self._cursor_line() for _ in range(5))
 
     def has_dialog(self):
         return re.search(r"[❯›●] 1\. ", self.screen())
