@@ -77,7 +77,7 @@ async def read(name: str, folder: Path, scratch: Path) -> Changes:
 
 
 async def _secret(changed: list[_File], root: Path, folder: Path, ignored: list[str]) -> list[_File]:
-    """Those that `/send` would refuse by their path, before or after a move."""
+    """Those that are named like secrets, ignored or under a gitleaks rule, before or after a move."""
     paths = {path for it in changed for path in (it.path, it.old_path) if path}
     ruled = await gitleaks.matches(folder.resolve(), root, (f"{root}/{path}" for path in paths))
     named = await aside(lambda: set(filter(files.has_secret_name, paths)))

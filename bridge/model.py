@@ -39,6 +39,7 @@ class Choice(Value):
 
 APPROVE = Choice(id="approve", label="Approve", past="Approved", tone="go")
 REJECT = Choice(id="reject", label="Reject", past="Rejected", tone="stop")
+CANCEL = Choice(id=REJECT.id, label="Cancel", past="Cancelled", tone="stop")
 ANSWER = Choice(id="answer", label="Answer", past="Answered", tone="go")  # made by the last answer
 
 

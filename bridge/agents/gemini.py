@@ -170,8 +170,10 @@ def _plan(plan: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
 def _names_the_file(head: str, path: str) -> bool:
     """A long path loses its middle to "...", and a narrow pane cuts the line short with "…"."""
     found = re.match(r"\? +\w+ +(?:Create |Writing to )?(.+?)(: |(?P<cut>…)|  |$)", head)
-    pattern = ".*".join(map(re.escape, found[1].split("..."))) if found else "(?!)"
-    return bool(re.fullmatch(pattern + ".*" * bool(found and found["cut"]), path))
+    if found is None:
+        return False
+    pattern = ".*".join(map(re.escape, found[1].split("...")))
+    return bool(re.fullmatch(f"{pattern}.*" if found["cut"] else pattern, path))
 
 
 def _shows_the_diff(rows: str, diff: str) -> bool:

@@ -15,7 +15,7 @@ from bridge.agents.running import Running
 from bridge.agents.typist import Typist
 from bridge.errors import Problem
 from bridge.keeper import Keeper, Kept, Standing
-from bridge.model import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State
+from bridge.model import APPROVE, CANCEL, Ask, Choice, Decision, Outcome, State
 from bridge.screen import Screen
 
 SOURCE = "switch"
@@ -75,7 +75,7 @@ class Switches:
         choices = (
             *modes,
             *[PERMISSIONS] * (PERMISSIONS.id in running.kind.commands),
-            REJECT.but(label="Cancel", past="Cancelled"),
+            CANCEL,
         )
         return ask.but(title=f"{agent.title} is in {now.name} mode", choices=choices)
 

@@ -13,7 +13,7 @@ from bridge.errors import Gone, Problem
 from bridge.home import Home
 from bridge.interface import Notice
 from bridge.keeper import CHANGED, Keeper, Kept, Standing
-from bridge.model import ANSWER, APPROVE, REJECT, Ask, Choice, Decision, Outcome, Question, State
+from bridge.model import ANSWER, APPROVE, CANCEL, REJECT, Ask, Decision, Outcome, Question, State
 from bridge.projects import fetch
 from bridge.projects.code import Code
 from bridge.projects.registry import Registry
@@ -24,7 +24,6 @@ from bridge.tasks import spawn
 
 SOURCE = "project"
 RESTORED = "The code is as it was again."
-CANCEL = Choice(id=REJECT.id, label="Cancel", past="Cancelled", tone="stop")
 
 
 class Subject(NamedTuple):
