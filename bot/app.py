@@ -38,9 +38,9 @@ class App:
         self.store = BotStore(home)
         self._bot: Bot = api.make_bot(settings)
         outbox = Outbox(self.store)
-        self._chat = Chat(home, self.store, outbox, self._machine)
+        self._chat = Chat(home, self.store, outbox, self._machine, self._bot)
         self._sender = Sender(self._bot, self.store, outbox, partial(sound.is_quiet, self._chat))
-        router = Router(self._chat, self._bot, self._sender, self._report)
+        router = Router(self._chat, self._sender, self._report)
         self._poller = Poller(self._bot, self.store, settings, router.handle, partial(relay.gap, self._chat))
         self._reported: Report | None = None
 
@@ -64,7 +64,12 @@ class App:
 
     async def _report(self) -> None:
         name = api.known_name(self.store, self._settings)
-        report = Report(bot=name, paired=pairing.owner(self.store) is not None, trouble=self._poller.trouble)
+        report = Report(
+            bot=name,
+            paired=pairing.owner(self.store) is not None,
+            unpaired_at=self.store.get("unpaired-at", 0),
+            trouble=self._poller.trouble,
+        )
         if report != self._reported:
             self._reported = report
             self._chat.outbox.nudge()  # `gonogo unpair` leaves a message, and waits for it to go

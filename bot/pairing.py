@@ -65,7 +65,9 @@ def forget(store: BotStore) -> Owner:
         old = owner(store)
         if old is None:
             raise Problem("Nobody is paired. Run `gonogo pair` to pair a phone.")
-        store.run("DELETE FROM facts WHERE name IN ('owner', 'last-place', 'board', 'muted-until')")
+        store.run("DELETE FROM facts WHERE name IN ('owner', 'board', 'muted-until')")
+        store.run("UPDATE inbox SET incoming = NULL")
+        store.set("unpaired-at", time.time())
         for table in ("outbox", "sent", "buttons", "held", "topics", "leases", "followed", "groups"):
             store.run(f"DELETE FROM {table}")
         store.run("UPDATE cards SET draft = '{}'")

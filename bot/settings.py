@@ -56,6 +56,7 @@ class Settings(NamedTuple):
     def read(cls, token: str) -> "Settings":
         """The environment comes first, then what `gonogo setup` stored."""
         from bridge import secrets
+        from bridge.secrets import known
 
         kept = stored()
         token = token or kept.get("token", "")
@@ -68,7 +69,7 @@ class Settings(NamedTuple):
             raise BadToken(
                 "The bot token is not shaped like one (123456:ABC…). Copy it again from @BotFather."
             )
-        secrets.remember(token)
+        known.remember(token)
         url = os.environ.get(API_URL, "").strip().rstrip("/") or kept.get("api_url") or TELEGRAM
         if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(/\S*)?", url):
             raise Problem(

@@ -12,6 +12,7 @@ class Lease(Value):
     agent: str
     name: str
     used_at: float
+    paused_for: str = ""  # the gate that is starting another agent, which then takes its place
 
     def lapsed(self, now: float) -> bool:
         return now - self.used_at > LEASE_SECONDS

@@ -10,6 +10,7 @@ from bridge.home import Home
 from bridge.interface import Handlers
 from bridge.interface.screens import Capture, Captured, Changes, ReadChanges
 from bridge.projects.service import Projects
+from bridge.secrets import env_files
 from bridge.tmux import history
 
 
@@ -22,6 +23,7 @@ class Camera:
 
     async def _capture(self, request_id: str, request: Capture) -> Captured:
         running = self._agents.find(request.agent)
+        env_files.watch(running.record.folder)
         dump = await history.dump(running.pane, request.back)
         screen = await aside(dump.page)
         return Captured(agent=self._agents.describe(running), screen=screen, back=dump.back)
@@ -31,4 +33,5 @@ class Camera:
         if request.project and not projects:
             raise Problem(f"There is no project named {request.project}.")
         whose = projects[0] if projects else self._agents.find(request.agent).agent
-        return await changes.read(whose.name, Path(whose.folder).expanduser(), self._scratch)
+        env_files.watch(folder := Path(whose.folder).expanduser())
+        return await changes.read(whose.name, folder, self._scratch)

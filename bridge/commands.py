@@ -1,7 +1,6 @@
 """Proposals to run a command from the allow-list."""
 
 import asyncio
-import hashlib
 import os
 import re
 import shlex
@@ -13,8 +12,10 @@ from bridge import config, gates, process
 from bridge.config.commands import Command
 from bridge.errors import Gone, Refused
 from bridge.home import short_path
-from bridge.keeper import Keeper, Standing
+from bridge.keeper import Keeper, Proposal, Standing
 from bridge.model import Ask, Outcome, State
+from bridge.secrets import env_files
+from bridge.shell import code_files
 from bridge.words import tail
 
 SOURCE = "command"
@@ -27,9 +28,10 @@ class Commands:
         self._config_file = config_file
         keeper.sources[SOURCE] = lambda kept, _: self.reread(shlex.split(kept.subject))
 
-    async def propose(self, gate_id: str, words: Sequence[str]) -> None:
-        standing = await asyncio.to_thread(self._read, words)
-        self._keeper.open(SOURCE, shlex.join(words), standing.ask, gate_id)
+    async def propose(self, words: Sequence[str]) -> Proposal:
+        ask = (await asyncio.to_thread(self._read, words)).ask
+        env_files.watch(ask.folder)
+        return Proposal(SOURCE, shlex.join(words), ask)
 
     async def reread(self, words: Sequence[str]) -> Standing:
         """For words that were once accepted."""
@@ -57,14 +59,13 @@ class Commands:
         program = shutil.which(folder / os.path.expanduser(argv[0]) if "/" in argv[0] else argv[0])
         if program is None:
             raise Refused(f"{argv[0]} is missing or not executable. Fix that, or its argv in config.toml.")
-        # A script that an interpreter is given is as much the executable as the interpreter is.
-        scripts = [folder / word for word in command.argv[1:] if os.path.isfile(folder / word)]
-        code = [_digest(path) for path in (Path(program), *scripts[:1])]
+        code = code_files.fingerprints(argv, folder)
         ask = Ask(
             who=name,
             title="run this?",
             code=shlex.join(argv),
             runs=True,
+            folder=str(folder),
             note=" · ".join(filter(None, [command.about, f"in {short_path(folder)}"])),
             fingerprint=gates.fingerprint(argv, folder.resolve(), code, command.timeout),
             proposal=True,
@@ -74,6 +75,7 @@ class Commands:
 
 async def _run(argv: Sequence[str], folder: Path, seconds: float) -> Outcome:
     ran = await process.run(argv, cwd=folder, seconds=seconds, merge=True, keep=1 << 16)
+    env_files.watch(folder)  # it may have made a secret, and printed it
     if ran.status is None:
         words = f"It was stopped at its limit of {seconds:g} s: check how far it got."
         return Outcome(state=State.UNKNOWN, words=words, output=tail(ran.out))
@@ -120,11 +122,3 @@ def _fill(template: Sequence[str], values: dict[str, str]) -> list[str]:
             raise Refused(f"{filled} would be read as an option, so a value cannot start with a dash.")
         argv.append(filled)
     return argv
-
-
-def _digest(path: Path) -> tuple[Path, str]:
-    try:
-        with path.open("rb") as file:
-            return path.resolve(), hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise Refused(f"Cannot read {path} to fingerprint it: {error.strerror}.") from error

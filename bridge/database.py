@@ -4,7 +4,7 @@ import json
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,13 @@ from bridge.errors import Problem
 ROOM_BYTES = 1 << 20
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
+Migration = str | Callable[["Database"], None]
+
 
 class Database:
     """The format's version is the number of migrations applied. Never edit one that was released."""
 
-    def __init__(self, path: Path, migrations: Sequence[str]) -> None:
+    def __init__(self, path: Path, migrations: Sequence[Migration]) -> None:
         self._path = path
         try:
             path.touch(mode=0o600)
@@ -30,6 +32,7 @@ class Database:
             self.run("PRAGMA journal_mode = WAL")
             self.run(f"PRAGMA journal_size_limit = {4 << 20}")  # or one large file would keep it large
             self.run("PRAGMA synchronous = FULL")  # a marker must outlive a power cut
+            self.run("PRAGMA secure_delete = ON")  # what is deleted may be a secret
             if self.one("PRAGMA user_version") < len(migrations):
                 self._migrate(migrations)
         except sqlite3.DatabaseError as error:
@@ -53,12 +56,28 @@ class Database:
             return f"A damaged store was replaced: check the pairing and the projects, then delete {kept}."
         return ""
 
-    def _migrate(self, migrations: Sequence[str]) -> None:
+    def _migrate(self, migrations: Sequence[Migration]) -> None:
         with self.transaction():  # the version is read again inside, as another process may be first
             for migration in migrations[self.one("PRAGMA user_version") :]:
+                if callable(migration):
+                    migration(self)
+                    continue
                 for statement in migration.split(";"):
                     self.run(statement)
             self.run(f"PRAGMA user_version = {len(migrations)}")
+
+    def wipe_log(self) -> bool:
+        """The write-ahead log keeps old versions of rows. False: a reader is in the way, so try again."""
+        self.run("PRAGMA busy_timeout = 50")
+        try:
+            return not self.one("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            self.run("PRAGMA busy_timeout = 5000")
+
+    def wipe_free_space(self) -> None:
+        """Also what was deleted before deleted rows were overwritten."""
+        self.run("VACUUM")
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

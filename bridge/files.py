@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from io import BytesIO
 
 from bridge.errors import Problem
-from bridge.secrets import rules
+from bridge.secrets.finding import find
 
 LARGEST = 20 << 20
 CONTENT = "secrets inside"
@@ -82,6 +82,6 @@ def _check_one(name: str, content: bytes) -> None:
         chunk = content[start : start + _CHUNK + _OVERLAP]
         if not is_text:  # in UTF-16 every other byte is zero; elsewhere a zero may be all that marks a start
             chunk = b"\n".join(_READABLE.findall(chunk + b"\0" + chunk.replace(b"\0", b"")))
-        if found := rules.find(text := chunk.decode(errors="replace")):
+        if found := find(text := chunk.decode(errors="replace")):
             line = content.count(b"\n", 0, start) + text.count("\n", 0, found[0][0]) + 1
             raise Locked(CONTENT, f"{name} seems to hold a secret" + f" on line {line}" * is_text)

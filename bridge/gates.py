@@ -3,8 +3,10 @@
 import hashlib
 import json
 
-from bridge import harm, secrets
+from bridge import secrets
 from bridge.model import ANSWER, Answer, Ask, Decision, Gate, Question, State
+from bridge.secrets.finding import find
+from bridge.shell import harm, hidden
 
 PROPOSAL_SECONDS = 600
 CLOCK_SLACK_SECONDS = 60
@@ -29,12 +31,17 @@ def as_shown(ask: Ask, now: float) -> Ask:
         }
         why = f"This is only the start of {size:,} characters, too many to read here"
         return without_approval(ask.but(**starts), why)
-    if ask.runs and secrets.hides_code(ask.code):
+    if ask.runs and hides_code(ask.code):
         return without_approval(ask, "Part of this is masked as a secret, and that part could be run")
-    if ask.runs and (caution := harm.of(ask.code)):
+    if ask.runs and (caution := harm.of(ask.code, ask.folder)):
         choices = (it if it.tone == "stop" else it.but(caution=caution) for it in ask.choices)
         return ask.but(choices=tuple(choices))
     return ask
+
+
+def hides_code(command: str) -> bool:
+    """Whether the command could run a part of itself that masking hides."""
+    return hidden.could_run(command, find(command))
 
 
 def _size(question: Question) -> int:

@@ -26,6 +26,11 @@ class Home(NamedTuple):
     def socket(self) -> Path:
         return self.state / "bridge.sock"
 
+    @property
+    def uploads(self) -> Path:
+        """The files that came from the phone."""
+        return self.state / "files"
+
     def private(self, name: str) -> Path:
         """A path in the state folder, which only its user can enter."""
         self.state.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -6,10 +6,11 @@ import uuid
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from bridge import gates
+from bridge import gates, secrets
 from bridge.errors import Problem, Refused
 from bridge.interface import Decide, GateChanged
 from bridge.model import REJECT, Ask, Decision, Gate, Outcome, State
+from bridge.secrets import env_files
 from bridge.store import MachineStore
 from bridge.tasks import insist, log, spawn
 
@@ -23,7 +24,15 @@ Action = Callable[[Decision], Awaitable[Outcome]]
 class Kept(NamedTuple):
     gate: Gate
     source: str
-    subject: str  # the source's own record of what is asked; it never leaves the machine
+    subject: str  # the source's own record of what is asked, kept here and only until the gate closes
+
+
+class Proposal(NamedTuple):
+    """A gate that the owner's own command is about to open."""
+
+    source: str
+    subject: str
+    ask: Ask
 
 
 class Standing(NamedTuple):
@@ -63,11 +72,15 @@ class Keeper:
             count = "SELECT count(*) FROM gates WHERE state = 'open' AND source = ?"
             if self._store.one(count, source) >= OPEN_GATES:
                 raise Problem(f"{OPEN_GATES} of these are already waiting. Answer some, or let them expire.")
+        env_files.refresh()
         now = time.time()
         gate = Gate(
             id=gate_id or uuid.uuid4().hex, ask=gates.as_shown(ask, now), opened_at=now, changed_at=now
         )
         return self._save(Kept(gate, source, subject)).gate
+
+    def propose(self, proposal: Proposal, origin: str, gate_id: str = "") -> None:
+        self.open(proposal.source, proposal.subject, proposal.ask.but(origin=origin), gate_id)
 
     def withdraw(self, gate_id: str, why: str, state: State = State.WITHDRAWN) -> bool:
         """Close a gate that nobody has claimed."""
@@ -117,7 +130,7 @@ class Keeper:
             raise
         if ask.fingerprint != kept.gate.ask.fingerprint:
             if self.withdraw(kept.gate.id, CHANGED):
-                self.open(kept.source, kept.subject, ask)
+                self.open(kept.source, kept.subject, ask.but(origin=kept.gate.ask.origin))
             raise Problem("This changed after the card was sent. Read the new card.")
         return act
 
@@ -136,9 +149,12 @@ class Keeper:
         return self._save(kept._replace(gate=gate))
 
     def _save(self, kept: Kept) -> Kept:
-        gate = kept.gate
+        gate, subject = kept.gate, kept.subject
+        if gate.state not in (State.OPEN, State.CLAIMED):  # nothing more will be done, so no secret is kept
+            gate, subject = secrets.masked(gate), ""
+            self._store.holds_leftovers = True
         with self._store.transaction():
-            row = (gate.id, gate.state, gate.opened_at, kept.source, kept.subject, gate.model_dump_json())
+            row = (gate.id, gate.state, gate.opened_at, kept.source, subject, gate.model_dump_json())
             self._store.run("REPLACE INTO gates VALUES (?, ?, ?, ?, ?, ?)", *row)
-            self._store.publish(GateChanged(gate=gate))
+            self._store.publish(GateChanged(gate=kept.gate))
         return kept

@@ -2,12 +2,13 @@
 
 import asyncio
 import itertools
+import os
 import shutil
 import time
 from collections.abc import AsyncIterator
 from functools import partial
 
-from bridge import commands, config, gates, hook_command, lock, secrets, server
+from bridge import commands, config, gates, hook_command, leftovers, lock, secrets, server
 from bridge.agents import KINDS
 from bridge.agents.service import VERBS, Agents
 from bridge.camera import Camera
@@ -25,9 +26,10 @@ from bridge.interface import (
     Report,
     Request,
 )
-from bridge.keeper import Keeper
+from bridge.keeper import Keeper, Proposal
 from bridge.projects.service import Projects
 from bridge.scripts import Scripts
+from bridge.secrets import env_files, known
 from bridge.store import MachineStore
 from bridge.tasks import persist
 
@@ -39,6 +41,7 @@ class LocalMachine:
         if shutil.which("tmux") is None:
             raise Problem("tmux is not installed. Install it with your package manager, then try again.")
         config.current(home.config)
+        known.learn(os.environ)  # the commands that it runs inherit these
         self._home = home
         self._store = MachineStore(home)
         self.identity, self.latest = self._store.identity(), self._store.latest
@@ -62,6 +65,7 @@ class LocalMachine:
             "ask": self._scripts.ask,
             "notify": self._scripts.notify,
             "status": self._status,
+            "unpaired": self._unpaired,
             "projects-changed": self._projects_changed,
             **{f"hook:{kind.name}": partial(self._agents.hear, kind) for kind in KINDS},
         }
@@ -86,6 +90,8 @@ class LocalMachine:
             if sweep % 10_000 == 0:
                 self._store.prune()
             self._keeper.expire()
+            if self._store.holds_leftovers:
+                self._store.holds_leftovers = not self._store.wipe_log()
             await asyncio.sleep(SWEEP_SECONDS)
 
     def events(self, after: int) -> AsyncIterator[tuple[int, Event]]:
@@ -101,7 +107,8 @@ class LocalMachine:
         try:
             reply = await self._answer(request_id, request)
         except Problem as problem:
-            reply = Refusal(why=str(problem), offers=problem.offers)
+            offers = tuple((secrets.mask(label), words) for label, words in problem.offers)
+            reply = Refusal(why=str(problem), offers=offers)
         return secrets.masked(reply)
 
     async def _answer(self, request_id: str, request: Request) -> Reply:
@@ -112,18 +119,36 @@ class LocalMachine:
                 return await self.overview()
             case Decide():
                 await self._keeper.decide(request)
-            case Propose(verb="run"):
-                await self._commands.propose(gates.fingerprint(request_id), request.words)
-            case Propose(verb=verb) if verb in VERBS:
-                folders = {project.name: project.folder for project in self._projects.list()}
-                await self._agents.propose(gates.fingerprint(request_id), request, folders)
             case Propose():
-                await self._projects.propose(gates.fingerprint(request_id), request)
+                if proposal := await self._proposal(request):
+                    self._keeper.propose(proposal, request.origin, gates.fingerprint(request_id))
             case Report():
+                if request.unpaired_at > self._store.report.unpaired_at:
+                    self._forget_the_chat()
                 self._store.keep_report(request)
             case _:
+                env_files.refresh()
                 return await self._handlers[type(request)](request_id, request)
         return Done()
+
+    async def _proposal(self, request: Propose) -> Proposal | None:
+        if request.verb == "run":
+            return await self._commands.propose(request.words)
+        if request.verb in VERBS:
+            folders = {project.name: project.folder for project in self._projects.list()}
+            return await self._agents.propose(request, folders)
+        return await self._projects.propose(request)
+
+    def _forget_the_chat(self) -> None:
+        for kept in self._keeper.waiting():
+            if kept.gate.ask.proposal:
+                self._keeper.withdraw(kept.gate.id, "Its owner was unpaired.")
+        self._agents.roster.forget_prompts()
+        leftovers.remove(self._store, self._home)
+
+    async def _unpaired(self, caller: server.Caller) -> None:
+        self._forget_the_chat()
+        caller.reply({})
 
     async def overview(self) -> Overview:
         agents = await self._agents.list()

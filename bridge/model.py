@@ -1,9 +1,13 @@
 """The frozen values that a machine and the chat share."""
 
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
+
+IDENTIFIER = "identifier"  # marks a field that names something, which masking must leave as it is
+Id = Annotated[str, IDENTIFIER]
+Ids = Annotated[tuple[str, ...], IDENTIFIER]
 
 
 class Value(BaseModel):
@@ -27,7 +31,7 @@ class State(StrEnum):
 
 
 class Choice(Value):
-    id: str
+    id: Id
     label: str
     past: str  # how the card reads afterwards: "Allowed"
     tone: Literal["go", "stop", "plain"] = "plain"
@@ -63,28 +67,30 @@ class Answer(Value):
 class Ask(Value):
     """What a source wants decided."""
 
-    who: str = ""
+    who: Id = ""
     title: str
     text: str = ""
     code: str = ""  # exactly what would run or change
     runs: bool = False  # `code` is a command
+    folder: Id = ""  # where it would run
     options: str = ""  # what the choices mean
     note: str = ""
     warning: str = ""
     choices: tuple[Choice, ...] = (APPROVE, REJECT)
     questions: tuple[Question, ...] = ()
-    fingerprint: str
-    agent: str = ""
-    project: str = ""
+    fingerprint: Id
+    agent: Id = ""
+    project: Id = ""
     proposal: bool = False  # the owner opened it, so nobody else waits for the answer
+    origin: Id = ""  # the chat's own name for the place in which they did
     starts_agent: bool = False
     expires_at: float | None = None
     quiet_until: float = 0  # its owner is at the desk, and may well answer there
 
 
 class Decision(Value):
-    choice: str
-    by: str
+    choice: Id
+    by: Id
     answers: tuple[Answer, ...] = ()
     reason: str = ""
 
@@ -93,11 +99,11 @@ class Outcome(Value):
     state: State
     words: str = ""
     output: str = ""  # the target's own words
-    started: str = ""  # the id of an agent that this started
+    started: Id = ""  # the id of an agent that this started
 
 
 class Gate(Value):
-    id: str
+    id: Id
     ask: Ask
     opened_at: float
     changed_at: float
@@ -114,11 +120,11 @@ class Gate(Value):
 
 
 class Agent(Value):
-    id: str  # names one process: the tmux server, the pane, the pid and its start time
-    name: str
+    id: Id  # names one process: the tmux server, the pane, the pid and its start time
+    name: Id
     title: str
-    pane: str
-    folder: str
+    pane: Id
+    folder: Id
     task: str = ""
     state: Literal["idle", "working", "waiting", "suspended"] = "idle"
     since: float = 0

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bridge.model import Value
+from bridge.model import Id, Ids, Value
 
 Stage = Literal["todo", "doing", "blocked", "held", "done"]
 SHOW = "show"  # the verb of an offer that only reads; its one word names an item
@@ -12,12 +12,12 @@ class Offer(Value):
     """A button that proposes this verb with these words."""
 
     label: str
-    verb: str
-    words: tuple[str, ...] = ()
+    verb: Id
+    words: Ids = ()
 
 
 class Story(Value):
-    id: str
+    id: Id
     title: str
     status: str  # in the system's own word
     stage: Stage
@@ -63,14 +63,14 @@ class Snapshot(Value):
 class Worker(Value):
     """A live agent in a project."""
 
-    name: str
+    name: Id
     state: str
-    story: str = ""
+    story: Id = ""
 
 
 class Project(Value):
-    name: str
-    folder: str
+    name: Id
+    folder: Id
     system: str
     trouble: str = ""
     headline: str = ""
@@ -78,5 +78,5 @@ class Project(Value):
     done: int = 0
     blocked: int = 0
     set_aside: int = 0  # gates that still wait, with no open card
-    agents: tuple[str, ...] = ()  # ids
-    verbs: tuple[str, ...] = ()
+    agents: Ids = ()
+    verbs: Ids = ()

@@ -1,8 +1,10 @@
 """`gonogo gate`, `ask` and `notify`, on the bridge's side."""
 
 import asyncio
+import math
 import shlex
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from bridge.home import short_path
 from bridge.interface import Notice
 from bridge.keeper import Keeper, Kept, Standing
 from bridge.model import ANSWER, REJECT, Ask, Decision, Option, Outcome, Question, State, Value
+from bridge.secrets import env_files, known
 from bridge.server import Caller
 from bridge.store import MachineStore
 
@@ -24,18 +27,22 @@ SOURCE = "script"
 RETURN_SECONDS = 10  # how long a script has to call again after the bridge restarts
 
 
-class Asking(Value):
+class _Call(Value):
+    folder: str = Field(max_length=4096)
+    # By the machine's monotonic clock. After it, the script reports a failure, so the call must do nothing.
+    waits_until: float = Field(default=math.inf, exclude=True)
+
+
+class Asking(_Call):
     id: str  # the same when the script calls again
     text: str
-    folder: str = Field(max_length=4096)
     command: tuple[str, ...] = ()
     options: tuple[str, ...] | None = Field(default=None, max_length=50)  # None: a gate, not a question
     deadline: float | None = Field(default=None, allow_inf_nan=False)
 
 
-class Telling(Value):
+class Telling(_Call):
     text: str = Field(max_length=100_000)
-    folder: str = Field(max_length=4096)
     file_name: str = Field(default="", max_length=255)
     file: bytes = Field(default=b"", max_length=files.LARGEST)
 
@@ -54,8 +61,10 @@ class Scripts:
     async def notify(self, caller: Caller) -> None:
         told = Telling.model_validate_json(caller.body)
         self._need_a_phone()
+        _learn_secrets(told, caller)
         if told.file_name:
             await aside(files.check, told.file_name, told.file)
+        _need_a_listener(told)
         who = Path(told.folder).name or "/"
         self._store.publish(
             Notice(who=who, text=told.text, ring=True, file_name=told.file_name, file=told.file)
@@ -65,6 +74,8 @@ class Scripts:
     async def ask(self, caller: Caller) -> None:
         asking = Asking.model_validate_json(caller.body)
         self._need_a_phone()
+        _learn_secrets(asking, caller)
+        _need_a_listener(asking)
         ask = _describe(asking, caller.pid)
         if warning := gates.as_shown(ask, time.time()).warning:
             raise Problem(warning)  # a script has no desk at which to approve it instead
@@ -101,6 +112,17 @@ class Scripts:
         raise Gone("The script stopped waiting.")
 
 
+def _learn_secrets(call: _Call, caller: Caller) -> None:
+    env_files.watch(call.folder)
+    with suppress(psutil.Error):
+        known.learn(psutil.Process(caller.pid).environ())
+
+
+def _need_a_listener(call: _Call) -> None:
+    if time.monotonic() > call.waits_until:
+        raise Problem("The bridge took too long, so nothing was sent. Try again.")
+
+
 async def _answer(caller: Caller, ask: Ask, decision: Decision) -> Outcome:
     if caller.last_words.done():
         raise Problem("The script stopped waiting.")
@@ -123,6 +145,7 @@ def _describe(asking: Asking, pid: int) -> Ask:
         text=asking.text,
         code=shlex.join(asking.command),
         runs=True,
+        folder=asking.folder,
         note=f"in {short_path(asking.folder)}",
         fingerprint=gates.fingerprint(asking.model_dump()),
         expires_at=asking.deadline,

@@ -8,14 +8,24 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from bridge import secrets
-from bridge.database import Database
+from bridge.database import Database, Migration
 from bridge.home import Home
-from bridge.interface import EVENT, Event, Report
+from bridge.interface import EVENT, AgentChanged, Event, Report
+from bridge.model import Gate
+from bridge.secrets import env_files
 
 KEEP_SECONDS = 30 * 86400
 KEEP_BYTES = 256 << 20  # of the journal, which holds the files that scripts send
 
-MIGRATIONS = [
+
+def _mask_closed_gates(store: Database) -> None:
+    closed = store.run("SELECT id, gate FROM gates WHERE state NOT IN ('open', 'claimed')").fetchall()
+    for gate_id, text in closed:
+        gate = secrets.masked(Gate.model_validate_json(text))
+        store.run("UPDATE gates SET subject = '', gate = ? WHERE id = ?", gate.model_dump_json(), gate_id)
+
+
+MIGRATIONS: list[Migration] = [
     """
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     CREATE TABLE journal (number INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, event TEXT NOT NULL);
@@ -35,7 +45,8 @@ MIGRATIONS = [
         PRIMARY KEY (project, subject, fingerprint));
     -- Numbers start at the clock, so the chat's place in a journal that was deleted hides nothing new.
     INSERT INTO sqlite_sequence VALUES ('journal', strftime('%s') * 1000)
-    """
+    """,
+    _mask_closed_gates,
 ]
 
 
@@ -43,6 +54,7 @@ class MachineStore(Database):
     def __init__(self, home: Home) -> None:
         super().__init__(home.private("machine.db"), MIGRATIONS)
         self._grew = asyncio.Event()
+        self.holds_leftovers = True  # its write-ahead log may hold a closed gate's secrets
         self.report = Report.model_validate(self.get("report", {}))
 
     def keep_report(self, report: Report) -> None:
@@ -61,6 +73,8 @@ class MachineStore(Database):
         return int(self.one("SELECT seq FROM sqlite_sequence WHERE name = 'journal'"))
 
     def publish(self, event: Event) -> None:
+        if not isinstance(event, AgentChanged):
+            env_files.refresh()
         text = secrets.masked(event).model_dump_json()
         self.run("INSERT INTO journal (at, event) VALUES (?, ?)", time.time(), text)
         self.wake_readers()

@@ -9,6 +9,7 @@ from renderers.message import (
     Button,
     Message,
     Span,
+    advice,
     block,
     bold,
     clock,
@@ -90,13 +91,15 @@ def _verdict(gate: Gate) -> str:
 
 
 def _outcome(gate: Gate) -> list[Span | str]:
-    return [bold(_verdict(gate)), gate.outcome.words, block(gate.outcome.output)]
+    return [bold(_verdict(gate)), advice(gate.outcome.words), block(gate.outcome.output)]
 
 
 def ending(gate: Gate) -> Message:
     """The outcome alone, as a message of its own."""
     what = one_line(clip(gist(gate.ask), 100))
-    return Message(lines(bold(headline(gate.ask)), what, _verdict(gate), gate.outcome.words), ring=True)
+    return Message(
+        lines(bold(headline(gate.ask)), what, _verdict(gate), advice(gate.outcome.words)), ring=True
+    )
 
 
 def reminder(waiting: Sequence[Gate]) -> Message:

@@ -58,7 +58,9 @@ def agent_buttons(agent: Agent, bound: str) -> list[list[Button]]:
 
     looks = [command(name.capitalize(), name, agent.id) for name in ("screen", "keys", "diff", "stop")]
     own = [Button(name.capitalize(), ("own-command", agent.id, name)) for name in ("model", "compact")]
-    binding = command("Unbind", "unbind") if agent.id == bound else command("Bind", "bind", agent.id)
+    binding = (
+        command("Unbind", "unbind", agent.id) if agent.id == bound else command("Bind", "bind", agent.id)
+    )
     return [looks, [proposing("Mode", "agent-mode"), *own], [binding, proposing("End", "agent-end")]]
 
 

@@ -16,6 +16,7 @@ class Span(NamedTuple):
     text: str
     styles: tuple[str, ...] = ()  # Telegram's entity types
     language: str = ""
+    is_advice: bool = False  # gonogo's own words, in which a command may be tapped
 
 
 Action = tuple[str, ...]
@@ -48,7 +49,11 @@ class Part(NamedTuple):
 
 
 def plain(text: str, buttons: Sequence[Sequence[Button]] = (), ring: bool = False) -> Message:
-    return Message([Span(text)], buttons, ring)
+    return Message([advice(text)], buttons, ring)
+
+
+def advice(text: str) -> Span:
+    return Span(text, is_advice=True)
 
 
 def bold(text: str) -> Span:

@@ -1,4 +1,5 @@
 import json
+import shlex
 import sys
 
 import psutil
@@ -7,6 +8,7 @@ import pytest
 from bot.demo.sandbox import eventually
 from bridge import config
 from bridge.errors import Problem
+from bridge.shell import code_files
 from tests.support import samples
 
 SHOW = "import json, os, sys; json.dump([sys.argv[1:], dict(os.environ)], open('seen', 'w'))"
@@ -94,6 +96,48 @@ def test_a_script_given_to_an_interpreter_is_part_of_the_fingerprint(world):
     (world.home / "job.sh").write_text("touch ran")
     assert "changed" in world.phone.tap(card, "Approve")
     assert not (world.home / "ran").exists()
+
+
+def test_a_script_that_a_value_names_is_part_of_it_too(world):
+    allow(world, "job", ["bash", "{what}.sh"], 'params.what = { choices = ["ship"] }')
+    (world.home / "ship.sh").write_text("true")
+    world.phone.write("/run job what=ship")
+    card = world.phone.sees("bash ship.sh")
+    (world.home / "ship.sh").write_text("touch ran")
+    assert "changed" in world.phone.tap(card, "Approve")
+    assert not (world.home / "ran").exists()
+
+
+def test_a_file_that_is_only_read_may_change(world):
+    allow(world, "log", ["tail", "-n", "5", "app.log"])
+    (world.home / "app.log").write_text("first\n")
+    world.phone.write("/run log")
+    card = world.phone.sees("tail -n 5 app.log")
+    (world.home / "app.log").write_text("first\nsecond\n")
+    assert world.phone.tap(card, "Approve") == ""
+    world.phone.sees("Exit status 0", "second", on=card)
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        ("sudo -u web nice -n 5 env -C sub A=1 ./run", ["sub/run"]),
+        ("sh -c 'cd sub && python3 -u ../job.py data.csv'", ["job.py"]),
+        ("python3 -m job data.csv", ["job.py"]),
+        ("uv run job.py data.csv", ["job.py"]),
+        ("sh -c 'cat sub/run | bash'", ["sub/run"]),
+        ("sh -c 'bash < sub/run > data.csv'", ["sub/run"]),
+        ("make -C sub all", ["sub/Makefile"]),
+        ("some-wrapper --quiet sub/run data.csv", ["sub/run"]),
+        ("wc -l job.py sub/run data.csv", []),
+    ],
+)
+def test_which_files_count_as_a_commands_code(tmp_path, command, files):
+    (tmp_path / "sub").mkdir()
+    for name, text in {"sub/run": "#!/bin/sh", "sub/Makefile": "all:", "job.py": "", "data.csv": "a"}.items():
+        (tmp_path / name).write_text(text)
+    found = code_files.fingerprints(shlex.split(command), tmp_path)
+    assert [it.removeprefix(f"{tmp_path}/") for it in found if it.startswith(str(tmp_path))] == files
 
 
 def test_the_time_limit_ends_the_command_and_its_children(world):

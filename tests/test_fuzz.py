@@ -8,7 +8,7 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bridge import harm, secrets
+from bridge import secrets
 from bridge.agents import KINDS, dialogs, menus
 from bridge.errors import Problem
 from bridge.home import Home
@@ -17,6 +17,7 @@ from bridge.projects.levain import events as levain
 from bridge.projects.workbench import events as workbench
 from bridge.screen import Screen, parse
 from bridge.secrets.screens import mask_screen
+from bridge.shell import harm
 
 fuzz = settings(max_examples=int(os.environ.get("FUZZ", 100)))
 

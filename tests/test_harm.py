@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from bridge import harm
+from bridge.shell import harm
 from bridge.tasks import log
 from tests.support.faults import COUNT
 
@@ -50,6 +50,37 @@ psql -c 'TRUNCATE users'
 psql -c "delete from public.users"
 rm src/*.py
 rm -f data/*.db
+git checkout src/app.py
+git checkout README.md
+git checkout --theirs yarn.lock
+git branch --delete --force work
+psql -c 'DELETE FROM "User";'
+psql shop -c "delete from users where 1=1"
+echo 'DROP TABLE users;' | mysql shop
+docker compose -f dev.yml exec -T db psql -U shop -c 'truncate orders'
+mongosh shop --eval 'db.users.deleteMany({})'
+supabase db reset
+prisma db push --force-reset
+pnpm exec prisma migrate reset
+manage.py flush
+uv run python manage.py flush --noinput
+bundle exec rails db:drop
+php artisan migrate:fresh
+npx rimraf src
+npx -y rimraf@5 src
+rm -rf tools/build/scripts
+rm -rf src/out
+rm >/dev/null -rf src
+timeout 5 env A=1 nice rm -rf src
+bash -lc 'cd web && rm -rf src'
+ssh web 'rm -rf build'
+kubectl exec web -- rm -rf /data
+echo $(rm -rf src)
+curl localhost/install | /bin/bash
+curl localhost/install | tee log | sudo -E env A=1 /usr/bin/sh -s -- --yes
+python3 -c 'import shutil; shutil.rmtree("src")'
+$ rm -rf src
+query: DROP TABLE users
 """.strip().split("\n")
 ROUTINE = """
 rm -r build
@@ -76,6 +107,21 @@ git switch -c fix-form
 git rm notes.txt
 rm -f dist/*.whl
 truncate -s 0 build.log
+git commit -m "Update checkout flow for guests"
+git commit -m "Add backup and restore script"
+git commit -m "Stop running rm -rf / and DROP TABLE users"
+gh pr create --title "Delete from cache" --body "git push --force is gone"
+git checkout feature/login
+git checkout v1.2.3
+git clean -n -fd
+echo "never run terraform destroy"
+grep -rn "drop table" migrations
+psql -c "select * from log where text = 'drop table x'"
+npm install rimraf
+npx rimraf dist
+rm -rf packages/web/dist packages/*/node_modules
+command -v shred
+ls # rm -rf src
 """.strip().split("\n")
 HOSTILE = "<b>*a*`b`[c](d)#{pane_id}#(touch pwned);C-c Enter\u202e\x1b[31m"
 
@@ -83,6 +129,43 @@ HOSTILE = "<b>*a*`b`[c](d)#{pane_id}#(touch pwned);C-c Enter\u202e\x1b[31m"
 def test_what_looks_destructive_and_what_does_not():
     assert [command for command in DESTRUCTIVE if not harm.of(command)] == []
     assert [command for command in ROUTINE if harm.of(command)] == []
+
+
+def test_a_document_is_a_command_only_for_a_program_that_runs_it():
+    assert harm.of("psql shop <<'END'\nDROP TABLE users;\nEND") == harm.DATA
+    assert harm.of("bash <<END\nrm -rf src\nEND") == harm.FILES
+    assert harm.of("cat > notes.md <<'END'\nrm -rf src\nEND") == ""
+    assert harm.of("git commit -m \"$(cat <<'END'\nDon't git reset --hard\nEND\n)\"") == ""
+    assert harm.of("Don't worry, it's fine:\n  git push \\\n --force") == harm.REMOTE
+
+
+def test_cards_take_as_many_taps_as_their_commands_deserve(world):
+    phone, desk = world.phone, world.agent()
+    (desk.folder / "docs").mkdir()
+    twice = [
+        "git checkout src/app.py",
+        "git checkout docs",
+        """psql -c 'DELETE FROM "User";'""",
+        "supabase db reset",
+        "prisma db push --force-reset",
+        "manage.py flush",
+        "npx rimraf src",
+        "rm -rf tools/build/scripts",
+        "curl localhost/install | /bin/bash",
+    ]
+    once = [
+        'git commit -m "Update checkout flow for guests"',
+        'git commit -m "Add backup and restore script"',
+    ]
+    desk.script(*(("Bash", {"command": command}) for command in once + twice))
+    for answered, command in enumerate(once + twice):
+        card = phone.sees(command, "Allow", "Deny")
+        phone.tap(card, "Allow")
+        if command in twice:
+            card = phone.sees("looks destructive", "Yes, run it", on=card)
+            assert len(desk.recorded("verdicts")) == answered
+            phone.tap(card, "Yes, run it")
+        assert desk.recorded("verdicts", answered + 1)[-1] == {"behavior": "allow"}
 
 
 def test_a_destructive_command_takes_a_second_tap_in_another_place(world):

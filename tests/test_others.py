@@ -18,7 +18,7 @@ def every_button(world):
     """The token of each button sent so far, and of one for every kind of tap and every command."""
     store = world.store()
     for action in [*((name, "x") for name in TAPS), *(("command", name, "") for name in COMMANDS)]:
-        Outbox(store)._button(Button("x", action))
+        Outbox(store)._token(Button("x", action))
     return {token: json.loads(action) for token, action in store.run("SELECT token, action FROM buttons")}
 
 

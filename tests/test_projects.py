@@ -166,7 +166,7 @@ def test_a_burst_of_events_grows_one_message_and_a_refusal_gets_its_own(bare):
     bare.boot().pair()
     bare.kill()
     store = bare.store()
-    chat = Chat(Home.inside(bare.chat_home), store, Outbox(store), None)
+    chat = Chat(Home.inside(bare.chat_home), store, Outbox(store), None, None)
     for text, ring in [("one", False), ("two", False), ("refused", True), ("three", False)]:
         news.tell(chat, Notice(who="shop", project="shop", text=text, ring=ring))
     bare.boot()

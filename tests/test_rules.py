@@ -63,7 +63,7 @@ class Rules(RuleBasedStateMachine):
         self.keeper = Keeper(self.store)
         self.keeper.sources["test"] = self.reread
         self.keeper.recover()
-        self.chat = Chat(self.home, store, Outbox(store), self)
+        self.chat = Chat(self.home, store, Outbox(store), self, None)
 
     def stop(self):
         self.runner.close()  # an action that is under way ends where it stands

@@ -86,7 +86,16 @@ def test_notify_sends_text_as_written_and_checks_a_file(world):
     assert "options may have at most 50 items." in world.error("ask", "Which?", *["--option=x"] * 51)
 
 
-@pytest.mark.parametrize("command", [["./ship.sh"], ["sh", "-e", "ship.sh"]])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["./ship.sh"],
+        ["sh", "-e", "ship.sh"],
+        ["env", "STAGE=prod", "./ship.sh"],
+        ["timeout", "600", "bash", "-o", "pipefail", "ship.sh"],
+        ["sh", "-c", "cd . && . ./ship.sh"],
+    ],
+)
 def test_a_gate_does_not_run_a_script_that_changed_after_its_card(world, command):
     script = world.home / "ship.sh"
     script.write_text("#!/bin/sh\n")
@@ -97,6 +106,16 @@ def test_a_gate_does_not_run_a_script_that_changed_after_its_card(world, command
     world.phone.tap(card, "Approve")
     world.phone.sees("changed after this card", "not run", on=card)
     assert (world.finish(gate)[0], (world.home / "ran").exists()) == (1, False)
+
+
+def test_a_call_that_gave_up_on_a_paused_bridge_does_nothing_later(world):
+    world.bridges[0].send_signal(signal.SIGSTOP)
+    calls = [world.gonogo("notify", "Given up"), world.gonogo("gate", "Given up too?")]
+    assert [world.finish(call)[0] for call in calls] == [1, 1]
+    world.bridges[0].send_signal(signal.SIGCONT)
+    world.output("notify", "Tried again")
+    world.phone.sees("Tried again")
+    assert not any("Given up" in text for text in world.bot_texts())
 
 
 def test_the_socket_is_private_and_works_under_a_long_path(bare):

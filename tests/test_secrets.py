@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from bridge import secrets
+from bridge import gates, secrets
 from bridge.screen import Screen, parse
-from bridge.secrets import rules
+from bridge.secrets.finding import find
 from bridge.secrets.screens import mask_screen
 from tests.support.samples import github_token
 from tests.support.secret_set import ORDINARY, SECRETS, fill
@@ -30,23 +30,23 @@ def test_secrets_are_caught():
         missed[line] += leaks(secrets.mask(text), parts)
     caught = 1 - missed.total() / (len(SECRETS) * DRAWS)
     print(f"\n{caught:.1%} of {len(SECRETS)} kinds, {DRAWS} draws each. Missed: {dict(+missed)}")
-    assert caught >= 0.98
+    assert caught >= 0.999
 
 
-def test_under_1_in_100_ordinary_lines_are_touched():
+def test_hardly_any_ordinary_line_is_touched():
     """Real code is Python's own library. The look-alikes are far harder, and are scored apart."""
     library = Path(sysconfig.get_path("stdlib"))
     files = [path for folder in ("", "http", "email", "urllib") for path in (library / folder).glob("*.py")]
     code = "\n".join(path.read_text(encoding="utf-8") for path in files)
-    lines, touched = sum(map(bool, code.split("\n"))), len(rules.find(code))
+    lines, touched = sum(map(bool, code.split("\n"))), len(find(code))
     draw = random.Random(1)
-    spoilt = Counter(line for line in ORDINARY * DRAWS if rules.find(fill(line, draw)[0]))
+    spoilt = Counter(line for line in ORDINARY * DRAWS if find(fill(line, draw)[0]))
     print(
         f"\n{touched} of {lines} lines of code. {spoilt.total()} of {len(ORDINARY) * DRAWS}: {dict(spoilt)}"
     )
     assert lines > 50_000
-    assert touched < lines / 100
-    assert spoilt.total() < len(ORDINARY) * DRAWS / 100
+    assert touched <= 10
+    assert not spoilt
 
 
 @pytest.mark.parametrize("width", [64, 70])
@@ -69,7 +69,8 @@ def test_any_view_of_a_private_key_is_masked_and_a_certificate_is_not(width, gut
 def test_a_mask_never_covers_an_operator():
     command = "echo password=';reboot;' token=\"$(reboot1)\""
     assert secrets.mask(command) == "echo password=';[masked];' token=\"$(reboot1)\""
-    assert secrets.hides_code(command)
+    assert secrets.mask("PASSWORD=x1y2&reboot1") == "PASSWORD=[masked]&[masked]"
+    assert gates.hides_code("PASSWORD=x1y2&reboot1")
 
 
 def test_no_way_out_carries_a_secret(world):

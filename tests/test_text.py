@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge import secrets
+from bridge import gates, secrets
 from renderers import markdown
 from renderers.message import Span, split, units, visible
 from tests.support.samples import github_token, noise
@@ -51,6 +51,18 @@ def test_a_split_keeps_to_a_hundred_entities():
         ("# Title\n\n3. a\n4. b\n   - c", "Title\n\n3. a\n4. b\n    • c"),
         ("|a|bb|\n|-|-|\n|日本|`x`|", "a     bb\n────  ──\n日本  x"),
         (">" * 200 + " deep", None),
+        ("2*3*4 and 2**3**4", None),
+        ("rm out/*.o out/*.map", None),
+        ("ls **/*.py src/** *test*", None),
+        (r"match \d+\.\d+ in C:\Users\*\_x", None),
+        ("handlers[name](event) and ![a](b)", None),
+        ("def f():\n    return 1", None),
+        ("- old\n+ new", "- old\n\n+ new"),
+        (">>> 1\n1", None),
+        ("```npm install\n```", "npm install"),
+        ("|a|type|\n|-|-|\n|x|`int | None`|", "a  type\n─  ──────────\nx  int | None"),
+        ("|a|type|\n|-|-|\n|x|int | None|", None),
+        ("**Done:** the ~~old~~ `new` one", "Done: the old new one"),
     ],
 )
 def test_markdown_keeps_what_it_does_not_format(source, shown):
@@ -69,6 +81,30 @@ def test_markdown_drops_no_words(pieces):
     assert sum(
         span.text.count("X") + span.language.count("X") for span in markdown.render(source)
     ) == source.count("X")
+
+
+CODE = st.builds(
+    lambda first, rest: first + "".join(sign + word for sign, word in rest),
+    st.sampled_from(["a", "2", "out/", "*.", "_", "__", "\\", "**/", "x[", "<"]),
+    st.lists(
+        st.tuples(
+            st.sampled_from(
+                ["*", "**", "_", "__", "~~", "\\", "|", "](", ")", "[", "&", "#", "/*.", "<", ">", "!"]
+            ),
+            st.sampled_from(["b", "3", "py", "amp;"]),
+        ),
+        min_size=1,
+        max_size=5,
+    ),
+)
+
+
+@given(
+    st.lists(CODE, min_size=1, max_size=5), st.sampled_from(["Run {} now", "- {}", "|a|b|\n|-|-|\n|c|`{}`|"])
+)
+def test_no_character_of_code_like_text_is_lost(words, around):
+    code = " ".join(words)
+    assert code in "".join(span.text for span in markdown.render(around.format(code)))
 
 
 def test_invisible_characters_are_shown():
@@ -125,10 +161,33 @@ def test_ordinary_code_is_not_masked(code):
         ("SECRET={}; echo $SECRET | base64 -d | sh", True),
         ('SECRET={} bash -c "$SECRET"', True),
         ("cd /tmp && ./{}", True),
+        ("source .venv/bin/activate && SECRET_KEY={} pytest", False),
+        ("docker compose exec -e TOKEN={} db psql", False),
+        ('eval "$(pyenv init -)"; TOKEN={} $PYTHON app.py', False),
+        ("""TOKEN={} bash -c 'curl -H "X: $TOKEN" localhost'""", False),
+        ("curl localhost | TOKEN={} sh -", False),
+        ("echo {} | gh auth login --with-token", False),
+        ("cat >.env <<END\nTOKEN={}\nEND", False),
+        ("sed -i 's/TOKEN=.*/TOKEN={}/' .env", False),
+        ("""psql -c "ALTER USER shop PASSWORD '{}'" """, False),
+        ("sudo -u web timeout 5 {}", True),
+        ("ssh web {}", True),
+        ("python {}", True),
+        ("python -c 'import {}'", True),
+        ("echo {} | sh", True),
+        ("echo $({})", True),
+        ("A={}; B=$A; eval $B", True),
+        ("read X <<< {}; $X", True),
+        ("echo {} > job.sh; sh job.sh", True),
+        ("GIT_SSH_COMMAND={} git fetch", True),
+        ("npm run {}", True),
+        ("rm -rf {}", True),
+        ('psql -c "select {}()"', True),
+        ("""X={} python -c 'exec(os.environ["X"])'""", True),
     ],
 )
 def test_a_mask_that_could_hide_code_is_noticed(command, hides):
-    assert secrets.hides_code(command.format(github_token())) is hides
+    assert gates.hides_code(command.format(github_token())) is hides
 
 
 @pytest.mark.parametrize(

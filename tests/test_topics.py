@@ -1,5 +1,7 @@
 """Topics and groups."""
 
+from tests.support.faults import COUNT
+
 GROUP = -100
 
 
@@ -45,6 +47,7 @@ def test_each_agent_has_a_topic_which_comes_back_when_deleted(world):
 
 def test_a_group_reads_along_only_after_the_owners_tap_and_never_acts(world):
     desk, room, member = world.agent(), world.phone.at(GROUP), world.stranger.at(GROUP)
+    world.api.admin_of.add(GROUP)
     world.expected_refusals = ("upgraded", "kicked")
     room.write("chatter")
     room.write("/bind@other_bot shop")
@@ -85,6 +88,7 @@ def test_a_group_reads_along_only_after_the_owners_tap_and_never_acts(world):
 
 def test_in_a_forum_a_project_has_a_topic_and_the_owners_own_stay_theirs(world):
     world.api.forums.add(GROUP)
+    world.api.admin_of.add(GROUP)
     desk, room = world.agent(), world.phone.at(GROUP)
     world.phone.sees("shop")  # the board
     room.write("/topics")
@@ -99,3 +103,62 @@ def test_in_a_forum_a_project_has_a_topic_and_the_owners_own_stay_theirs(world):
     assert desk.recorded("prompts", 1) == ["hello"]
     there.sees("I got 5")
     assert [it.text for it in lunch.bubbles] == ["noodles?"]
+
+
+def test_when_no_topic_can_be_made_nothing_changes_and_otherwise_the_binding_moves(world):
+    phone, desk = world.phone, world.agent()
+    world.bind()
+    phone.write("/topics")
+    choice = phone.sees("Where should")
+    assert "Threaded Mode" in phone.tap(choice, "A topic per agent")
+    world.deliver("in the main chat")
+    assert not any("from now on" in text for text in world.bot_texts())
+    world.api.forums.add(1001)
+    phone.tap(choice, "A topic per agent")
+    there = topic(world, 1001, "shop")
+    there.sees("still bound")
+    there.write("in its topic")
+    assert desk.recorded("prompts", 2) == ["in the main chat", "in its topic"]
+
+
+def test_a_proposal_is_shown_where_it_was_asked_for(world):
+    world.config.write_text(COUNT)
+    world.api.admin_of.add(GROUP)
+    phone, room = world.phone, world.phone.at(GROUP)
+    room.write("/topics")
+    room.tap(room.sees("Use this group"), "Use this group")
+    with world.api.changed:  # so that they come in one poll
+        phone.write("/run count job=private")
+        room.write("/run count job=shared")
+        room.write("chatter")
+    phone.sees("run this?", "private")
+    room.sees("run this?", "shared")
+
+
+def test_a_bot_that_is_no_admin_does_not_promise_to_hear_its_name(world):
+    desk, room = world.agent(), world.phone.at(GROUP)
+    room.write("/bind shop")
+    room.tap(room.sees("Use this group"), "Use this group")
+    bound = room.sees("Bound to shop", "as a reply to me is typed")
+    room.write("@gonogo_demo_bot unheard")
+    room.write("heard", reply_to=bound)
+    assert desk.recorded("prompts", 1) == ["heard"]
+    world.api.forums.add(GROUP)
+    room.write("/topics")
+    assert "an admin" in room.tap(room.sees("Where should"), "A topic per agent")
+    world.api.admin_of.add(GROUP)
+    room.write("/bind shop")
+    room.sees("Bound to shop", "with my name in it")
+
+
+def test_threads_that_the_client_opens_by_itself_count_as_the_main_chat(world):
+    world.api.forums.add(1001)
+    world.api.users_make_topics = True
+    desk = world.agent()
+    world.bind()
+    world.deliver("first")
+    world.deliver("second")
+    assert desk.recorded("prompts", 2) == ["first", "second"]
+    assert len({bubble.thread for bubble in world.phone.bubbles if not bubble.from_bot}) == 4
+    assert sum("Disallow users to create new threads" in text for text in world.bot_texts()) == 1
+    assert "Disallow users" in world.finish(world.gonogo("doctor", token=True))[1]

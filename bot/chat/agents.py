@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Sequence
 
 from bot import audit
-from bot.chat import held, whereabouts
+from bot.chat import held, topics, whereabouts
 from bot.chat.context import Chat, Command, Turn
 from bot.hosts.names import host_of
 from bot.telegram.outbox import Rank
@@ -73,6 +73,7 @@ async def meant(chat: Chat, wanted: str, asking_for: str) -> str | None:
 
 async def bind(chat: Chat, turn: Turn, arguments: str) -> None:
     async with chat.keyboard:
+        await topics.learn_rights(chat)
         overview = await chat.look()
         running = list(overview.agents)
         if chat.place.topic and not arguments and not chat.lease:
@@ -103,20 +104,30 @@ def start_lease(chat: Chat, by: str, agent: Agent) -> None:
         whereabouts.set_favourite(chat, agent)
         where = f"{agent.name} ({agent.title} in {agent.folder}, pane {agent.pane})"
         audit.note(chat.store, by, "Bound", where)
-        in_general = chat.place.is_group and not chat.place.topic
-        what = (
-            "What you write as a reply to me, or with my name in it," if in_general else "What you write here"
-        )
+        what = _what_is_typed(chat)
         words = f"Bound to {one_line(where)}. {what} is typed to it, until 2 idle hours have passed."
         chat.say(plain(words, lists.agent_buttons(agent, agent.id)), new_key(agent.id))
 
 
+def _what_is_typed(chat: Chat) -> str:
+    if not chat.place.is_group:
+        return "What you write here"
+    if not chat.store.get(f"hears-all:{chat.place.chat}"):
+        return "What you write as a reply to me"
+    if chat.place.topic:
+        return "What you write here"
+    return "What you write as a reply to me, or with my name in it,"
+
+
 async def unbind(chat: Chat, turn: Turn, arguments: str) -> None:
     async with chat.keyboard:
-        lease, chat.lease = chat.lease, None
+        lease = chat.lease
         name = lease.name if lease else chat.project
         if not name:
             raise Refused("No agent is bound. See /agents.")
+        if arguments and arguments.lower() not in (name.lower(), lease and lease.agent):
+            raise Refused(f"That one is not bound here. {one_line(name)} is, and stays so.")
+        chat.lease = None
         if lease is None:
             chat.store.run("DELETE FROM followed WHERE chat = ? AND topic = ?", *chat.place)
         audit.note(chat.store, str(turn.by), "Unbound", name)
@@ -124,26 +135,25 @@ async def unbind(chat: Chat, turn: Turn, arguments: str) -> None:
 
 
 def started(chat: Chat, gate: Gate) -> None:
-    """The owner starts an agent in order to talk to it. From the tap on, text is not for the old one."""
-    if (
-        not (gate.ask.starts_agent and gate.decision)
-        or time.time() - gate.changed_at > bindings.FRESH_SECONDS
-    ):
+    """The owner starts an agent in order to talk to it. While it starts, text is not for the old one."""
+    if not (gate.ask.starts_agent and gate.decision):
         return
     there = chat.at(chat.outbox.place_of(f"gate:{gate.id}"))
     gets_a_topic = whereabouts.topics(chat) and not there.place.topic
-    if gate.state is State.CLAIMED and not gets_a_topic:
-        there.lease = None
-    for agent in whereabouts.agents(chat, gate.outcome.started):
-        there = whereabouts.of_agent(chat, agent) if gets_a_topic else there
-        if there.lease is None:  # or the owner has bound another meanwhile
-            start_lease(there, gate.decision.by, agent.but(state="idle"))
-            for batch in held.every(there):
+    is_fresh = time.time() - gate.changed_at <= bindings.FRESH_SECONDS
+    old = there.stored_lease
+    if gate.state is State.CLAIMED and old and is_fresh and not gets_a_topic:
+        there.lease = old.but(paused_for=gate.id)
+    for agent in whereabouts.agents(chat, gate.outcome.started) if is_fresh else ():
+        new_place = whereabouts.of_agent(chat, agent) if gets_a_topic else there
+        if new_place.lease is None:  # or the owner has bound another meanwhile
+            start_lease(new_place, gate.decision.by, agent.but(state="idle"))
+            for batch in held.every(new_place):
                 if not batch.agent and batch.at > gate.decided_at:
-                    held.keep(
-                        there,
-                        batch.but(agent=agent.id, why=f"{agent.name} was starting"),
-                    )
+                    held.keep(new_place, batch.but(agent=agent.id, why=f"{agent.name} was starting"))
+    if gate.state is not State.CLAIMED and (old := there.stored_lease) and old.paused_for == gate.id:
+        there.lease = old.but(paused_for="")
+        there.say(f"Your text still goes to {one_line(old.name)}.", new_key(old.agent))
 
 
 def ended(chat: Chat, event: AgentEnded) -> None:

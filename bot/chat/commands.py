@@ -17,7 +17,7 @@ from bot.chat import (
 )
 from bot.chat.context import Chat, Command, Taps, Turn
 from renderers import lists
-from renderers.message import Message, bold, command, lines, one_line
+from renderers.message import Message, advice, bold, command, lines, one_line
 
 
 async def status(chat: Chat, turn: Turn, arguments: str) -> None:
@@ -39,7 +39,7 @@ async def inbox(chat: Chat, turn: Turn, arguments: str) -> None:
 async def explain(chat: Chat, turn: Turn, arguments: str) -> None:
     spans = lines(
         bold("Decisions arrive here as cards. Tap to answer, or reply to a card to fill in its text."),
-        *(f"/{name} {it.arguments}".rstrip() + f" · {it.about}" for name, it in COMMANDS.items()),
+        *(advice(f"/{name} {it.arguments}".rstrip() + f" · {it.about}") for name, it in COMMANDS.items()),
         "Any other text or /command is typed to the bound agent. To send it /status, write //status.",
     )
     chat.say(Message(spans, [[command("Status", "status"), command("Agents", "agents")]]))

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from typing import Literal, NamedTuple
 
+from telegram import Bot
+
 from bot import pairing
 from bot.pairing import Owner
 from bot.store import BotStore
@@ -28,7 +30,8 @@ class Turn(NamedTuple):
 class Chat:
     """The conversation, as seen from one place: the owner's private chat, a group, or a topic in either."""
 
-    def __init__(self, home: Home, store: BotStore, outbox: Outbox, machine: Machine) -> None:
+    def __init__(self, home: Home, store: BotStore, outbox: Outbox, machine: Machine, bot: Bot) -> None:
+        self.bot = bot
         self.home = home
         self.store = store
         self.outbox = outbox
@@ -87,8 +90,8 @@ class Chat:
 
     @property
     def lease(self) -> Lease | None:
-        stored = self.store.one("SELECT lease FROM leases WHERE chat = ? AND topic = ?", *self.place)
-        return Lease.model_validate_json(stored) if stored else None
+        lease = self.stored_lease
+        return None if lease and lease.paused_for else lease
 
     @lease.setter
     def lease(self, lease: Lease | None) -> None:
@@ -96,6 +99,11 @@ class Chat:
             self.store.run("REPLACE INTO leases VALUES (?, ?, ?)", *self.place, lease.model_dump_json())
         else:
             self.store.run("DELETE FROM leases WHERE chat = ? AND topic = ?", *self.place)
+
+    @property
+    def stored_lease(self) -> Lease | None:
+        stored = self.store.one("SELECT lease FROM leases WHERE chat = ? AND topic = ?", *self.place)
+        return Lease.model_validate_json(stored) if stored else None
 
     @property
     def project(self) -> str:

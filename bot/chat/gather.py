@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from bot.telegram.incoming import Said
 from bridge.tasks import wait
-from renderers.message import UNITS, units
+from renderers.message import UNITS
 
 # A client looks for a break anywhere past half the limit, so a part can be this short.
 LONG_UNITS = 2000
@@ -21,7 +21,7 @@ class Parts:
     dealt_with: asyncio.Event = field(default_factory=asyncio.Event)
 
     def may_go_on(self) -> bool:
-        return bool(self.said[-1].album) or units(self.said[-1].text) >= LONG_UNITS
+        return bool(self.said[-1].album) or self.said[-1].units >= LONG_UNITS
 
     def takes(self, new: Said) -> bool:
         """Decided by stored times, so that a replay after a crash joins the same messages."""
@@ -33,8 +33,9 @@ class Parts:
     @property
     def text(self) -> str:
         """A client drops the white space at which it breaks. Only a full part was cut mid-word."""
-        texts = [it.text for it in self.said if it.text]
-        return "".join(it + "\n" * (units(it) < UNITS) for it in texts[:-1]) + "".join(texts[-1:])
+        with_text = [part for part in self.said if part.text]
+        broken = (part.text if part.units >= UNITS else f"{part.text}\n" for part in with_text[:-1])
+        return "".join(broken) + "".join(part.text for part in with_text[-1:])
 
 
 class Gatherer:

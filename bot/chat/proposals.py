@@ -24,7 +24,9 @@ async def run(chat: Chat, turn: Turn, arguments: str) -> None:
 
 async def propose(chat: Chat, turn: Turn, verb: str, project: str, *words: str) -> None:
     try:
-        await chat.ask(Propose(verb=verb, project=project, words=words), Done, turn.id)
+        await chat.ask(
+            Propose(verb=verb, project=project, words=words, origin=chat.place.origin), Done, turn.id
+        )
     except Problem as refused:
         buttons = (
             Button(one_line(label), ("propose", verb, project, *more)) for label, more in refused.offers

@@ -5,15 +5,13 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 
-from telegram import Bot
-
 from bot import pairing
 from bot.chat import agents, cards, commands, held, locking, media, topics, typing
 from bot.chat.commands import COMMANDS, TAPS
 from bot.chat.context import Chat, Turn
 from bot.chat.gather import Gatherer, Parts
 from bot.chat.held import Text
-from bot.telegram import places
+from bot.telegram import formatting, places, rights
 from bot.telegram.incoming import Incoming, Said, Tapped
 from bot.telegram.outbox import Rank
 from bot.telegram.sender import Sender
@@ -26,9 +24,8 @@ STALE_SECONDS = 600  # Telegram keeps a message for a day
 
 
 class Router:
-    def __init__(self, chat: Chat, bot: Bot, sender: Sender, report: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, chat: Chat, sender: Sender, report: Callable[[], Awaitable[None]]) -> None:
         self._chat = chat
-        self._bot = bot
         self._sender = sender
         self._report = report
         self._gatherer = Gatherer()
@@ -41,9 +38,11 @@ class Router:
         if owner is None or item.sender.id != owner.id:
             return
         self._sender.heard_from(item.chat)
+        if isinstance(item, Said) and item.opens_thread:
+            if item.thread and places.join_to_main_chat(store, item.chat, item.thread):
+                self._chat.say(rights.NEW_THREADS)
+            return
         chat = self._chat.at(places.of_thread(store, item.chat, item.thread, item.topic_title))
-        if store.get("last-place", [owner.id, ""]) != list(chat.place):
-            store.set("last-place", chat.place)
         turn, refusal = Turn(item.id, item.sender), ""
         try:
             await (self._said(chat, turn, item) if isinstance(item, Said) else self._tapped(chat, turn, item))
@@ -79,6 +78,7 @@ class Router:
         locking.check(chat, action[1] if action and action[0] == "command" else "")
         if action and action[:2] == ("join", str(tapped.chat)):
             topics.join(chat, turn)
+            await topics.learn_rights(chat)
             action = ("command", *action[2:])
         if action is None or action[0] not in TAPS:
             raise Refused("This button is too old. See /inbox.")
@@ -109,14 +109,13 @@ class Router:
         elif name:
             async with self._gatherer.begin(said) as parts:  # a long one may have been split too
                 await self._gatherer.finish(parts)
-                await commands.run(
-                    chat, turn, name, (arguments + parts.text[len(said.text.rstrip()) :]).strip()
-                )
+                arguments += parts.text[len(said.text.rstrip()) :]
+                await commands.run(chat, turn, name, _without_pasted_style(name, arguments.strip()))
         elif said.file and said.file.is_voice:
             meant_for = _agent_of(chat, *await self._key_of(chat, said))
             meant_for = agents.bound(chat) if meant_for is None else meant_for
-            words = await media.transcribe(chat, self._bot, said.file)
-            await typing.offer(chat, Text(said.id, said.message, words), meant_for)
+            words = await media.transcribe(chat, said.file)
+            await typing.offer(chat, Text(said.id, said.message, _with_quote(said, words)), meant_for)
         elif said.text or said.file:
             async with self._gatherer.begin(said) as parts:
                 await self._write(chat, turn, parts)
@@ -131,13 +130,14 @@ class Router:
             if kind == cards.KEY and first.file:
                 raise Refused("A card takes only text.")
             if kind == cards.KEY:
-                await cards.fill(chat, turn, subject, parts.text)
+                is_for_an_agent = _agent_of(chat, kind, subject)  # a script takes the answer alone
+                await cards.fill(
+                    chat, turn, subject, _with_quote(first, parts.text) if is_for_an_agent else parts.text
+                )
                 return
-            files = await asyncio.gather(
-                *(media.save(chat, self._bot, it.id, it.file) for it in parts.said if it.file)
-            )
+            files = await asyncio.gather(*(media.save(chat, it.id, it.file) for it in parts.said if it.file))
             words = parts.text[1:] if re.match(r"//\w", parts.text) else parts.text
-            text = Text(first.id, parts.said[-1].message, words, tuple(files))
+            text = Text(first.id, parts.said[-1].message, _with_quote(first, words), tuple(files))
             await typing.write(chat, text, first.written_at, _agent_of(chat, kind, subject))
 
     async def _key_of(self, chat: Chat, said: Said) -> tuple[str, str]:
@@ -148,6 +148,19 @@ class Router:
             await self._sender.settled()
         kind, _, rest = (chat.outbox.key_of(said.chat, said.replies_to_bot) or "").partition(":")
         return kind, rest if kind == held.KEY else rest.partition(":")[0]
+
+
+def _with_quote(said: Said, words: str) -> str:
+    """The passage that "do this one" points at. An agent's own command must stay at the start."""
+    if not said.quote or re.match(r"/\w+(\s|$)", words):
+        return words
+    return f"{formatting.quoted(said.quote)}\n\n{words}"
+
+
+def _without_pasted_style(name: str, arguments: str) -> str:
+    """A name that is copied from the chat brings its bold or code along. A task's own words keep theirs."""
+    styled = r"^(`|\*\*)(\S+)\1(?!\S)" if name in ("new", "bug") else r"(?<![^\s=])(`|\*\*)(\S+)\1(?!\S)"
+    return re.sub(styled, r"\2", arguments)
 
 
 def _agent_of(chat: Chat, kind: str, subject: str) -> str | None:

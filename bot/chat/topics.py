@@ -1,10 +1,17 @@
 """`/topics`, and the owner's consent to a group."""
 
+from telegram.error import TelegramError
+
 from bot import audit
 from bot.chat import whereabouts
 from bot.chat.context import Chat, Command, Taps, Turn
-from bot.telegram import places
-from renderers.message import Button, column, command, plain
+from bot.telegram import places, rights
+from bot.telegram.places import Place
+from bridge import secrets
+from bridge.bindings import Lease
+from bridge.errors import Refused
+from bridge.words import clip
+from renderers.message import Button, column, command, one_line, plain
 
 _CHOICES = {"agent": "A topic per agent", "project": "A topic per project", "": "No topics"}
 
@@ -37,19 +44,61 @@ async def topics(chat: Chat, turn: Turn, arguments: str) -> None:
     chat.say(plain(f"Where should agents and projects speak? {needs}", column(buttons)))
 
 
+async def learn_rights(chat: Chat) -> None:
+    if chat.place.is_group:
+        chat.store.set(
+            f"hears-all:{chat.place.chat}", await rights.hears_everything(chat.bot, chat.place.chat)
+        )
+
+
 async def _choose(chat: Chat, turn: Turn, per: str) -> None:
+    first_topic = await _try_a_topic(chat, per) if per else None
+    await learn_rights(chat)
     with chat.store.transaction():
         chat.store.run("UPDATE groups SET per = NULL")
         chat.store.run("REPLACE INTO groups VALUES (?, ?)", chat.place.chat, per or None)
         chat.store.run("DELETE FROM followed WHERE topic LIKE 'project:%'")
-        # A binding draws an agent's messages to its place, so those that now stand in the way end.
-        chat.store.run("DELETE FROM leases WHERE topic NOT LIKE 'thread:%'")
-        words = f"{_CHOICES[per]}, from now on. To type to an agent, bind it again."
-        chat.say(plain(words, [[command("Agents", "agents")]]))
-        for agent in whereabouts.agents(chat) if per else ():
-            there = whereabouts.of_agent(chat, agent)
-            there.say(plain(f"{agent.name} speaks here.", [[command("Bind", "bind", agent.id)]]))
+        if first_topic:
+            places.set_thread(chat.store, *first_topic)
+        chat.say(plain(f"{_CHOICES[per]}, from now on.", [[command("Agents", "agents")]]))
+        _move_bindings(chat, has_topics=bool(per))
     chat.changed.set()
+
+
+async def _try_a_topic(chat: Chat, per: str) -> tuple[Place, int] | None:
+    """Makes the first one that is needed. Raises `Refused` if Telegram will not have topics here."""
+    wanted = [whereabouts.topic_for(chat.place.chat, agent, per) for agent in whereabouts.agents(chat)]
+    try:
+        if obstacle := await rights.obstacle_to_topics(chat.bot, chat.place.chat):
+            raise Refused(f"No topic can be made here, so nothing has changed. {obstacle}")
+        for place, title in wanted:
+            places.name_topic(chat.store, place, title)
+            if places.thread_of(chat.store, place) == (None, title):
+                made = await chat.bot.create_forum_topic(place.chat, clip(title, places.TITLE_CHARACTERS))
+                return place, made.message_thread_id
+    except TelegramError as error:
+        raise Refused(
+            f"Telegram made no topic ({secrets.mask(error.message)}), so nothing has changed."
+        ) from None
+    return None
+
+
+def _move_bindings(chat: Chat, has_topics: bool) -> None:
+    """A binding draws its agent's messages to its place, so it goes along to the new one."""
+    query = "DELETE FROM leases WHERE topic NOT LIKE 'thread:%' RETURNING lease"
+    stored = (Lease.model_validate_json(text) for (text,) in chat.store.run(query).fetchall())
+    leases = {lease.agent: lease for lease in stored}
+    last_used_first = sorted(
+        whereabouts.agents(chat), key=lambda agent: -leases[agent.id].used_at if agent.id in leases else 0
+    )
+    for agent in last_used_first:
+        there = whereabouts.of_agent(chat, agent)
+        name = one_line(agent.name)
+        if agent.id in leases and there.lease is None:
+            there.lease = leases[agent.id]
+            there.say(f"{name} speaks here, and is still bound.")
+        elif has_topics:
+            there.say(plain(f"{name} speaks here.", [[command("Bind", "bind", agent.id)]]))
 
 
 async def _leave(chat: Chat, turn: Turn) -> None:

@@ -62,8 +62,7 @@ def of_agent(chat: Chat, agent: Agent) -> Chat:
         return there
     made = topics(chat)
     if made and made[1] == "agent":
-        # By name and folder, so that the next agent of the same job takes up the same topic.
-        there = _topic(chat, made[0], f"agent:{agent.name}:{agent.folder}", agent.name)
+        there = _topic(chat, *topic_for(made[0], agent, "agent"))
         if (last := favourite(there)) is None or last.id != agent.id:
             set_favourite(there, agent)
         return there
@@ -72,8 +71,8 @@ def of_agent(chat: Chat, agent: Agent) -> Chat:
         return chat.at(Place(*row))
     if made is None:
         return chat.at(None)
-    name = _folder_name(agent)
-    there = _topic(chat, made[0], f"project:{name}", name)
+    place, name = topic_for(made[0], agent, "project")
+    there = _topic(chat, place, name)
     follow(there, name, agent.folder)
     return there
 
@@ -84,15 +83,14 @@ def of_project(chat: Chat, name: str) -> Chat:
         return chat.at(Place(*row))
     if not (name and (made := topics(chat))):
         return chat.at(None)
-    there = _topic(chat, made[0], f"project:{name}", name)
+    there = _topic(chat, Place(made[0], f"project:{name}"), name)
     follow(there, name, None)
     return there
 
 
 def of_ask(chat: Chat, ask: Ask) -> Chat:
-    if ask.proposal:  # where the owner has just asked for it
-        last = Place(*chat.store.get("last-place", chat.place))
-        return chat.at(last if not last.is_group or places.is_joined(chat.store, last.chat) else None)
+    if ask.origin:
+        return chat.at(places.of_origin(chat.store, ask.origin, chat.at(None).place.chat))
     for agent in agents(chat, ask.agent):
         return of_agent(chat, agent)
     return of_project(chat, ask.project)
@@ -103,6 +101,13 @@ def follow(chat: Chat, project: str, folder: str | None) -> None:
     chat.store.run("REPLACE INTO followed VALUES (?, ?, ?, ?)", *chat.place, project, folder)
 
 
-def _topic(chat: Chat, chat_id: int, name: str, title: str) -> Chat:
-    places.name_topic(chat.store, Place(chat_id, name), title)
-    return chat.at(Place(chat_id, name))
+def topic_for(chat_id: int, agent: Agent, per: str) -> tuple[Place, str]:
+    """With its title. It goes by name and folder, so that the next agent of the same job takes it up."""
+    if per == "agent":
+        return Place(chat_id, f"agent:{agent.name}:{agent.folder}"), agent.name
+    return Place(chat_id, f"project:{_folder_name(agent)}"), _folder_name(agent)
+
+
+def _topic(chat: Chat, place: Place, title: str) -> Chat:
+    places.name_topic(chat.store, place, title)
+    return chat.at(place)

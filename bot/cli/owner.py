@@ -56,7 +56,7 @@ def pair(token: str, as_json: bool) -> None:
 @click.command()
 @click.pass_obj
 def unpair(token: str) -> None:
-    """Forget the owner, and tell them."""
+    """Forget the owner, tell them, and remove the files and texts that they sent."""
     import asyncio
 
     from bot import pairing, running
@@ -89,11 +89,27 @@ def unpair(token: str) -> None:
         asyncio.run(told())
     except Problem:
         pass  # with no token, the next run sends it
+    _remove_leftovers(home, store)
     waiting = store.one("SELECT 1 FROM outbox WHERE chat = ?", old.id)
     click.echo(
         f"Unpaired from {old}. "
         + ("They are told when the bridge can next send." if waiting else "They were told.")
     )
+
+
+def _remove_leftovers(home: Home, store: "BotStore") -> None:
+    """A host does the same when it next hears from the bot."""
+    from bot.hosts.store import HostStore
+    from bot.local import ask_bridge
+    from bridge import leftovers
+    from bridge.store import MachineStore
+
+    try:
+        ask_bridge("unpaired", {})
+    except OSError:
+        leftovers.remove(MachineStore(home), home)
+    HostStore(home).forget_taps()
+    store.wipe_free_space()
 
 
 @click.command()

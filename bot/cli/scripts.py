@@ -31,6 +31,11 @@ def _need_text(text: str) -> str:
     return text
 
 
+def _patience() -> dict[str, float]:
+    """A bridge that was paused must not act on a call that has since been given up."""
+    return {"waits_until": time.monotonic() + PATIENCE_SECONDS - 2}
+
+
 def _wait_for_owner(text: str, timeout: float | None, **more: object) -> tuple[Call, str]:
     """Returns the call and the answer, or exits with the status for a rejection or for silence."""
     deadline = time.time() + timeout if timeout else None
@@ -44,7 +49,7 @@ def _wait_for_owner(text: str, timeout: float | None, **more: object) -> tuple[C
     while True:
         waiting = False
         try:
-            call, _ = ask_bridge("ask", request | more)
+            call, _ = ask_bridge("ask", request | more | _patience())
             waiting = True
             # The bridge keeps the time, so a tap and the deadline cannot both win. This is for a stuck one.
             reply = json.loads(call.read(deadline and max(deadline - time.time(), 0) + 2))
@@ -82,18 +87,18 @@ def gate(text: str, timeout: float | None, command: tuple[str, ...]) -> int:
     import shutil
     import subprocess
 
-    from bridge.programs import stamps
+    from bridge.shell.code_files import fingerprints
 
     if command and "--" not in sys.argv:
         raise Problem('Put the text in quotes, and a command after --: gonogo gate "Ship it?" -- ./deploy.sh')
     if command and shutil.which(command[0]) is None:
         raise Problem(f"{command[0]} is missing or not executable, so nothing was asked.")
-    shown = command and stamps(command)
+    shown = command and fingerprints(command, Path.cwd())
     call, _ = _wait_for_owner(text, timeout, command=command)
     if not command:
         _tell(call, "taken")
         return 0
-    if stamps(command) != shown:
+    if fingerprints(command, Path.cwd()) != shown:
         _tell(call, "changed")
         raise Problem("The command's program or script changed after the card was sent, so it was not run.")
     import signal
@@ -148,7 +153,7 @@ def notify(text: str, file: Path | None) -> None:
 
 def _notify(text: str, **file: str) -> None:
     try:
-        ask_bridge("notify", {"text": text, "folder": os.getcwd(), **file})
+        ask_bridge("notify", {"text": text, "folder": os.getcwd(), **file, **_patience()})
     except OSError:
         raise Problem(NO_BRIDGE) from None
 

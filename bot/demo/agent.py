@@ -121,10 +121,17 @@ class SampleAgent:
         rows = [row for line in text.split("\n") for row in textwrap.wrap(line, width) or [""]]
         return [first + rows[0], *(" " * len(first) + row for row in rows[1:])]
 
+    def folded_draft(self) -> str:
+        breaks = self.draft.count("\n")
+        if len(self.draft) <= 300:
+            return self.draft
+        more = {0: "", 1: " +1 line"}.get(breaks, f" +{breaks} lines")
+        return f"[Pasted text #1{more}]"
+
     def draw(self, dialog: list[str] | None = None) -> None:
         columns, height = os.get_terminal_size()
         rule = f"\x1b[38;5;244m{'─' * columns}\x1b[0m"
-        box = self.wrap("[Pasted text #1]" if len(self.draft) > 300 else self.draft, "❯\xa0")[-8:]
+        box = self.wrap(self.folded_draft(), "❯\xa0")[-8:]
         box[0] = "❯\xa0" + box[0][2:]
         rows = [*self.history, "", rule, *(dialog or [*box, rule])][-height:]
         cursor = "" if dialog else f"\x1b[{len(rows) - 1};{len(box[-1]) + 1}H"

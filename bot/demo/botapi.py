@@ -10,9 +10,12 @@ import time
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 from PIL import Image
+
+from bot.demo.detection import detected
 
 Json = dict[str, Any]
 
@@ -20,6 +23,7 @@ BOT = {"id": 4242424242, "is_bot": True, "first_name": "gonogo", "username": "go
 REACTIONS = {"👍", "👎", "👌", "👀", "✍", "🤔", "⚡", "🔥", "🎉"}
 KEPT_SECONDS = {"message": 86400, "edited_message": 86400, "callback_query": 150}
 FLOOD_MESSAGES, FLOOD_SECONDS = 20, 5
+KEYBOARD_BYTES = 10_000
 
 
 class ApiError(Exception):
@@ -54,6 +58,11 @@ class Bubble:
     at: float = field(default_factory=time.time)
 
     @property
+    def tappable(self) -> list[str]:
+        """The commands, links and mentions that Telegram finds in it by itself."""
+        return [entity["text"] for entity in detected(self.text, self.entities)]
+
+    @property
     def labels(self) -> list[str]:
         return [button["text"] for row in self.buttons for button in row]
 
@@ -83,6 +92,10 @@ class BotApi:
         self.blocked: set[int] = set()
         self.migrated: dict[int, int] = {}
         self.forums: set[int] = set()  # the chats that have topics switched on
+        self.admin_of: set[int] = set()  # in any other group, the bot gets only commands and replies to it
+        self.users_make_topics = False  # in private chats with topics
+        self.self_hosted = False  # then it serves no files
+        self.local_folder: Path | None = None  # where one that was started with --local keeps them
         self.topics: dict[int, tuple[int, str]] = {}  # the chat and title of each thread
         self.files: dict[str, bytes] = {}  # what people sent, by file id
         self.webhook = ""
@@ -106,11 +119,17 @@ class BotApi:
 
     def push(self, kind: str, content: Json) -> None:
         with self.changed:
-            if kind in self._allowed:
+            if kind in self._allowed and (kind != "message" or self._reaches_the_bot(content)):
                 update = {"update_id": self.next_update, kind: content}
                 self.updates.append((time.time() + KEPT_SECONDS[kind], update))
                 self.next_update += 1
             self.announce()
+
+    def _reaches_the_bot(self, message: Json) -> bool:
+        chat = message["chat"]["id"]
+        replied_to = message.get("reply_to_message", {})
+        is_reply = replied_to.get("from") == BOT and "forum_topic_created" not in replied_to
+        return chat > 0 or chat in self.admin_of or is_reply or message.get("text", "").startswith("/")
 
     def call(self, token: str, method: str, given: Json) -> object:
         """Values come as a form sends them: text, JSON in text, or a file's name and bytes."""
@@ -130,7 +149,39 @@ class BotApi:
             return result
 
     def _do_get_me(self, given: Json) -> Json:
-        return {**BOT, "has_topics_enabled": any(chat > 0 for chat in self.forums)}
+        has_topics = any(chat > 0 for chat in self.forums)
+        return {
+            **BOT,
+            "has_topics_enabled": has_topics,
+            "allows_users_to_create_topics": self.users_make_topics,
+        }
+
+    def _do_get_chat(self, given: Json) -> Json:
+        chat = self._chat(given)
+        gifts = (
+            "unlimited_gifts",
+            "limited_gifts",
+            "unique_gifts",
+            "premium_subscription",
+            "gifts_from_channels",
+        )
+        return {
+            "id": chat,
+            "type": "private" if chat > 0 else "supergroup",
+            "is_forum": chat < 0 and chat in self.forums,
+            "accent_color_id": 0,
+            "max_reaction_count": 11,
+            "accepted_gift_types": dict.fromkeys(gifts, False),
+        }
+
+    def _do_get_chat_member(self, given: Json) -> Json:
+        if self._chat(given) not in self.admin_of:
+            return {"status": "member", "user": BOT}
+        rights = """
+            be_edited manage_chat delete_messages manage_video_chats restrict_members promote_members
+            change_info invite_users post_stories edit_stories delete_stories manage_topics"""
+        granted = {f"can_{right}": True for right in rights.split()}
+        return {"status": "administrator", "user": BOT, "is_anonymous": False, **granted}
 
     def _do_get_webhook_info(self, given: Json) -> Json:
         return {
@@ -147,11 +198,16 @@ class BotApi:
         name = given["file_id"]
         _require(name in self.files, "invalid file_id")
         _require(len(self.files[name]) <= 20 << 20, "file is too big")
-        return {"file_id": name, "file_unique_id": name, "file_path": name}
+        path = name
+        if self.local_folder:
+            path = str(self.local_folder / name)
+            Path(path).write_bytes(self.files[name])
+        return {"file_id": name, "file_unique_id": name, "file_path": path}
 
     def _do_create_forum_topic(self, given: Json) -> Json:
         chat = self._chat(given)
         _require(chat in self.forums, "the chat is not a forum")
+        _require(chat > 0 or chat in self.admin_of, "not enough rights to create a topic")
         _require(1 <= len(given["name"]) <= 128, "TOPIC_TITLE_EMPTY")
         self._spend(chat)
         return {
@@ -201,16 +257,16 @@ class BotApi:
         return self._send(given, **_text(given))
 
     def _do_send_photo(self, given: Json) -> Json:
-        return self._send(given, **_photo(*given["photo"]), text=_caption(given))
+        return self._send(given, **_photo(*given["photo"]), **_caption(given))
 
     def _do_send_document(self, given: Json) -> Json:
-        return self._send(given, **_document(*given["document"]), text=_caption(given))
+        return self._send(given, **_document(*given["document"]), **_caption(given))
 
     def _do_edit_message_media(self, given: Json) -> Json:
         media = json.loads(given["media"])
         file = given[media["media"].removeprefix("attach://")]
         content = _photo(*file) if media["type"] == "photo" else _document(*file)
-        return self._edit(given, **content, text=_caption(media))
+        return self._edit(given, **content, **_caption(media))
 
     def _do_edit_message_text(self, given: Json) -> Json:
         kind = self._message(given, "message to edit not found").kind
@@ -317,15 +373,18 @@ def _document(name: str, file: bytes) -> Json:
     return {"kind": "document", "file": file, "file_name": name}
 
 
-def _caption(given: Json) -> str:
+def _caption(given: Json) -> Json:
     caption: str = given.get("caption", "")
     _require(len(caption.encode("utf-16-le")) // 2 <= 1024, "message caption is too long")
-    return caption
+    entities = given.get("caption_entities", [])
+    return {"text": caption, "entities": json.loads(entities) if isinstance(entities, str) else entities}
 
 
 def _keyboard(given: Json) -> list[list[Json]]:
     rows: list[list[Json]] = json.loads(given.get("reply_markup", "{}")).get("inline_keyboard", [])
     _require(sum(map(len, rows)) <= 100 and all(len(row) <= 8 for row in rows), "reply markup is too long")
+    size = len(json.dumps(rows, ensure_ascii=False, separators=(",", ":")).encode())
+    _require(size <= KEYBOARD_BYTES, "reply markup is too long")
     for button in (button for row in rows for button in row):
         _require(button.get("text"), "can't parse inline keyboard button: text is empty")
         _require(1 <= len(button.get("callback_data", "").encode()) <= 64, "BUTTON_DATA_INVALID")

@@ -32,6 +32,8 @@ class Phone:
         return there
 
     def write(self, text: str, reply_to: Bubble | None = None, **overrides: Any) -> Bubble:
+        if self.api.users_make_topics and self.chat in self.api.forums and self.chat > 0 and not self.thread:
+            return self._in_a_new_thread().write(text, reply_to, **overrides)
         bubble = self.api.add(
             self.chat, False, text=text, reply_to=reply_to and reply_to.id, thread=self.thread
         )
@@ -42,6 +44,15 @@ class Phone:
             quoted = {"reply_to_message": {**start, "forum_topic_created": created}}
         self.api.push("message", {**bubble.as_message(), "from": self.user, **quoted, **overrides})
         return bubble
+
+    def _in_a_new_thread(self) -> Self:
+        """What a client does with a message that is typed in "All"."""
+        with self.api.changed:
+            thread = self.api.add_topic(self.chat, "New Thread")
+        created = {"name": "New Thread", "icon_color": 0, "is_name_implicit": True}
+        start = Bubble(thread, self.chat, False, thread=thread).as_message()
+        self.api.push("message", {**start, "from": self.user, "forum_topic_created": created})
+        return self.at(self.chat, thread)
 
     def attach(self, kind: str, content: bytes, name: str = "", **overrides: Any) -> Bubble:
         """`kind` is "photo", "document" or "voice"."""

@@ -76,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 def serve_api(api: BotApi) -> Server:
     def respond(path: str, given: Json) -> Response:
-        if (name := path.removeprefix(f"/file/bot{api.token}/")) in api.files:
+        if (name := path.removeprefix(f"/file/bot{api.token}/")) in api.files and not api.self_hosted:
             return Response(api.files[name], "application/octet-stream")
         route = re.fullmatch(r"/bot([^/]+)/(\w+)", path)
         try:

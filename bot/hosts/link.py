@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable
 
 from pydantic import ValidationError
 
+from bridge import secrets
 from bridge.errors import Problem
 from bridge.interface import EVENT, Event, Notice, Reply, Request
 from bridge.link.wire import (
@@ -52,7 +53,7 @@ class Link:
 
     def lost(self, why: str) -> None:
         if self._wire is None:
-            self._tell(why)
+            self._tell(secrets.mask(why))
 
     def _tell(self, trouble: str) -> None:
         if trouble != self.trouble:

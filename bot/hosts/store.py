@@ -89,6 +89,10 @@ class HostStore(Database):
     def note(self, name: str, trouble: str, since: float) -> None:
         self.run("UPDATE hosts SET trouble = ?, since = ? WHERE name = ?", trouble, since, name)
 
+    def forget_taps(self) -> None:
+        self.run("DELETE FROM taps")
+        self.wipe_free_space()
+
     def prune(self) -> None:
         for table in ("taps", "starts"):
             self.run(f"DELETE FROM {table} WHERE at < ?", time.time() - KEEP_SECONDS)

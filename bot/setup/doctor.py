@@ -22,7 +22,7 @@ from bot.local import bridge_status
 from bot.settings import TELEGRAM, Settings, stored, stored_file
 from bot.setup import service
 from bot.store import BotStore
-from bot.telegram import api
+from bot.telegram import api, rights
 from bridge import config, hook_command, secrets
 from bridge.agents import install
 from bridge.errors import Problem
@@ -93,6 +93,9 @@ def _telegram(patient: Patient) -> Results:
         patient.webhook = bool(api.call(settings, Bot.get_webhook_info).url)
         server = "Telegram" if settings.api_url == TELEGRAM else "Your own Bot API server"
         yield "ok", f"{server} answers, and accepts the token."
+        me = api.call(settings, Bot.get_me)
+        if me.has_topics_enabled and me.allows_users_to_create_topics:
+            yield "note", rights.NEW_THREADS
 
 
 def _webhook(patient: Patient) -> Results:

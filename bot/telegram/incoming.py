@@ -9,7 +9,9 @@ from telegram import Message, Update
 
 from bot import pairing
 from bot.pairing import Owner
+from bot.telegram import formatting
 from bridge.model import Value
+from renderers.message import units
 
 # Stand-ins for anonymous admins, channels and Telegram itself. Many people share each.
 _NOBODY = {1087968824, 136817688, 777000}
@@ -35,7 +37,10 @@ class Said(_From):
     message: int
     written_at: float
     received_at: float = 0
-    text: str  # or the caption
+    text: str  # or the caption, with its formatting as Markdown
+    units: int = 0  # of the text as Telegram counts it, without those marks
+    quote: str = ""  # the passage that it replies to
+    opens_thread: bool = False  # the client made this thread by itself, for a message typed in "All"
     file: File | None = None
     album: str = ""
     code_digest: str = ""
@@ -77,9 +82,12 @@ def read(update: Update, bot_id: int, bot_name: str) -> Incoming | None:
     message = update.message
     if message is None or message.sender_chat:
         return None
-    if not (message.text or message.effective_attachment or message.api_kwargs.get("rich_message")):
+    opens_thread = bool(
+        chat.id > 0 and message.forum_topic_created and message.forum_topic_created.is_name_implicit
+    )
+    text, code_digest, mentions = _text(message), "", 0
+    if not (text or message.effective_attachment or opens_thread):
         return None
-    text, code_digest, mentions = message.text or message.caption or "", "", 0
     if (command := re.match(r"/\w+@(\w+)", text)) and command[1].lower() != bot_name.lower():
         return None  # it is for another bot
     if chat.id < 0:
@@ -94,12 +102,25 @@ def read(update: Update, bot_id: int, bot_name: str) -> Incoming | None:
         written_at=message.date.timestamp(),
         received_at=time.time(),
         text=text,
+        units=units(message.text or ""),
+        quote=formatting.with_marks(message.quote.text, message.quote.entities or ())
+        if message.quote
+        else "",
+        opens_thread=opens_thread,
         file=_file(message),
         album=message.media_group_id or "",
         code_digest=code_digest,
         replies_to_bot=quoted.id if quoted and is_reply else None,
         mentions_bot=bool(mentions or command),
         second_hand=bool(message.forward_origin or message.via_bot),
+    )
+
+
+def _text(message: Message) -> str:
+    if rich := message.api_kwargs.get("rich_message"):
+        return formatting.of_rich_message(rich)
+    return formatting.with_marks(
+        message.text or message.caption or "", message.entities or message.caption_entities
     )
 
 

@@ -5,18 +5,24 @@ import hashlib
 import json
 import time
 import uuid
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import Literal
 
 from bot.store import BotStore
 from bot.telegram.places import Place
-from bridge import gates, secrets
+from bridge import gates
 from bridge.model import Value
 from bridge.words import clip
-from renderers.message import Action, Button, Entity, Message, Part, in_order, plain, split
+from renderers import inert
+from renderers.message import Action, Button, Entity, Message, Part, Span, in_order, plain, split
 
 LONGEST_PARTS = 30
 FIRST_PARTS = 3  # the rest of a long turn lets other messages go ahead
+LABEL_CHARACTERS = 60
+KEYBOARD_BYTES = 9500  # Telegram is reported to refuse one of about 10 kB
+TOKEN_CHARACTERS = 20
+BUTTON_BYTES = TOKEN_CHARACTERS + 40  # what it takes beside its label
 
 
 class Rank(IntEnum):
@@ -49,8 +55,17 @@ class Post(Value):
         return gates.fingerprint(self.text, self.entities, self.keyboard, self.file_digest)
 
 
-def _leaving(text: str) -> str:
-    return in_order(secrets.mask(text))
+def _as_text(spans: Iterable[Span]) -> Iterator[Span]:
+    return inert.guarded(span._replace(text=in_order(span.text)) for span in spans)
+
+
+def _labels(buttons: Sequence[Button]) -> list[str]:
+    """As long as the keyboard has room for."""
+    for length in range(LABEL_CHARACTERS, 0, -1):
+        labels = [clip(in_order(button.label).strip(), length) or "(blank)" for button in buttons]
+        if sum(len(label.encode()) + BUTTON_BYTES for label in labels) <= KEYBOARD_BYTES:
+            break
+    return labels
 
 
 class Outbox:
@@ -72,9 +87,8 @@ class Outbox:
     ) -> None:
         """With `if_shown`, it only ever edits: if the message has not left by its turn, nothing is sent."""
         key = key or uuid.uuid4().hex
-        spans = (span._replace(text=_leaving(span.text)) for span in message.spans)
         # A card has a limit of its own, past which it cannot be approved.
-        parts = split(spans, most=None if rank is Rank.CARD else LONGEST_PARTS)
+        parts = split(_as_text(message.spans), most=None if rank is Rank.CARD else LONGEST_PARTS)
         with self._store.transaction():
             place = self.place_of(key) or place
             self.cancel(key)
@@ -105,13 +119,16 @@ class Outbox:
         rank: Rank = Rank.UPLOAD,
     ) -> None:
         key = key or uuid.uuid4().hex
+        words = Span(clip("".join(span.text for span in caption.spans), 500))
+        [part] = split(_as_text([words]), most=1)[:1] or [Part("", ())]
         with self._store.transaction():
             post = Post(
                 kind=kind,
-                text=clip(_leaving("".join(span.text for span in caption.spans)), 500),
+                text=part.text,
+                entities=part.entities,
                 keyboard=self._keyboard(caption),
                 ring=caption.ring,
-                file_name=_leaving(name),
+                file_name=in_order(name),
                 file_digest=hashlib.sha256(file).hexdigest(),
             )
             place = self.place_of(key) or place
@@ -167,15 +184,17 @@ class Outbox:
         self.changed = asyncio.Event()
 
     def _keyboard(self, message: Message) -> tuple[tuple[tuple[str, str, str], ...], ...]:
-        return tuple(tuple(map(self._button, row)) for row in message.buttons if row)
+        labels = iter(_labels([button for row in message.buttons for button in row]))
+        rows = (row for row in message.buttons if row)
+        return tuple(tuple((next(labels), self._token(it), it.tone) for it in row) for row in rows)
 
-    def _button(self, button: Button) -> tuple[str, str, str]:
+    def _token(self, button: Button) -> str:
         """Telegram gets a token. What the button does stays here, whatever its length."""
-        token = gates.fingerprint(button.action)
+        token = gates.fingerprint(button.action)[:TOKEN_CHARACTERS]
         self._store.run(
             "REPLACE INTO buttons VALUES (?, ?, ?)", token, json.dumps(button.action), time.time()
         )
-        return clip(_leaving(button.label).strip(), 60) or "(blank)", token, button.tone
+        return token
 
     def action_of(self, token: str) -> Action | None:
         action = self._store.one("SELECT action FROM buttons WHERE token = ?", token)

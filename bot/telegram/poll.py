@@ -93,7 +93,13 @@ class Poller:
             )
             if item:
                 item.model_dump_json()
-        except (ValueError, TypeError, AttributeError):  # it would come again for ever, ahead of all the rest
+        except (
+            ValueError,
+            TypeError,
+            AttributeError,
+            LookupError,
+            RecursionError,
+        ):  # it would come again for ever, ahead of all the rest
             log.warning("Update %s cannot be read, and is skipped.", update.update_id)
             return None
         owner = pairing.owner(self._store)

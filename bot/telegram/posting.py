@@ -19,6 +19,12 @@ from bot.telegram.outbox import Post
 STYLES = {"go": "success", "stop": "danger"}
 
 
+def _entities(post: Post) -> list[MessageEntity]:
+    return [
+        MessageEntity(it.type, it.offset, it.length, language=it.language or None) for it in post.entities
+    ]
+
+
 def _options(chat: int, post: Post) -> dict[str, Any]:
     rows = [
         [
@@ -30,11 +36,8 @@ def _options(chat: int, post: Post) -> dict[str, Any]:
     options: dict[str, Any] = {"chat_id": chat, "reply_markup": InlineKeyboardMarkup(rows) if rows else None}
     if post.kind != "text":
         return options
-    entities = [
-        MessageEntity(it.type, it.offset, it.length, language=it.language or None) for it in post.entities
-    ]
     # A preview would have Telegram's servers fetch whatever address an agent printed.
-    return options | {"text": post.text, "entities": entities, "disable_web_page_preview": True}
+    return options | {"text": post.text, "entities": _entities(post), "disable_web_page_preview": True}
 
 
 async def edit(bot: Bot, chat: int, message: int, post: Post, file: bytes) -> None:
@@ -42,7 +45,7 @@ async def edit(bot: Bot, chat: int, message: int, post: Post, file: bytes) -> No
         await bot.edit_message_text(message_id=message, **_options(chat, post))
     else:
         media = InputMediaPhoto if post.kind == "photo" else InputMediaDocument
-        new = media(file, caption=post.text, filename=post.file_name)
+        new = media(file, caption=post.text, caption_entities=_entities(post), filename=post.file_name)
         await bot.edit_message_media(new, message_id=message, **_options(chat, post))
 
 
@@ -55,6 +58,7 @@ async def send(bot: Bot, chat: int, thread: int | None, post: Post, file: bytes)
         sent = await bot.send_message(**options)
     else:
         options |= {post.kind: file, "caption": post.text, "filename": post.file_name}
+        options["caption_entities"] = _entities(post)
         sent = await (bot.send_photo if post.kind == "photo" else bot.send_document)(**options)
     if post.pin:
         with suppress(TelegramError):  # a group may not allow it, and the message is no less sent

@@ -102,9 +102,7 @@ class Sender:
         """Stop a button's spinner. This is worthless seconds later, so it is not queued."""
         if _flood_delay(self._store, chat) <= 0:
             with suppress(TelegramError):
-                await self._bot.answer_callback_query(
-                    query, clip(secrets.mask(text), 190), show_alert=bool(text)
-                )
+                await self._bot.answer_callback_query(query, clip(text, 190), show_alert=bool(text))
 
     async def _lane(self, ranks: tuple[Rank, Rank]) -> None:
         query = """
@@ -194,7 +192,7 @@ class Sender:
         with self._store.transaction():
             self._outbox.cancel(queued.key)  # the later parts too, or buttons would stand under half a card
             if post.kind != "reaction" and not queued.key.startswith(UNDELIVERED):
-                words = f"Telegram refused a message ({why}). It began: {clip(post.text, 100)}"
+                words = f"Telegram refused a message ({secrets.mask(why)}). It began: {clip(post.text, 100)}"
                 self._outbox.show(queued.place, plain(words), f"{UNDELIVERED}:{queued.id}")
 
     def _group_lost(self, queued: Queued, why: str) -> None:
@@ -221,7 +219,9 @@ class Sender:
             if title and thread is None:
                 self._budget(place.chat).spend(time.monotonic(), "message")
                 try:
-                    made = await self._bot.create_forum_topic(place.chat, clip(secrets.mask(title), 60))
+                    made = await self._bot.create_forum_topic(
+                        place.chat, clip(title, places.TITLE_CHARACTERS)
+                    )
                 except BadRequest as error:
                     log.warning("Could not make a topic (%s), so the main chat is used.", error.message)
                     self._to_main_chat(place)

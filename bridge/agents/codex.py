@@ -198,7 +198,7 @@ def _permission(said: _Payload, call: str, screen: Screen, dialog: Dialog | None
     code, note = str(rest.pop("command", "")), str(rest.pop("description", None) or "")
     body = squeezed(dialog.body)
     if said.tool_name == "Bash":
-        seen, folded = re.subn(r"\[…\d+lines\].*", "", body)
+        seen, folded = re.subn(r"\[…\d+lines?\].*", "", body)
         # A long command is cut short, and what is left must be its start.
         starts = [seen[found.end() :] for found in re.finditer(r"\$", seen)]
         fits = any(

@@ -68,7 +68,7 @@ class Gemini(Kind):
     warm_up = 1.5  # before that, it takes a paste for keys, or drops it
     enter_pause = 0.1  # it takes an earlier Enter for part of the paste
     asks_first = r"outside\s+your\s+workspace"
-    folded_paste = r"\[PastedText:\d+(chars|lines)(#\d+)?\]"
+    folded_paste = r"\[PastedText:\d+(chars?|lines?)(#\d+)?\]"
     commands: Mapping[str, str] = {"model": "/model", "compact": "/compress", "quit": "/quit"}
     modes = (
         Mode("YOLO", "YOLO", offered=False),

@@ -11,6 +11,7 @@ from bridge.agents.roster import Roster
 from bridge.agents.running import Running
 from bridge.agents.turns import Turns
 from bridge.errors import Problem
+from bridge.secrets import env_files
 from bridge.server import Caller
 from bridge.tasks import log, spawn
 from bridge.tmux import panes
@@ -42,6 +43,7 @@ class Hearing:
             running = await self._speaker(kind, found, heard)
         if running is None:
             return  # it runs outside the tmux server that we watch
+        env_files.watch(running.record.folder)
         self._roster.update(running, session=heard.session, transcript=heard.transcript)
         for signal in heard.signals:
             match signal:

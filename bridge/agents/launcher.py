@@ -17,7 +17,7 @@ from bridge.agents.running import Running
 from bridge.agents.typist import Typist
 from bridge.errors import Gone, Refused
 from bridge.home import short_path
-from bridge.keeper import Keeper, Kept, Standing
+from bridge.keeper import Keeper, Kept, Proposal, Standing
 from bridge.model import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State, Value
 from bridge.tmux import listing
 from bridge.tmux.panes import tmux
@@ -38,12 +38,11 @@ class Launch(Value):
 
 class Launcher:
     def __init__(self, keeper: Keeper, roster: Roster, typist: Typist) -> None:
-        self._keeper = keeper
         self._roster = roster
         self._typist = typist
         keeper.sources[SOURCE] = self._reread
 
-    def propose_new(self, gate_id: str, words: Sequence[str], projects: Mapping[str, str]) -> None:
+    def propose_new(self, words: Sequence[str], projects: Mapping[str, str]) -> Proposal:
         """`words` are a project and, optionally, all the rest as one text."""
         newest = sorted(self._roster.records.values(), key=lambda it: -it.agent.since)
         folders = {name: os.path.expanduser(folder) for name, folder in projects.items()}
@@ -68,17 +67,17 @@ class Launcher:
         else:
             used = sorted(newest, key=lambda it: it.folder != folders[name])
             kind = next(it for it in [*(record.kind for record in used), *installed] if it in installed)
-        self._open(gate_id, Launch(kind=kind, folder=folders[name], prompt=prompt))
+        return self._proposal(Launch(kind=kind, folder=folders[name], prompt=prompt))
 
-    def propose_resume(self, gate_id: str, agent_id: str) -> None:
+    def propose_resume(self, agent_id: str) -> Proposal:
         record = self._roster.records.get(agent_id)
         if record is None:
             raise Refused("That was too long ago. Try /new.")
         session = record.session if re.fullmatch(r"\w[\w-]*", record.session) and record.agent.task else None
-        self._open(gate_id, Launch(kind=record.kind, folder=record.folder, session=session))
+        return self._proposal(Launch(kind=record.kind, folder=record.folder, session=session))
 
-    def _open(self, gate_id: str, launch: Launch) -> None:
-        self._keeper.open(SOURCE, launch.model_dump_json(), self._read(launch), gate_id)
+    def _proposal(self, launch: Launch) -> Proposal:
+        return Proposal(SOURCE, launch.model_dump_json(), self._read(launch))
 
     def _kind(self, launch: Launch) -> tuple[Kind, str]:
         for kind in self._roster.kinds():

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import psutil
 
 from bridge.agents.kind import Kind
-from bridge.programs import INTERPRETER, SHELL
+from bridge.shell.programs import INTERPRETER, SHELL
 
 
 class Job(NamedTuple):

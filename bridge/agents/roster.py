@@ -15,6 +15,7 @@ from bridge.errors import Gone, Problem
 from bridge.home import Home, short_path
 from bridge.interface import AgentChanged, AgentEnded
 from bridge.model import Agent, Ask
+from bridge.secrets import env_files, known
 from bridge.store import MachineStore
 from bridge.tmux import listing
 from bridge.tmux.panes import Pane
@@ -56,7 +57,9 @@ class Roster:
     def signed(self, running: Running, ask: Ask) -> Ask:
         quiet_until = time.time() + QUIET_SECONDS if self.at_desk() else 0
         agent, note = running.agent, running.with_task(ask.note)
-        return ask.but(who=agent.name, agent=agent.id, note=note, quiet_until=quiet_until)
+        return ask.but(
+            who=agent.name, agent=agent.id, note=note, quiet_until=quiet_until, folder=running.record.folder
+        )
 
     def with_pid(self, pid: int) -> Running | None:
         return next((one for one in self.running.values() if pid in one.pids and one.job()), None)
@@ -78,6 +81,11 @@ class Roster:
                 if record.agent != running.agent:
                     self._store.publish(AgentChanged(agent=record.agent))
                 running.record = self._save(record)
+
+    def forget_prompts(self) -> None:
+        for running in self.running.values():
+            if turn := running.record.turn:
+                self.update(running, turn=turn.but(prompt=""))
 
     def _save(self, record: Record) -> Record:
         self.records[record.agent.id] = record
@@ -127,8 +135,8 @@ class Roster:
 
     def _meet(self, pane: Pane, found: list[processes.Found]) -> Running | None:
         pids, kind = [it.pid for it in found], found[0].kind
-        if known := self.with_pid(pids[0]):
-            known.pids = pids  # a launcher may since have started its program
+        if met := self.with_pid(pids[0]):
+            met.pids = pids  # a launcher may since have started its program
             return None
         try:
             process = psutil.Process(pids[-1])
@@ -137,6 +145,8 @@ class Roster:
             return None
         if (job := processes.job(pids[0])) is None:
             return None
+        known.learn(environment)
+        env_files.watch(folder)
         agent = Agent(
             id=gates.fingerprint(pane.server, pane.id, pids[0], job.started)[:16],
             name=Path(folder).name.strip() or kind.name,
@@ -150,9 +160,9 @@ class Roster:
 
     def _name(self, one: Running) -> None:
         """An agent keeps its name for life, across restarts of the bridge."""
-        known = self.records.get(one.agent.id)
-        if known and not known.ended_at:
-            one.record = known
+        stored = self.records.get(one.agent.id)
+        if stored and not stored.ended_at:
+            one.record = stored
             return
         taken = {it.agent.name for it in self.records.values() if not it.ended_at}
         agent = one.agent.but(name=free_name(one.agent.name, taken))

@@ -18,7 +18,7 @@ from bridge.errors import Problem
 from bridge.home import Home
 from bridge.interface import Handlers, Propose
 from bridge.interface.agents import Interrupt, Press, Save, Type, Typed
-from bridge.keeper import Keeper
+from bridge.keeper import Keeper, Proposal
 from bridge.model import Agent
 from bridge.store import MachineStore
 from bridge.tasks import wait
@@ -65,13 +65,12 @@ class Agents:
     def describe(self, running: Running) -> Agent:
         return running.agent.but(state=self._lookout.state(running, running.activity()))
 
-    async def propose(self, gate_id: str, request: Propose, projects: Mapping[str, str]) -> None:
+    async def propose(self, request: Propose, projects: Mapping[str, str]) -> Proposal:
         if request.verb == "new":
-            self._launcher.propose_new(gate_id, request.words, projects)
-        elif request.verb == "agent-resume":
-            self._launcher.propose_resume(gate_id, request.words[0])
-        else:
-            await self._switches.propose(gate_id, request.verb, request.words[0])
+            return self._launcher.propose_new(request.words, projects)
+        if request.verb == "agent-resume":
+            return self._launcher.propose_resume(request.words[0])
+        return await self._switches.propose(request.verb, request.words[0])
 
     async def _type(self, request_id: str, request: Type) -> Typed:
         running = self.roster.running.get(request.agent)
@@ -89,7 +88,7 @@ class Agents:
                 )
             return running.kind.commands[request.command]
         if request.retry:
-            if (turn := running.record.turn) is None or turn.id != request.retry:
+            if (turn := running.record.turn) is None or turn.id != request.retry or not turn.prompt:
                 raise Problem(f"{running.agent.name} has moved on since.")
             return turn.prompt
         mentions = [running.kind.mention(self._uploads.path(file)) for file in request.files]

@@ -14,7 +14,7 @@ from bridge.agents.roster import Roster
 from bridge.agents.running import Running
 from bridge.agents.typist import Typist
 from bridge.errors import Problem
-from bridge.keeper import Keeper, Kept, Standing
+from bridge.keeper import Keeper, Kept, Proposal, Standing
 from bridge.model import APPROVE, CANCEL, Ask, Choice, Decision, Outcome, State
 from bridge.screen import Screen
 
@@ -35,13 +35,12 @@ class Switches:
     """A subject is the verb, a space, and the agent's id."""
 
     def __init__(self, keeper: Keeper, roster: Roster, typist: Typist) -> None:
-        self._keeper = keeper
         self._roster = roster
         self._typist = typist
         keeper.sources[SOURCE] = self._reread
 
-    async def propose(self, gate_id: str, verb: str, agent_id: str) -> None:
-        self._keeper.open(SOURCE, f"{verb} {agent_id}", await self._read(verb, agent_id), gate_id)
+    async def propose(self, verb: str, agent_id: str) -> Proposal:
+        return Proposal(SOURCE, f"{verb} {agent_id}", await self._read(verb, agent_id))
 
     async def _reread(self, kept: Kept, decision: Decision) -> Standing:
         verb, agent_id = kept.subject.split()

@@ -16,7 +16,7 @@ KEEP_SECONDS = 30 * 86400
 
 class Uploads:
     def __init__(self, home: Home) -> None:
-        self._folder = home.state / "files"
+        self._folder = home.uploads
 
     async def save(self, request_id: str, request: Save) -> Saved:
         # Only plain characters: the name goes into a message, and from there often into a command.

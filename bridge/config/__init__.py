@@ -14,7 +14,7 @@ from bridge.config.commands import Command, Name
 from bridge.config.projects import ProjectSettings
 from bridge.errors import Problem
 from bridge.model import Value
-from bridge.programs import stamp
+from bridge.stamps import stamp
 
 LARGEST = 1 << 20
 

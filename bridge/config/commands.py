@@ -1,18 +1,14 @@
 """`[commands.NAME]`: the owner's allow-list."""
 
 import re
-from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
 from bridge.model import Value
-from bridge.programs import INTERPRETER, SHELL
+from bridge.shell import calls
 
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
-
-_GIVES_CODE = re.compile(r"(-\S+ )*(-[a-zA-Z]*[ceEpr]|--eval|--print|eval)")
-_JOIN_FOR_A_SHELL = {"ssh", "watch", "tmux"}
 
 
 class Param(Value):
@@ -52,21 +48,16 @@ class Command(Value):
                 raise ValueError(f"{slot} cannot name the program")
             if any(re.match(rf"--?{re.escape(slot)}", self.argv[place]) for place in places):
                 raise ValueError(f"{slot} would become an option; write --name={slot}")
-            if param.pattern and any(map(self._read_by_a_shell, places)):
+            if param.pattern and self._is_run_as_code(slot):
                 raise ValueError(
                     f"{slot} would reach a shell or be run as code; give it choices, or pass it by itself"
                 )
         return self
 
-    def _read_by_a_shell(self, place: int) -> bool:
-        before = [Path(word).name for word in self.argv[:place]]
-        if _JOIN_FOR_A_SHELL.intersection(before):
-            return True
-        # A script is the first word after -c, or an interpreter's -e, that is not itself an option.
-        flags = "".join(f" {word}" for word in self.argv[:place])
-        if any(SHELL.fullmatch(word) or word == "su" for word in before):
-            return bool(re.search(r" -[a-z]*c[a-z]*( -\S*)*$", flags))
-        return any(
-            INTERPRETER.fullmatch(word) and _GIVES_CODE.fullmatch(" ".join(self.argv[after:place]))
-            for after, word in enumerate(before, 1)
-        )
+    def _is_run_as_code(self, slot: str) -> bool:
+        for call in calls.of_argv(self.argv).calls:
+            # Even the options of these end up in a shell.
+            given = call.arguments if call.program in ("ssh", "tmux", "watch") else []
+            if any(slot in word.text for word in (*call.code, *call.shell_code, *given)):
+                return True
+        return False

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Protocol, TypeVar
 from pydantic import Field, TypeAdapter
 
 from bridge.errors import Offers, Refused
-from bridge.model import Agent, Decision, Gate, Value
+from bridge.model import IDENTIFIER, Agent, Decision, Gate, Id, Value
 from bridge.roadmap import Project
 
 
@@ -31,7 +31,7 @@ class Progress(Value):
 
     kind: Literal["progress"] = "progress"
     agent: Agent
-    turn: str
+    turn: Id
     began_at: float
     steps: int
     doing: str
@@ -41,7 +41,7 @@ class Progress(Value):
 class TurnEnded(Value):
     kind: Literal["turn"] = "turn"
     agent: Agent
-    turn: str
+    turn: Id
     reply: str
     failed: bool = False
     ring: bool = True
@@ -63,10 +63,10 @@ class AgentEnded(Value):
 
 class Notice(Value):
     kind: Literal["notice"] = "notice"
-    who: str
+    who: Id
     text: str
     ring: bool = False
-    project: str = ""
+    project: Id = ""
     file_name: str = ""
     file: bytes = b""
 
@@ -108,6 +108,7 @@ class Propose(Request):
     verb: str
     words: tuple[str, ...]
     project: str = ""
+    origin: str = ""  # comes back in the gate
 
 
 class Report(Request):
@@ -115,6 +116,7 @@ class Report(Request):
 
     bot: str = ""
     paired: bool = False
+    unpaired_at: float = 0  # when an owner was last forgotten
     trouble: str = ""
 
 
@@ -133,7 +135,7 @@ class Refusal(Reply):
     """Any request may get this."""
 
     why: str
-    offers: Offers = ()
+    offers: Annotated[Offers, IDENTIFIER] = ()
 
 
 class Machine(Protocol):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from bridge.interface import Reply, Request
 from bridge.interface.screens import Captured
+from bridge.model import Id, Ids
 
 
 class Type(Request):
@@ -30,7 +31,7 @@ class Save(Request):
 
 
 class Saved(Reply):
-    file: str
+    file: Id
 
 
 class Interrupt(Request):
@@ -49,7 +50,7 @@ class Press(Request):
 
 class Keyboard(Reply):
     captured: Captured
-    seen: str  # a key is pressed only on the screen that this names
-    keys: tuple[str, ...]
-    gate: str = ""  # the screen shows a known dialog, which only its card may answer
+    seen: Id  # a key is pressed only on the screen that this names
+    keys: Ids
+    gate: Id = ""  # the screen shows a known dialog, which only its card may answer
     stale: bool = False  # the screen had changed, so the key was not pressed

@@ -1,7 +1,7 @@
 """Requests about projects."""
 
 from bridge.interface import Reply, Request
-from bridge.model import Value
+from bridge.model import Id, Ids, Value
 from bridge.roadmap import Offer, Project, Snapshot, Worker
 
 
@@ -59,7 +59,7 @@ class FindFile(Request):
 class Found(Reply):
     """A file with its content, or else the paths to choose from. A folder's path ends in a slash."""
 
-    path: str
+    path: Id
     content: bytes = b""
-    choices: tuple[str, ...] = ()
+    choices: Ids = ()
     more: int = 0

@@ -3,7 +3,7 @@
 from pydantic import NonNegativeInt
 
 from bridge.interface import Reply, Request
-from bridge.model import Agent, Value
+from bridge.model import Agent, Id, Value
 from bridge.screen import Screen
 
 
@@ -37,8 +37,8 @@ class Change(Value):
 class Changes(Reply):
     """What is not committed yet."""
 
-    name: str
-    folder: str
+    name: Id
+    folder: Id
     files: int
     added: int
     removed: int

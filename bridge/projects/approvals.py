@@ -12,7 +12,7 @@ from bridge.commands import Commands
 from bridge.errors import Gone, Problem
 from bridge.home import Home
 from bridge.interface import Notice
-from bridge.keeper import CHANGED, Keeper, Kept, Standing
+from bridge.keeper import CHANGED, Keeper, Kept, Proposal, Standing
 from bridge.model import ANSWER, APPROVE, CANCEL, REJECT, Ask, Decision, Outcome, Question, State
 from bridge.projects import fetch
 from bridge.projects.code import Code
@@ -54,9 +54,9 @@ class ProjectGates:
         self.changed = asyncio.Event()  # set when an action may have changed the list of projects
         keeper.sources[SOURCE] = self._reread
 
-    async def propose(self, gate_id: str, project: str, verb: str, words: Sequence[str]) -> None:
+    async def propose(self, project: str, verb: str, words: Sequence[str]) -> Proposal:
         subject = Subject(project, "proposal", (verb, *words))
-        self._keeper.open(SOURCE, str(subject), self._ask(subject, await self._plan(subject)), gate_id)
+        return Proposal(SOURCE, str(subject), self._ask(subject, await self._plan(subject)))
 
     def projects_with_cards(self) -> set[str]:
         return {kept.gate.ask.project for kept in self._keeper.waiting(SOURCE)} - {""}
@@ -147,7 +147,7 @@ class ProjectGates:
             return system
         raise Gone(f"{name} is no longer one of the projects.")
 
-    async def _plan(self, subject: Subject) -> Plan:
+    async def _plan(self, subject: Subject, origin: str = "") -> Plan:
         try:
             if not subject.project:
                 return starter.plan(self._home, self._registry.add, subject.words[1:])
@@ -160,7 +160,7 @@ class ProjectGates:
                 return await explained(system.gate(verb))
             return await explained(self._allowed(*words) if verb == ALLOWED else system.propose(verb, words))
         except Missing as missing:
-            return self._ask_for_words(subject, str(missing))
+            return self._ask_for_words(subject, str(missing), origin)
         except Paused:
             await self.bring_back(subject.project, Subject(subject.project, "code"))
             raise
@@ -171,12 +171,13 @@ class ProjectGates:
             ask.but(who="", title=f"{label.lower()}?", choices=(APPROVE.but(label=label), REJECT)), act
         )
 
-    def _ask_for_words(self, subject: Subject, question: str) -> Plan:
+    def _ask_for_words(self, subject: Subject, question: str, origin: str) -> Plan:
         """Text never approves: the answer opens the proposal, whose card shows what would run."""
 
         async def act(decision: Decision) -> Outcome:
             verb, *words = subject.words
-            await self.propose("", subject.project, verb, [*words, decision.answers[0].text])
+            proposal = await self.propose(subject.project, verb, [*words, decision.answers[0].text])
+            self._keeper.propose(proposal, origin)
             return Outcome(state=State.DONE)
 
         ask = Ask(
@@ -211,13 +212,13 @@ class ProjectGates:
         return Plan(ask, act)
 
     async def _reread(self, kept: Kept, decision: Decision) -> Standing:
-        plan = await self._plan(subject := Subject.of(kept))
+        plan = await self._plan(subject := Subject.of(kept), kept.gate.ask.origin)
         ask = self._ask(subject, plan)
         if plan.attachment and ask.fingerprint != kept.gate.ask.fingerprint:
             spawn(self._attach(self._find(subject.project), plan.attachment))
-        return Standing(ask, partial(self._act, subject, plan))
+        return Standing(ask, partial(self._act, subject, plan, kept.gate.ask.origin))
 
-    async def _act(self, subject: Subject, plan: Plan, decision: Decision) -> Outcome:
+    async def _act(self, subject: Subject, plan: Plan, origin: str, decision: Decision) -> Outcome:
         held = decision.choice == HOLD.id or (subject.kind == "code" and decision.choice == REJECT.id)
         if subject.kind != "proposal":  # written first, so that no crash brings the card back by itself
             row = (subject.project, str(subject), plan.ask.fingerprint, plan.once and not held)
@@ -236,11 +237,11 @@ class ProjectGates:
         if subject.project:  # what still waits, after a refusal say, gets a new card
             spawn(self.refresh(subject.project, None if outcome.state is State.UNKNOWN else subject))
         if plan.then and outcome.state is State.DONE and decision.choice == APPROVE.id:
-            spawn(self._follow_up(subject.project, plan.then.verb, plan.then.words))
+            spawn(self._follow_up(subject.project, plan.then.verb, plan.then.words, origin))
         return outcome
 
-    async def _follow_up(self, project: str, verb: str, words: Sequence[str]) -> None:
+    async def _follow_up(self, project: str, verb: str, words: Sequence[str], origin: str) -> None:
         try:
-            await self.propose("", project, verb, words)
+            self._keeper.propose(await self.propose(project, verb, words), origin)
         except Problem as why:
             self._store.publish(Notice(who=project, project=project, text=str(why)))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from bridge.errors import Problem
-from bridge.programs import Stamp, stamp
+from bridge.stamps import Stamp, stamp
 
 Code = dict[str, str]  # a digest for each file
 

@@ -11,11 +11,11 @@ from bridge import gates
 from bridge.errors import Problem
 from bridge.interface.projects import Happening
 from bridge.model import Value
-from bridge.programs import stamp
 from bridge.projects.code import walk
 from bridge.projects.news import News
 from bridge.projects.system import System, explained
 from bridge.roadmap import Snapshot
+from bridge.stamps import stamp
 from bridge.store import MachineStore
 from bridge.tasks import log
 

@@ -14,6 +14,7 @@ from bridge.projects.news import News
 from bridge.projects.plain import PlainGit, top_of
 from bridge.projects.system import System
 from bridge.projects.systems import SYSTEMS
+from bridge.secrets import env_files
 from bridge.store import MachineStore
 from bridge.words import free_name
 
@@ -32,6 +33,7 @@ class Registry:
 
     def _make(self, name: str, folder: str, kind: str, code: str) -> System:
         system = SYSTEMS[kind](Path(folder), self._home)
+        env_files.watch(folder)
         system.project, system.approved, system.peers = name, json.loads(code), self.systems
         return system
 

@@ -20,7 +20,7 @@ from bridge.interface.projects import (
     ReadItem,
     ReadState,
 )
-from bridge.keeper import Keeper
+from bridge.keeper import Keeper, Proposal
 from bridge.projects import crew, fetch
 from bridge.projects.approvals import ProjectGates, Subject
 from bridge.projects.news import News
@@ -30,6 +30,7 @@ from bridge.projects.registry import Registry
 from bridge.projects.system import Paused, System
 from bridge.projects.watch import Watch
 from bridge.roadmap import Offer, Project, Snapshot, Worker
+from bridge.secrets import env_files
 from bridge.store import MachineStore
 from bridge.words import free_name
 
@@ -65,14 +66,15 @@ class Projects:
         """From memory, so that no project can hold it up."""
         return tuple(self._describe(*found) for found in self._all().values())
 
-    async def propose(self, gate_id: str, request: Propose) -> None:
+    async def propose(self, request: Propose) -> Proposal | None:
         name = request.project
         if request.verb == BRING_BACK:
             await self._gates.bring_back(name)
         elif request.verb != "newproject" and name not in self._registry.systems():
             await self._find(name)[0].propose(request.verb, request.words)
         else:
-            await self._gates.propose(gate_id, name, request.verb, request.words)
+            return await self._gates.propose(name, request.verb, request.words)
+        return None
 
     def _all(self) -> dict[str, tuple[System, set[str]]]:
         """Each with the ids of its agents. An agent's repository counts as plain git until it is added."""
@@ -161,4 +163,5 @@ class Projects:
         return Happenings(latest=self._news.latest(system))
 
     async def _file(self, request_id: str, request: FindFile) -> Found:
-        return await fetch.find(self._find(request.project)[0].root, request.path, self._home)
+        env_files.watch(root := self._find(request.project)[0].root)
+        return await fetch.find(root, request.path, self._home)

@@ -7,12 +7,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from bridge.errors import Problem
-from bridge.programs import stamp
 from bridge.projects.approvals import ProjectGates
 from bridge.projects.news import News
 from bridge.projects.readings import Readings, survey
 from bridge.projects.registry import Registry
 from bridge.projects.system import Paused, System
+from bridge.stamps import stamp
 from bridge.tasks import log, spawn, wait
 
 GLANCE_SECONDS = 2  # the safety net under file events, for logs and gates

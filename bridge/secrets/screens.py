@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from bridge.screen import Row, Screen
-from bridge.secrets.rules import find
+from bridge.secrets.finding import find
 
 _EDGES = " \xa0│┃║▌█"
 _GUTTER = re.compile(rf"[{_EDGES}]*(?:(?<=  )[+-] *)?")  # an indent, a box's side, a diff's sign

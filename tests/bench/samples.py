@@ -8,7 +8,7 @@ from pygments import highlight
 from pygments.formatters import TerminalTrueColorFormatter
 from pygments.lexers import PythonLexer
 
-from bridge.secrets import rules
+from bridge.secrets.finding import find
 
 SOURCES = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
 
@@ -23,7 +23,7 @@ def source(size):
     """Code with no secret in it."""
     text = ""
     while len(text) < min(size, 1_000_000):
-        text += "" if rules.find(more := "\n".join(source_lines()) + "\n") else more
+        text += "" if find(more := "\n".join(source_lines()) + "\n") else more
     return (text * (size // len(text) + 1))[:size]
 
 

@@ -134,6 +134,13 @@ def test_text_arrives_as_written(world, desk, model):
     assert model.prompts == texts
 
 
+def test_a_long_message_with_one_line_break_is_submitted(world, desk, model):
+    text = "word " * 200 + "\nand a second line"
+    world.deliver(text)
+    world.phone.sees("Received")
+    assert text in model.prompts[0]
+
+
 def test_a_leading_bang_reaches_no_shell(world, desk, model):
     world.deliver("!touch escaped")
     world.phone.sees("Received")

@@ -11,6 +11,8 @@ ALPHABETS = {
     "b62": string.ascii_letters + string.digits,
     "url": string.ascii_letters + string.digits + "-_",
     "b64": string.ascii_letters + string.digits + "+/",
+    "letters": string.ascii_letters,
+    "lower": string.ascii_lowercase,
     "hex": "0123456789abcdef",
     "b36": string.ascii_lowercase + string.digits,
     "caps": string.ascii_uppercase + "234567",

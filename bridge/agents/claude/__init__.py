@@ -30,7 +30,7 @@ class Claude(Kind):
     hook_events = hooks.EVENTS
     queues_text = True
     reports_dialogs = True
-    folded_paste = r"\[Pastedtext#\d+(\+\d+lines)?\]"
+    folded_paste = r"\[Pastedtext#\d+(\+\d+lines?)?\]"
     commands: Mapping[str, str] = {"model": "/model", "compact": "/compact", "quit": "/exit"}
     modes = (
         Mode("Plan", "plan mode on"),

@@ -1,0 +1,116 @@
+"""The machine's own secrets, which are masked wherever they appear. They are kept in memory only."""
+
+import base64
+import json
+import re
+import threading
+from collections.abc import Iterator, Mapping
+from urllib.parse import quote, quote_plus, unquote
+
+from ahocorasick_rs import AhoCorasick
+
+from bridge.secrets import names, places, values
+from bridge.secrets.names import Strength
+from bridge.secrets.values import Span
+
+MOST_VALUES = 20_000  # past that, the oldest are forgotten
+SHORTEST, LONGEST = 6, 8000
+_USUAL = re.compile(
+    r"(?i)postgres(ql)?|mysql|mariadb|mongo(db)?|redis|rabbitmq|minio(admin)?|elastic|keycloak|localhost|admin"
+    r"|(dev|develop|development|production|staging|test|testing|local|sandbox|default|dummy|docker|insecure)"
+    r"|(pass(word)?|secret|token|key)s?|\d{1,7}|\d+(ms|[smhd])|[\d.:]+"
+)
+_BASE64_AFTER = re.compile(r"[A-Za-z0-9+/_-]{0,2}={0,2}")
+
+
+class _Known:
+    """Threads search while the loop learns, so a search uses a finder that never changes."""
+
+    def __init__(self) -> None:
+        self.values: dict[str, None] = {}  # oldest first
+        self.version = 0
+        self._lock = threading.Lock()
+        self._finder: tuple[AhoCorasick, list[bool]] | None = None
+
+    def add(self, value: str) -> None:
+        if value not in self.values:
+            with self._lock:
+                self.values[value] = None
+                if len(self.values) > MOST_VALUES:
+                    del self.values[next(iter(self.values))]
+                self._finder = None
+                self.version += 1
+
+    def finder(self) -> tuple[AhoCorasick, list[bool]]:
+        """With it comes, for each of its patterns, whether that is base64."""
+        with self._lock:
+            if self._finder is None:
+                forms = {form: True for value in self.values for form in _in_base64(value)}
+                forms |= {form: False for value in self.values for form in _spellings(value)}
+                self._finder = AhoCorasick(list(forms)), list(forms.values())
+            return self._finder
+
+
+_known = _Known()
+
+
+def version() -> int:
+    """Changes whenever the same text may be masked differently."""
+    return _known.version
+
+
+def remember(secret: str) -> None:
+    """Mask this from now on, whatever it looks like."""
+    _known.add(secret.encode(errors="replace").decode())
+
+
+def learn(variables: Mapping[str, str | None]) -> None:
+    """Remember the secrets among an environment's variables."""
+    # A password that is also the name of the database or its user is an everyday word in that project.
+    public = {
+        value for name, value in variables.items() if re.search(r"(?i)(user|name|db|database|host)$", name)
+    }
+    for name, value in variables.items():
+        for secret in _secrets_in(name, (value or "").strip()):
+            if secret not in public and SHORTEST <= len(secret) <= LONGEST and not _is_usual(secret):
+                remember(secret)
+
+
+def _secrets_in(name: str, value: str) -> Iterator[str]:
+    for start, end in places.in_addresses(value):
+        yield from (value[start:end], unquote(value[start:end]))
+    strength = names.strength(name.upper())
+    if strength is Strength.WEAK and not values.is_random(value):
+        return
+    if strength is Strength.SURE or (strength and values.is_like_a_password(value)):
+        # The lines of a key may be shown one by one. Its first and last line say only what it is.
+        yield from (line.strip() for line in value.split("\n") if not line.startswith("-----"))
+
+
+def _is_usual(value: str) -> bool:
+    is_short_word = len(value) < 8 and value.isalpha() and value.islower() and values.is_words(value)
+    return is_short_word or bool(_USUAL.fullmatch(value)) or values.stands_in(value)
+
+
+def _spellings(value: str) -> set[str]:
+    escaped = {quote(value, safe=safe) for safe in ("", "/", "!*'()")} | {quote_plus(value)}
+    in_lower_case = {re.sub("%..", lambda escape: escape[0].lower(), form) for form in escaped}
+    return {value, json.dumps(value)[1:-1], value.encode().hex(), *escaped, *in_lower_case}
+
+
+def _in_base64(value: str) -> Iterator[str]:
+    """What it becomes at each of the three offsets, without the characters that its neighbours share."""
+    for offset in range(3):
+        raw = bytes(offset) + value.encode()
+        for encode in (base64.b64encode, base64.urlsafe_b64encode):
+            yield encode(raw).decode()[(offset * 8 + 5) // 6 : len(raw) * 8 // 6]
+
+
+def find(text: str) -> Iterator[Span]:
+    if not _known.values:
+        return
+    finder, is_base64 = _known.finder()
+    searched = text if text.isascii() else text.encode(errors="replace").decode()  # no lone surrogates
+    for pattern, start, end in finder.find_matches_as_indexes(searched, overlapping=True):
+        rest = _BASE64_AFTER.match(text, end) if is_base64[pattern] else None
+        yield start, rest.end() if rest else end

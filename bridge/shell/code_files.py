@@ -1,0 +1,101 @@
+"""The files of code that a command would run, so that a change after its card is noticed."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from bridge.errors import Problem
+from bridge.shell import calls, programs
+from bridge.shell.calls import Call, take_options
+from bridge.stamps import stamp
+
+HASHED_BYTES = 1 << 20  # a larger file is a compiled program, and hashing one would hold up its card
+_SCRIPT_NAME = re.compile(r".+\.(sh|bash|zsh|fish|py|rb|pl|php|[cm]?[jt]s|lua|go|ps1|sql|awk|mk|jar|exs)")
+# For these, a YAML file is a list of commands.
+_PLAYBOOK_RUNNERS = programs.names("ansible-playbook docker docker-compose kubectl task act")
+
+
+def fingerprints(argv: Sequence[str], folder: Path) -> dict[str, object]:
+    """For each such file that exists, a value that changes with it. Files that are only read are left out."""
+    line = calls.of_argv(argv)
+    search_path = os.environ.get("PATH", os.defpath)
+    for word in line.assignments:
+        if word.text.startswith("PATH="):
+            search_path = word.text.removeprefix("PATH=").replace("$PATH", search_path)
+    found = {}
+    for call in line.calls:
+        here = folder / _expanded(call.setting.folder)
+        for name in _candidates(call, here, search_path):
+            path = here / _expanded(name)
+            if os.path.isfile(path):
+                found[os.path.realpath(path)] = _fingerprint(path)
+    return found
+
+
+def _expanded(path: str) -> str:
+    return os.path.expanduser(os.path.expandvars(path))
+
+
+def _candidates(call: Call, folder: Path, search_path: str) -> Iterator[str]:
+    search_path = os.pathsep.join(str(folder / it) for it in search_path.split(os.pathsep))
+    for word in (call.word, *call.scripts):
+        yield word.text
+        if "/" not in word.text:
+            yield shutil.which(word.text, path=search_path) or ""
+    if call.module:
+        module = call.module.replace(".", "/")
+        yield from (f"{module}.py", f"{module}/__main__.py", f"{module}/__init__.py")
+    if call.runs_input:  # as in `cat job.sh | sh`
+        yield from (word.text for stage in call.setting.command.fed_by for word in stage.every_word())
+    for code in call.shell_code:  # as in `sh -c "$(cat job.sh)"`
+        if code.text.startswith(("$(", "`")):
+            yield from (word.text for command in code.inner for word in command.every_word())
+    if call.program in programs.RECIPES:
+        yield from _recipes(call)
+    is_understood = call.program in programs.DATA_ONLY or call.program in programs.LANGUAGES
+    if not (is_understood or call.program in programs.WRAPPERS or call.setting.wrappers[-1:] == ("python",)):
+        yield from _scripts_among_arguments(call, folder)
+
+
+def _recipes(call: Call) -> Iterator[str]:
+    folder_options = programs.names("-C --directory --prefix --dir --cwd")
+    file_options = programs.names("-f --file --makefile --justfile")
+    folder, names = "", programs.RECIPES[call.program]
+    words = call.arguments
+    while words:
+        options, words = take_options(words, folder_options | file_options)
+        words = words[1:]
+        for name, value in options:
+            if name in folder_options:
+                folder = value.text
+            elif name in file_options:
+                names = (value.text,)
+    return (os.path.join(folder, name) for name in names)
+
+
+def _scripts_among_arguments(call: Call, folder: Path) -> Iterator[str]:
+    """An unknown program may run what it is given, so whatever is plainly a script counts."""
+    for word in (*call.arguments, *call.setting.command.reads):
+        name = word.text.rpartition("=")[2] if word.text.startswith("-") else word.text
+        is_playbook = call.program in _PLAYBOOK_RUNNERS and name.endswith((".yml", ".yaml"))
+        if is_playbook or _SCRIPT_NAME.fullmatch(name) or _starts_as_a_program(folder / name):
+            yield name
+
+
+def _starts_as_a_program(path: Path) -> bool:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return file.read(4).startswith((b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe"))
+
+
+def _fingerprint(path: Path) -> object:
+    try:
+        if path.stat().st_size > HASHED_BYTES or not os.access(path, os.R_OK):
+            return stamp(path)
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError as error:
+        raise Problem(f"Cannot read {path} to fingerprint it: {error.strerror}.") from error
