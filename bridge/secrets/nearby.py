@@ -67,5 +67,7 @@ def _below(text: str, start: int) -> Iterator[Span]:
 
 def _if_a_password(text: str, start: int, end: int) -> Iterator[Span]:
     word = text[start:end].rstrip(".")
+    if word.startswith("Bearer"):  # a screen's lines were joined, and another reading finds the token
+        return
     if values.is_plainly_a_password(word) and not names.introduces_something_public(text, start):
         yield start, start + len(word)
