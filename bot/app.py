@@ -10,10 +10,12 @@ from telegram import Bot
 from telegram.error import TelegramError
 
 from bot import pairing
-from bot.chat import board, relay, screens, sound, typing
-from bot.chat.commands import COMMANDS
+from bot.chat import board, relay
+from bot.chat.commands import screens, sound
+from bot.chat.commands.table import COMMANDS
 from bot.chat.context import Chat
 from bot.chat.hosts import HostNews
+from bot.chat.input import delivery
 from bot.chat.router import Router
 from bot.hosts.fleet import Fleet
 from bot.running import only_bridge, together
@@ -23,10 +25,10 @@ from bot.telegram import api
 from bot.telegram.outbox import Outbox
 from bot.telegram.poll import Poller
 from bot.telegram.sender import Sender
-from bridge.home import Home
-from bridge.interface import Done, Machine, Report
+from bridge.api.machine import Done, Machine, Report
 from bridge.machine import LocalMachine
-from bridge.tasks import persist
+from bridge.runtime.home import Home
+from bridge.runtime.tasks import persist
 
 
 class App:
@@ -55,7 +57,7 @@ class App:
         self._machine.start(HostNews(self._chat))
         await self._report()
         on_ready(api.known_name(self.store, self._settings))
-        duties = (typing.keep_trying, board.keep_up, sound.keep_reminding, screens.end_stale)
+        duties = (delivery.keep_trying, board.keep_up, sound.keep_reminding, screens.end_stale)
         chores = (partial(it, self._chat) for it in duties)
         relaying = partial(relay.relay, self._chat, self._machine)
         jobs: tuple[Callable[[], Awaitable[None]], ...]

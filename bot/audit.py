@@ -4,9 +4,10 @@ import time
 import uuid
 
 from bot.store import BotStore
-from bridge import gates, secrets
-from bridge.model import Gate, Value
-from renderers import cards
+from bridge import secrets
+from bridge.api.values import Gate, Value
+from bridge.gates import rules
+from renderers.text import cards
 
 
 class Entry(Value):
@@ -32,7 +33,7 @@ def gate_closed(store: BotStore, gate: Gate) -> None:
     """One entry for each gate, rewritten as its outcome becomes known."""
     decision, said = gate.decision, []
     if decision and (choice := gate.choice(decision.choice)):
-        answers = map(gates.in_words, gate.ask.questions, decision.answers)
+        answers = map(rules.in_words, gate.ask.questions, decision.answers)
         said = [choice.past, *answers, decision.reason, choice.grant]
     entry = Entry(
         at=gate.decided_at or gate.changed_at,

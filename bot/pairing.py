@@ -6,8 +6,8 @@ import time
 
 from bot import audit
 from bot.store import BotStore
-from bridge.errors import Problem
-from bridge.model import Value
+from bridge.api.errors import Problem
+from bridge.api.values import Value
 
 CODE_SECONDS = 600
 GUESSES = 5  # wrong ones from one account, until the next code is issued

@@ -11,10 +11,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from bridge import secrets
-from bridge.errors import Problem
-from bridge.home import Home
-from bridge.link import detached
-from bridge.tasks import log
+from bridge.api.errors import Problem
+from bridge.ipc.link import host_process
+from bridge.runtime.home import Home
+from bridge.runtime.tasks import log
 
 
 class Busy(Problem):
@@ -28,7 +28,7 @@ def only_bridge(home: Home) -> Iterator[None]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            if detached.is_running(home):
+            if host_process.is_running(home):
                 raise Busy(
                     "gonogo already runs here, for a bot on another machine. `gonogo machine --stop` ends it."
                 ) from None

@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from bridge.errors import Problem
-from bridge.home import Home, write_private
+from bridge.api.errors import Problem
+from bridge.runtime.home import Home, write_private
 
 TOKEN, API_URL = "GONOGO_BOT_TOKEN", "GONOGO_API_URL"
 TOKEN_SHAPE = r"\d+:[\w-]+"

@@ -2,8 +2,8 @@
 
 import time
 
-from bridge.database import Database
-from bridge.home import Home
+from bridge.runtime.database import Database
+from bridge.runtime.home import Home
 
 KEEP_SECONDS = 30 * 86400
 AUDIT_SECONDS = 365 * 86400

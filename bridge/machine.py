@@ -8,30 +8,23 @@ import time
 from collections.abc import AsyncIterator
 from functools import partial
 
-from bridge import commands, config, gates, hook_command, leftovers, lock, secrets, server
-from bridge.agents import KINDS
-from bridge.agents.service import VERBS, Agents
-from bridge.camera import Camera
-from bridge.errors import Problem
-from bridge.home import Home
-from bridge.interface import (
-    Decide,
-    Done,
-    Event,
-    Look,
-    Overview,
-    Propose,
-    Refusal,
-    Reply,
-    Report,
-    Request,
-)
-from bridge.keeper import Keeper, Proposal
-from bridge.projects.service import Projects
-from bridge.scripts import Scripts
+from bridge import config, secrets
+from bridge.agents.captures import Camera
+from bridge.agents.drivers.hooks import hook_command
+from bridge.agents.handlers import VERBS, Agents
+from bridge.agents.kinds.known import KINDS
+from bridge.api.errors import Problem
+from bridge.api.machine import Decide, Done, Event, Look, Overview, Propose, Refusal, Reply, Report, Request
+from bridge.gates import allow_list, rules
+from bridge.gates.keeper import Keeper, Proposal
+from bridge.gates.scripts import Scripts
+from bridge.ipc import server
+from bridge.projects.handlers import Projects
+from bridge.runtime import leftovers, lock
+from bridge.runtime.home import Home
+from bridge.runtime.store import MachineStore
+from bridge.runtime.tasks import persist
 from bridge.secrets import env_files, known
-from bridge.store import MachineStore
-from bridge.tasks import persist
 
 SWEEP_SECONDS = 2
 
@@ -48,7 +41,7 @@ class LocalMachine:
         self.link_trouble = ""
         self._keeper = Keeper(self._store)
         self._agents = Agents(self._keeper, self._store, home)
-        self._commands = commands.Commands(self._keeper, home.config)
+        self._commands = allow_list.Commands(self._keeper, home.config)
         self._scripts = Scripts(self._keeper, self._store)
         self._projects = Projects(self._keeper, self._store, home, self._agents, self._commands)
         self._handlers = {
@@ -121,7 +114,7 @@ class LocalMachine:
                 await self._keeper.decide(request)
             case Propose():
                 if proposal := await self._proposal(request):
-                    self._keeper.propose(proposal, request.origin, gates.fingerprint(request_id))
+                    self._keeper.propose(proposal, request.origin, rules.fingerprint(request_id))
             case Report():
                 if request.unpaired_at > self._store.report.unpaired_at:
                     self._forget_the_chat()

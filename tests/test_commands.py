@@ -7,7 +7,7 @@ import pytest
 
 from bot.demo.sandbox import eventually
 from bridge import config
-from bridge.errors import Problem
+from bridge.api.errors import Problem
 from bridge.shell import code_files
 from tests.support import samples
 

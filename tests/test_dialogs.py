@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from bridge.agents import dialogs, menus
-from bridge.agents.claude.screens import permission_key
-from bridge.agents.codex import Codex
-from bridge.agents.gemini import Gemini
-from bridge.screen import Screen, parse
+from bridge.agents.drivers.terminal import dialogs, menus
+from bridge.agents.kinds.claude.permission_dialog import permission_key
+from bridge.agents.kinds.codex import Codex
+from bridge.agents.kinds.gemini import Gemini
+from bridge.api.screen import Screen, parse
 
 
 def screen(text, cursor_at_end=False):

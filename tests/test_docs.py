@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from bot.chat.commands import COMMANDS
+from bot.chat.commands.table import COMMANDS
 from bot.cli.main import gonogo
 from bridge.config import Config
 from bridge.config.agents import OtherAgent, Voice

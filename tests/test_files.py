@@ -9,23 +9,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import bridge.store
+import bridge.runtime.store
 from bot import audit, pairing
-from bot.chat.held import Held
+from bot.chat.input.held import Held
+from bot.chat.input.leases import Lease
 from bot.store import BotStore
 from bot.telegram.incoming import INCOMING
 from bot.telegram.outbox import Post
 from bridge import config
-from bridge.agents import KINDS, install, json_text
+from bridge.agents.drivers.hooks import install, json_text
+from bridge.agents.kinds.known import KINDS
 from bridge.agents.running import Record
-from bridge.bindings import Lease
-from bridge.errors import Problem
-from bridge.home import Home
-from bridge.interface import EVENT, Notice
-from bridge.interface.agents import Typed
-from bridge.model import Gate
-from bridge.store import MachineStore
-from renderers.cards import Draft
+from bridge.api.agents import Typed
+from bridge.api.errors import Problem
+from bridge.api.machine import EVENT, Notice
+from bridge.api.values import Gate
+from bridge.runtime.home import Home
+from bridge.runtime.store import MachineStore
+from renderers.text.cards import Draft
 from tests.support.stores import MIGRATIONS, SAMPLES
 
 THEIRS = {"theme": "dünkel // dark", "hooks": {"Stop": [{"hooks": [{"command": "say done"}]}], "Other": []}}
@@ -223,7 +224,7 @@ def test_a_damaged_store_is_kept_aside_each_time(home, name, start, end):
 
 def test_history_is_kept_for_so_long_and_up_to_a_size(home, monkeypatch):
     machine, chat = MachineStore(home), BotStore(home)
-    monkeypatch.setattr(bridge.store, "KEEP_BYTES", 10_000)
+    monkeypatch.setattr(bridge.runtime.store, "KEEP_BYTES", 10_000)
     for number in range(20):
         machine.publish(Notice(who=str(number), text="x " * 430))
     audit.note(chat, "Owner", "Approved")

@@ -9,14 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bridge import secrets
-from bridge.agents import KINDS, dialogs, menus
-from bridge.errors import Problem
-from bridge.home import Home
-from bridge.projects import gbln
-from bridge.projects.levain import events as levain
-from bridge.projects.workbench import events as workbench
-from bridge.screen import Screen, parse
-from bridge.secrets.screens import mask_screen
+from bridge.agents.drivers.terminal import dialogs, menus
+from bridge.agents.kinds.known import KINDS
+from bridge.api.errors import Problem
+from bridge.api.screen import Screen, parse
+from bridge.projects.systems import gbln
+from bridge.projects.systems.levain import happenings as levain
+from bridge.projects.systems.workbench import happenings as workbench
+from bridge.runtime.home import Home
+from bridge.secrets.on_screen import mask_screen
 from bridge.shell import harm
 
 fuzz = settings(max_examples=int(os.environ.get("FUZZ", 100)))

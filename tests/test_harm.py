@@ -4,8 +4,8 @@ import logging
 
 import pytest
 
+from bridge.runtime.tasks import log
 from bridge.shell import harm
-from bridge.tasks import log
 from tests.support.faults import COUNT
 
 DESTRUCTIVE = """

@@ -12,7 +12,7 @@ import pytest
 from bot.demo.sandbox import eventually
 from bot.hosts import names
 from bot.hosts.ration import Ration
-from bridge.interface import (
+from bridge.api.machine import (
     AgentChanged,
     GateChanged,
     Notice,
@@ -22,8 +22,8 @@ from bridge.interface import (
     Refusal,
     TurnEnded,
 )
-from bridge.link import wire
-from bridge.model import Agent, Ask, Decision, Gate, Outcome, State
+from bridge.api.values import Agent, Ask, Decision, Gate, Outcome, State
+from bridge.ipc.link import wire
 from tests.support.projects import repository
 
 

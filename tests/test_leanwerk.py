@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.demo.sandbox import eventually
-from bridge.errors import Problem
-from bridge.projects import gbln
+from bridge.api.errors import Problem
+from bridge.projects.systems import gbln
 from tests.support.projects import answer, follow, program, repository, write
 
 LW = """

@@ -5,9 +5,9 @@ import pty
 import time
 
 from bot.demo.sandbox import eventually
+from bridge.api.values import Ask, Gate
 from bridge.config.agents import within
-from bridge.model import Ask, Gate
-from renderers import lists
+from renderers.text import lists
 
 STEP = ("Read", {"file_path": "/a/app.py"}, {"allowed": True})
 LIST = ("Bash", {"command": "ls"})

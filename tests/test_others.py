@@ -2,11 +2,11 @@
 
 import json
 
-from bot.chat.commands import COMMANDS, TAPS
-from bot.chat.locking import STILL_ALLOWED
+from bot.chat.commands.locking import STILL_ALLOWED
+from bot.chat.commands.table import COMMANDS, TAPS
 from bot.demo.sandbox import eventually
 from bot.telegram.outbox import Outbox
-from renderers.message import Button
+from renderers.text.message import Button
 from tests.support.faults import COUNT
 
 GROUP = -100

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from bot.chat.commands import COMMANDS
+from bot.chat.commands.table import COMMANDS
 from bot.demo.sandbox import eventually
 
 

@@ -10,11 +10,11 @@ from PIL import Image
 
 from bot.demo import project
 from bot.demo.sandbox import eventually
-from bridge import changes, files
-from bridge.errors import Problem
-from bridge.tmux import history
-from bridge.tmux.panes import Pane
-from renderers import diff, terminal
+from bridge.agents.drivers.terminal.tmux import history
+from bridge.agents.drivers.terminal.tmux.panes import Pane
+from bridge.api.errors import Problem
+from bridge.repo import diffs, file_check
+from renderers.images import diff, terminal
 from tests.support.samples import github_token, noise
 from tests.support.world import Desk
 
@@ -155,7 +155,7 @@ def test_diff_sends_a_summary_a_picture_and_a_patch_and_runs_nothing(either):
     assert patch.file_name == "shop.patch"
     assert [it for it in (b"-10\n+12\n", b"-bye\n", b"+key = '[masked]'\n") if it not in patch.file] == []
     assert [it for it in (b"private", b"A=1", b"a.log") if it in patch.file] == []
-    files.check(patch.file_name, patch.file)
+    file_check.check(patch.file_name, patch.file)
     assert not (either.home / "ran").exists()
     assert everything_in(desk.folder) == before
 
@@ -169,7 +169,7 @@ def inside(bare):
 
 @pytest.fixture
 def read(bare, inside):
-    return lambda folder: asyncio.run(changes.read("shop", folder, bare.home))
+    return lambda folder: asyncio.run(diffs.read("shop", folder, bare.home))
 
 
 def test_the_patch_applies_whatever_the_names_and_bytes(bare, read):
@@ -204,7 +204,7 @@ def test_a_diff_of_many_files_is_summed_up(bare, read, monkeypatch):
     repository(bare, folder)
     for number in range(300):
         (folder / f"{number:03}").write_text("line\n" * (number + 50))
-    monkeypatch.setattr(changes, "PATCH_BYTES", 200_000)
+    monkeypatch.setattr(diffs, "PATCH_BYTES", 200_000)
     found = read(folder)
     summary = "".join(span.text for span in diff.summary(found).spans)
     assert (found.files, found.whole) == (300, False)

@@ -7,12 +7,12 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.chat import news
+from bot.chat import notices
 from bot.chat.context import Chat
 from bot.telegram.outbox import Outbox
-from bridge.home import Home
-from bridge.interface import Notice
+from bridge.api.machine import Notice
 from bridge.projects.cursor import Cursor, advance
+from bridge.runtime.home import Home
 from tests.support.projects import GIT, answer, commit, follow, program, repository, write
 
 TOOL = """
@@ -168,7 +168,7 @@ def test_a_burst_of_events_grows_one_message_and_a_refusal_gets_its_own(bare):
     store = bare.store()
     chat = Chat(Home.inside(bare.chat_home), store, Outbox(store), None, None)
     for text, ring in [("one", False), ("two", False), ("refused", True), ("three", False)]:
-        news.tell(chat, Notice(who="shop", project="shop", text=text, ring=ring))
+        notices.tell(chat, Notice(who="shop", project="shop", text=text, ring=ring))
     bare.boot()
     assert bare.phone.sees("shop\none\ntwo\nthree").silent
     assert not bare.phone.sees("shop\nrefused").silent

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from bot.demo.sandbox import eventually
-from bridge.python import PYTHON
+from bridge.runtime.python import PYTHON
 from tests.support import samples
 
 LIST = ("Bash", {"command": "ls"})

@@ -18,22 +18,24 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from bot import pairing
-from bot.chat import agents, cards, held, typing
-from bot.chat.context import Chat, Turn
+from bot.chat import cards
+from bot.chat.commands import agents
+from bot.chat.context import Chat, Interaction
+from bot.chat.input import delivery, held, leases
 from bot.store import BotStore
 from bot.telegram.outbox import Outbox
-from bridge import bindings, gates
-from bridge.errors import Problem, Refused
-from bridge.home import Home
-from bridge.interface import EVENT, Decide, Done, Overview, Refusal
-from bridge.interface.agents import Type, Typed
-from bridge.keeper import Keeper, Standing
-from bridge.model import Agent, Ask, Outcome, State
-from bridge.store import MachineStore
+from bridge.api.agents import Type, Typed
+from bridge.api.errors import Problem, Refused
+from bridge.api.machine import EVENT, Decide, Done, Overview, Refusal
+from bridge.api.values import Agent, Ask, Outcome, State
+from bridge.gates import rules
+from bridge.gates.keeper import Keeper, Standing
+from bridge.runtime.home import Home
+from bridge.runtime.store import MachineStore
 
 OWNER = pairing.Owner(id=1, name="Owner")
-TURN = Turn("", OWNER)
-COMMANDS = st.sampled_from(["make", "make test", "rm -r src", "x" * (gates.READABLE_CHARACTERS + 1)])
+TURN = Interaction("", OWNER)
+COMMANDS = st.sampled_from(["make", "make test", "rm -r src", "x" * (rules.READABLE_CHARACTERS + 1)])
 ANY = st.integers(0, 3)
 NEXT = {"open": set(State), "claimed": {State.DONE, State.UNKNOWN}}
 
@@ -102,8 +104,8 @@ class Rules(RuleBasedStateMachine):
         if request.text not in self.sent_by_tap:
             target, used_at = self.bound
             assert request.agent == target
-            assert self.now - used_at <= bindings.LEASE_SECONDS, "typed through a lapsed binding"
-            assert self.now - self.written[request.text] <= bindings.FRESH_SECONDS, "typed when stale"
+            assert self.now - used_at <= leases.LEASE_SECONDS, "typed through a lapsed binding"
+            assert self.now - self.written[request.text] <= leases.FRESH_SECONDS, "typed when stale"
         self.typed[request.text], self.bound = request.agent, (request.agent, self.now)
         return Typed(result="delivered")
 
@@ -191,14 +193,14 @@ class Rules(RuleBasedStateMachine):
     @rule(age=st.sampled_from([0, 0, 121]))
     def write(self, age):
         self.written[text := str(next(self.numbers))] = self.now - age
-        self.run(typing.write(self.chat, held.Text(text, 1, text), self.now - age, None))
+        self.run(delivery.write(self.chat, held.Text(text, 1, text), self.now - age, None))
 
     @precondition(lambda self: held.every(self.chat))
     @rule(number=ANY)
     def send_what_is_held(self, number):
         batch, agent = one_of(held.every(self.chat), number), one_of(self.running, number)
         self.sent_by_tap |= {it.text for it in batch.texts}
-        self.run(typing.send(self.chat, TURN, batch.id, agent.id))
+        self.run(delivery.send(self.chat, TURN, batch.id, agent.id))
         assert {self.typed[it.text] for it in batch.texts} == {agent.id}
 
     @invariant()
@@ -216,7 +218,7 @@ class Rules(RuleBasedStateMachine):
     def only_what_was_shown_and_tapped_is_done_and_only_once(self):
         assert len(self.acted) == len({gate.id for gate, *_ in self.acted})
         for gate, choice, asked, at, taps in self.acted:
-            assert not gate.ask.proposal or at < gate.opened_at + gates.PROPOSAL_SECONDS
+            assert not gate.ask.proposal or at < gate.opened_at + rules.PROPOSAL_SECONDS
             assert choice == "reject" or (choice, gate.ask.code) == ("approve", asked.code)
             assert choice == "reject" or asked.code != "rm -r src" or len(taps) == 2
 

@@ -12,12 +12,12 @@ from PIL import Image
 from wcwidth import wcwidth
 
 from bot.demo.sandbox import eventually
-from bridge.screen import RGB, Screen, Style, parse
-from bridge.secrets.screens import mask_screen
-from renderers import fonts, glyphs, terminal
-from renderers.colours import INK, PALETTE, PAPER
-from renderers.glyphs import HEIGHT, WIDTH
-from renderers.terminal import MARGIN
+from bridge.api.screen import RGB, Screen, Style, parse
+from bridge.secrets.on_screen import mask_screen
+from renderers.images import fonts, glyphs, terminal
+from renderers.images.colours import INK, PALETTE, PAPER
+from renderers.images.glyphs import HEIGHT, WIDTH
+from renderers.images.terminal import MARGIN
 from tests.support.samples import github_token, noise
 
 RED = (255, 0, 0)

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from bridge import gates, secrets
-from bridge.screen import Screen, parse
+from bridge import secrets
+from bridge.api.screen import Screen, parse
+from bridge.gates import rules
 from bridge.secrets.finding import find
-from bridge.secrets.screens import mask_screen
+from bridge.secrets.on_screen import mask_screen
 from tests.support.samples import github_token
 from tests.support.secret_set import ORDINARY, SECRETS, fill
 
@@ -70,7 +71,7 @@ def test_a_mask_never_covers_an_operator():
     command = "echo password=';reboot;' token=\"$(reboot1)\""
     assert secrets.mask(command) == "echo password=';[masked];' token=\"$(reboot1)\""
     assert secrets.mask("PASSWORD=x1y2&reboot1") == "PASSWORD=[masked]&[masked]"
-    assert gates.hides_code("PASSWORD=x1y2&reboot1")
+    assert rules.hides_code("PASSWORD=x1y2&reboot1")
 
 
 def test_no_way_out_carries_a_secret(world):

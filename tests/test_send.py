@@ -10,10 +10,9 @@ import zipfile
 
 import pytest
 
-from bridge import files
-from bridge.errors import Problem
-from bridge.home import Home
-from bridge.projects import fetch
+from bridge.api.errors import Problem
+from bridge.repo import fetch, file_check
+from bridge.runtime.home import Home
 from tests.support.projects import repository, write
 
 SECRET = "ghp_" + "a1B2" * 9
@@ -126,7 +125,7 @@ def test_each_lock_names_itself(bare, monkeypatch):
         ":(top)fine": "text",
     }.items():
         write(root / name, content)
-    os.truncate(root / "big", files.LARGEST + 1)
+    os.truncate(root / "big", file_check.LARGEST + 1)
     os.mkfifo(root / "pipe")
     os.link(bare.home / "outside", root / "hard")
     for link, target in {"out": "..", "shy": ".hidden/notes", "alias": "build/out", "ring": "ring"}.items():

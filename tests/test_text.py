@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge import gates, secrets
-from renderers import markdown
-from renderers.message import Span, split, units, visible
+from bridge import secrets
+from bridge.gates import rules
+from renderers.text import markdown
+from renderers.text.message import Span, split, units, visible
 from tests.support.samples import github_token, noise
 
 PIECES = st.builds(
@@ -187,7 +188,7 @@ def test_ordinary_code_is_not_masked(code):
     ],
 )
 def test_a_mask_that_could_hide_code_is_noticed(command, hides):
-    assert gates.hides_code(command.format(github_token())) is hides
+    assert rules.hides_code(command.format(github_token())) is hides
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@
 
 import asyncio
 
-from bot.chat import cards, whereabouts
+from bot.chat import cards, destinations
 from bot.chat.context import Chat
 from bot.telegram.outbox import Rank
 from bot.telegram.places import Place
-from renderers import lists
+from renderers.text import lists
 
 PAUSE_SECONDS = 2  # most states pass sooner than this
 
@@ -16,7 +16,7 @@ async def keep_up(chat: Chat) -> None:
         await chat.changed.wait()
         await asyncio.sleep(PAUSE_SECONDS)
         chat.changed.clear()
-        made, agents = whereabouts.topics(chat), whereabouts.agents(chat)
+        made, agents = destinations.topics(chat), destinations.agents(chat)
         there = chat.at(Place(made[0]) if made else None)
         key = f"board:{there.place.chat}"
         with chat.store.transaction():

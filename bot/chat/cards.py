@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot import audit
-from bot.chat.context import Chat, Taps, Turn
+from bot.chat.context import Chat, Interaction, Taps
 from bot.telegram.outbox import Rank
-from bridge.errors import Refused
-from bridge.interface import Decide, Done
-from bridge.model import ANSWER, Answer, Decision, Gate, State
-from renderers import cards, lists
-from renderers.cards import Draft
+from bridge.api.errors import Refused
+from bridge.api.machine import Decide, Done
+from bridge.api.values import ANSWER, Answer, Decision, Gate, State
+from renderers.text import cards, lists
+from renderers.text.cards import Draft
 
 KEY = "gate"
 CLOSED = "This card is closed, so nothing was done."
@@ -90,7 +90,7 @@ def _fold_a_pile(chat: Chat) -> None:
         chat.at(None).say(summary, key, Rank.CARD)
 
 
-async def bring_down(chat: Chat, turn: Turn, gate_id: str) -> None:
+async def bring_down(chat: Chat, interaction: Interaction, gate_id: str) -> None:
     _move_here(chat, _card(chat, gate_id))
 
 
@@ -107,73 +107,82 @@ def _move_here(chat: Chat, card: Card) -> None:
 
 
 async def _decide(
-    chat: Chat, turn: Turn, gate: Gate, choice: str, answers: tuple[Answer, ...] = (), reason: str = ""
+    chat: Chat,
+    interaction: Interaction,
+    gate: Gate,
+    choice: str,
+    answers: tuple[Answer, ...] = (),
+    reason: str = "",
 ) -> None:
-    decision = Decision(choice=choice, by=str(turn.by), answers=answers, reason=reason)
-    await chat.ask(Decide(gate=gate.id, fingerprint=gate.ask.fingerprint, decision=decision), Done, turn.id)
+    decision = Decision(choice=choice, by=str(interaction.by), answers=answers, reason=reason)
+    await chat.ask(
+        Decide(gate=gate.id, fingerprint=gate.ask.fingerprint, decision=decision), Done, interaction.id
+    )
 
 
-async def choose(chat: Chat, turn: Turn, gate_id: str, choice_id: str) -> None:
+async def choose(chat: Chat, interaction: Interaction, gate_id: str, choice_id: str) -> None:
     gate, draft = _card(chat, gate_id)
     choice = gate.choice(choice_id)
     if choice and (choice.grant or choice.caution):
         show(chat, gate, draft.but(confirming=choice_id))
     else:
-        await _take(chat, turn, Card(gate, draft), choice_id)
+        await _take(chat, interaction, Card(gate, draft), choice_id)
 
 
-async def confirm(chat: Chat, turn: Turn, gate_id: str, choice_id: str) -> None:
+async def confirm(chat: Chat, interaction: Interaction, gate_id: str, choice_id: str) -> None:
     gate, draft = _card(chat, gate_id)
     if draft.confirming != choice_id:
         raise Refused("That is no longer on show.")
-    await _take(chat, turn, Card(gate, draft), choice_id)
+    await _take(chat, interaction, Card(gate, draft), choice_id)
 
 
-async def _take(chat: Chat, turn: Turn, card: Card, choice_id: str) -> None:
+async def _take(chat: Chat, interaction: Interaction, card: Card, choice_id: str) -> None:
     choice = card.gate.choice(choice_id)
     reason = card.draft.reason if choice and choice.takes_reason else ""
-    await _decide(chat, turn, card.gate, choice_id, reason=reason)
+    await _decide(chat, interaction, card.gate, choice_id, reason=reason)
 
 
-async def back(chat: Chat, turn: Turn, gate_id: str, step: str) -> None:
+async def back(chat: Chat, interaction: Interaction, gate_id: str, step: str) -> None:
     gate, draft = _card(chat, gate_id, step)
     show(chat, gate, Draft(answers=draft.answers[:-1], reason=draft.reason))
 
 
-async def pick(chat: Chat, turn: Turn, gate_id: str, step: str, position: str) -> None:
+async def pick(chat: Chat, interaction: Interaction, gate_id: str, step: str, position: str) -> None:
     card = gate, draft = _card(chat, gate_id, step)
     if gate.ask.questions[int(step)].many:
         show(chat, gate, Draft(answers=draft.answers, picked=tuple(sorted({*draft.picked, int(position)}))))
     else:
-        await _answer(chat, turn, card, Answer(picked=(int(position),)))
+        await _answer(chat, interaction, card, Answer(picked=(int(position),)))
 
 
-async def untick(chat: Chat, turn: Turn, gate_id: str, step: str, position: str) -> None:
+async def untick(chat: Chat, interaction: Interaction, gate_id: str, step: str, position: str) -> None:
     gate, draft = _card(chat, gate_id, step)
     show(chat, gate, Draft(answers=draft.answers, picked=tuple(sorted({*draft.picked} - {int(position)}))))
 
 
-async def done(chat: Chat, turn: Turn, gate_id: str, step: str) -> None:
+async def done(chat: Chat, interaction: Interaction, gate_id: str, step: str) -> None:
     card = _card(chat, gate_id, step)
     if not card.draft.picked:
         raise Refused("Tick at least one, or reply to the card in your own words.")
-    await _answer(chat, turn, card, Answer(picked=card.draft.picked))
+    await _answer(chat, interaction, card, Answer(picked=card.draft.picked))
 
 
-async def other(chat: Chat, turn: Turn, gate_id: str) -> None:
+async def other(chat: Chat, interaction: Interaction, gate_id: str) -> None:
     _card(chat, gate_id)
     raise Refused("Reply to this card with your own answer.")
 
 
-async def _answer(chat: Chat, turn: Turn, card: Card, answer: Answer) -> None:
+async def _answer(chat: Chat, interaction: Interaction, card: Card, answer: Answer) -> None:
     answers = (*card.draft.answers, answer)
     if len(answers) < len(card.gate.ask.questions):
         show(chat, card.gate, Draft(answers=answers))
     else:
-        await _decide(chat, turn, card.gate, ANSWER.id, answers)
+        await _decide(chat, interaction, card.gate, ANSWER.id, answers)
 
 
-async def fill(chat: Chat, turn: Turn, gate_id: str, text: str, step: str | None = None) -> None:
+async def fill(
+    chat: Chat, interaction: Interaction, gate_id: str, text: str, step: str | None = None
+) -> None:
     """Put text in the card's one text field. Text answers a question, but never approves anything.
 
     `step` comes from a button that was worded for this card, so a reason then needs no further tap.
@@ -182,13 +191,13 @@ async def fill(chat: Chat, turn: Turn, gate_id: str, text: str, step: str | None
     if not card.takes_text():
         raise Refused("That card takes no text. Use its buttons.")
     if gate.ask.questions:
-        await _answer(chat, turn, card, Answer(picked=draft.picked, text=text))
+        await _answer(chat, interaction, card, Answer(picked=draft.picked, text=text))
     elif step is not None:
         refusal = next(choice for choice in gate.ask.choices if choice.takes_reason)
         if refusal.grant or refusal.caution:
             show(chat, gate, Draft(reason=text, confirming=refusal.id))
         else:
-            await _decide(chat, turn, gate, refusal.id, reason=text)
+            await _decide(chat, interaction, gate, refusal.id, reason=text)
     else:
         show(chat, gate, Draft(reason=text))
 

@@ -10,17 +10,17 @@ from typing import Literal, NamedTuple
 from telegram import Bot
 
 from bot import pairing
+from bot.chat.input.leases import Lease
 from bot.pairing import Owner
 from bot.store import BotStore
 from bot.telegram.outbox import Outbox, Rank
 from bot.telegram.places import Place
-from bridge.bindings import Lease
-from bridge.home import Home
-from bridge.interface import Look, Machine, Overview, R, Request, expect
-from renderers.message import Message, plain
+from bridge.api.machine import Look, Machine, Overview, R, Request, expect
+from bridge.runtime.home import Home
+from renderers.text.message import Message, plain
 
 
-class Turn(NamedTuple):
+class Interaction(NamedTuple):
     """One thing that the owner did. Its id makes the requests that it causes safe to repeat."""
 
     id: str
@@ -112,7 +112,7 @@ class Chat:
 
 
 class Command(NamedTuple):
-    run: Callable[[Chat, Turn, str], Awaitable[None]]
+    run: Callable[[Chat, Interaction, str], Awaitable[None]]
     arguments: str
     about: str
 

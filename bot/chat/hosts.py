@@ -3,12 +3,13 @@
 import asyncio
 import time
 
-from bot.chat import agents, cards, overflow, relay, whereabouts
+from bot.chat import cards, destinations, overflow, relay
+from bot.chat.commands import agents
 from bot.chat.context import Chat
 from bot.hosts.names import host_of
-from bridge.interface import AgentEnded, Machine
-from bridge.model import Outcome, State
-from bridge.tasks import persist
+from bridge.api.machine import AgentEnded, Machine
+from bridge.api.values import Outcome, State
+from bridge.runtime.tasks import persist
 
 
 class HostNews:
@@ -35,8 +36,8 @@ class HostNews:
         for gate, _ in cards.open_cards(chat):
             if host_of(gate.id) == host:
                 closed = gate.but(outcome=outcome, changed_at=time.time())
-                cards.gate_changed(whereabouts.of_ask(chat, gate.ask), closed)
-        for agent in whereabouts.agents(chat):
+                cards.gate_changed(destinations.of_ask(chat, gate.ask), closed)
+        for agent in destinations.agents(chat):
             if host_of(agent.id) == host:
                 agents.ended(chat, AgentEnded(agent=agent, at_desk=True))
         overflow.forget(chat, host)

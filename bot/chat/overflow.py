@@ -14,7 +14,7 @@ from bot.chat.context import Chat
 from bot.hosts.names import host_of
 from bot.hosts.ration import MINUTE, Ration
 from bot.telegram.outbox import Rank
-from bridge.interface import (
+from bridge.api.machine import (
     AgentEnded,
     Event,
     GateChanged,
@@ -25,10 +25,10 @@ from bridge.interface import (
     TurnEnded,
     WorthALook,
 )
-from bridge.model import Gate
-from renderers import lists
-from renderers.cards import Draft
-from renderers.message import command, one_line, plain
+from bridge.api.values import Gate
+from renderers.text import lists
+from renderers.text.cards import Draft
+from renderers.text.message import command, one_line, plain
 
 KEPT_BYTES = 40 << 20  # Telegram takes files of up to 50 MB
 _ROWS = "FROM facts WHERE name GLOB ?"

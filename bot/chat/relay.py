@@ -4,11 +4,13 @@ import sqlite3
 import time
 from contextlib import suppress
 
-from bot.chat import agents, cards, easel, news, steering, whereabouts
+from bot.chat import cards, destinations, drawing, notices
+from bot.chat.commands import agents, steering
 from bot.chat.context import Chat
 from bot.telegram.outbox import Rank
-from bridge.errors import Problem
-from bridge.interface import (
+from bridge.api.agents import Keyboard, Press
+from bridge.api.errors import Problem
+from bridge.api.machine import (
     AgentChanged,
     AgentEnded,
     Event,
@@ -19,10 +21,9 @@ from bridge.interface import (
     TurnEnded,
     WorthALook,
 )
-from bridge.interface.agents import Keyboard, Press
-from bridge.tasks import log, spawn
-from renderers import lists
-from renderers.message import clock, command, moment, one_line, plain
+from bridge.runtime.tasks import log, spawn
+from renderers.text import lists
+from renderers.text.message import clock, command, moment, one_line, plain
 
 PICTURE_SECONDS = 20
 
@@ -44,7 +45,7 @@ async def relay(chat: Chat, machine: Machine, bookmark: str = "event") -> None:
 def _tell(chat: Chat, number: int, event: Event) -> None:
     match event:
         case GateChanged(gate=gate):
-            there = whereabouts.of_ask(chat, gate.ask)
+            there = destinations.of_ask(chat, gate.ask)
             cards.gate_changed(there, gate)
             agents.started(there, gate)
         case AgentChanged(agent=agent):
@@ -52,17 +53,17 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
             chat.store.run(upsert, agent.id, agent.model_dump_json())
             chat.may_type.set()
         case Progress():
-            there = whereabouts.of_agent(chat, event.agent)
+            there = destinations.of_agent(chat, event.agent)
             key = f"{agents.KEY}:{event.agent.id}:{event.turn}"
             there.say(lists.progress(event), key, Rank.PROGRESS, if_shown=event.over)
         case TurnEnded():
-            there = whereabouts.of_agent(chat, event.agent)
+            there = destinations.of_agent(chat, event.agent)
             there.say(lists.turn(event), key := f"{agents.KEY}:{event.agent.id}:{number}", Rank.TURN)
             if chat.outbox.is_long(key):
                 caption, key = plain(f"{event.agent.name}: the same reply"), agents.new_key(event.agent.id)
                 there.upload("document", "reply.md", event.reply.encode(), caption, key)
         case WorthALook():
-            there, key = whereabouts.of_agent(chat, event.agent), agents.new_key(event.agent.id)
+            there, key = destinations.of_agent(chat, event.agent), agents.new_key(event.agent.id)
             words = one_line(event.agent.name) + (" is blocked." if event.blocked else " has finished.")
             in_words = plain(words, [[command("Screen", "screen", event.agent.id)]], ring=True)
             there.say(in_words, key, delay=PICTURE_SECONDS)
@@ -70,9 +71,9 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
         case AgentEnded():
             agents.ended(chat, event)
         case Notice():
-            there = whereabouts.of_project(chat, event.project)
+            there = destinations.of_project(chat, event.project)
             if event.text:
-                news.tell(there, event)
+                notices.tell(there, event)
             if event.file:
                 there.upload("document", event.file_name, event.file, plain(event.who))
 
@@ -89,7 +90,7 @@ async def _look(chat: Chat, event: WorthALook, key: str) -> None:
         else:
             buttons = [command("Screen", "screen", agent.id), command("Keys", "keys", agent.id)]
             caption = plain(one_line(f"{agent.name} · {agent.title} now shows"), [buttons], ring=True)
-            chat.upload(*await easel.draw(keyboard.captured.screen), caption, key)
+            chat.upload(*await drawing.draw(keyboard.captured.screen), caption, key)
 
 
 def gap(chat: Chat, since: float) -> None:

@@ -6,18 +6,20 @@ import time
 from collections.abc import Awaitable, Callable
 
 from bot import pairing
-from bot.chat import agents, cards, commands, held, locking, media, topics, typing
-from bot.chat.commands import COMMANDS, TAPS
-from bot.chat.context import Chat, Turn
-from bot.chat.gather import Gatherer, Parts
-from bot.chat.held import Text
+from bot.chat import cards
+from bot.chat.commands import agents, locking, table, topics
+from bot.chat.commands.table import COMMANDS, TAPS
+from bot.chat.context import Chat, Interaction
+from bot.chat.input import delivery, held, media
+from bot.chat.input.held import Text
+from bot.chat.input.split_messages import Gatherer, Parts
 from bot.telegram import formatting, places, rights
 from bot.telegram.incoming import Incoming, Said, Tapped
 from bot.telegram.outbox import Rank
 from bot.telegram.sender import Sender
-from bridge.errors import Problem, Refused
-from bridge.tasks import report
-from renderers.message import command, moment, plain
+from bridge.api.errors import Problem, Refused
+from bridge.runtime.tasks import report
+from renderers.text.message import command, moment, plain
 
 NO_REPLY = "no reply"
 STALE_SECONDS = 600  # Telegram keeps a message for a day
@@ -43,9 +45,13 @@ class Router:
                 self._chat.say(rights.NEW_THREADS)
             return
         chat = self._chat.at(places.of_thread(store, item.chat, item.thread, item.topic_title))
-        turn, refusal = Turn(item.id, item.sender), ""
+        interaction, refusal = Interaction(item.id, item.sender), ""
         try:
-            await (self._said(chat, turn, item) if isinstance(item, Said) else self._tapped(chat, turn, item))
+            await (
+                self._said(chat, interaction, item)
+                if isinstance(item, Said)
+                else self._tapped(chat, interaction, item)
+            )
         except Problem as refused:
             refusal = str(refused)
         except Exception as error:
@@ -73,20 +79,20 @@ class Router:
         chat.changed.set()
         await self._report()
 
-    async def _tapped(self, chat: Chat, turn: Turn, tapped: Tapped) -> None:
+    async def _tapped(self, chat: Chat, interaction: Interaction, tapped: Tapped) -> None:
         action = chat.outbox.action_of(tapped.token)
         locking.check(chat, action[1] if action and action[0] == "command" else "")
         if action and action[:2] == ("join", str(tapped.chat)):
-            topics.join(chat, turn)
+            topics.join(chat, interaction)
             await topics.learn_rights(chat)
             action = ("command", *action[2:])
         if action is None or action[0] not in TAPS:
             raise Refused("This button is too old. See /inbox.")
         if not _is_ours(chat):
             raise Refused("gonogo is not in use in this group. Write /topics to change that.")
-        await TAPS[action[0]](chat, turn, *action[1:])
+        await TAPS[action[0]](chat, interaction, *action[1:])
 
-    async def _said(self, chat: Chat, turn: Turn, said: Said) -> None:
+    async def _said(self, chat: Chat, interaction: Interaction, said: Said) -> None:
         if not said.second_hand and (parts := self._gatherer.join(said)):
             await parts.dealt_with.wait()  # until then it stays stored, in case of a crash
             return
@@ -110,19 +116,19 @@ class Router:
             async with self._gatherer.begin(said) as parts:  # a long one may have been split too
                 await self._gatherer.finish(parts)
                 arguments += parts.text[len(said.text.rstrip()) :]
-                await commands.run(chat, turn, name, _without_pasted_style(name, arguments.strip()))
+                await table.run(chat, interaction, name, _without_pasted_style(name, arguments.strip()))
         elif said.file and said.file.is_voice:
             meant_for = _agent_of(chat, *await self._key_of(chat, said))
             meant_for = agents.bound(chat) if meant_for is None else meant_for
             words = await media.transcribe(chat, said.file)
-            await typing.offer(chat, Text(said.id, said.message, _with_quote(said, words)), meant_for)
+            await delivery.offer(chat, Text(said.id, said.message, _with_quote(said, words)), meant_for)
         elif said.text or said.file:
             async with self._gatherer.begin(said) as parts:
-                await self._write(chat, turn, parts)
+                await self._write(chat, interaction, parts)
         else:
             raise Refused("An agent can take text, photos, files and voice notes, so this went nowhere.")
 
-    async def _write(self, chat: Chat, turn: Turn, parts: Parts) -> None:
+    async def _write(self, chat: Chat, interaction: Interaction, parts: Parts) -> None:
         first = parts.said[0]
         async with chat.keyboard:
             await self._gatherer.finish(parts)
@@ -132,13 +138,16 @@ class Router:
             if kind == cards.KEY:
                 is_for_an_agent = _agent_of(chat, kind, subject)  # a script takes the answer alone
                 await cards.fill(
-                    chat, turn, subject, _with_quote(first, parts.text) if is_for_an_agent else parts.text
+                    chat,
+                    interaction,
+                    subject,
+                    _with_quote(first, parts.text) if is_for_an_agent else parts.text,
                 )
                 return
             files = await asyncio.gather(*(media.save(chat, it.id, it.file) for it in parts.said if it.file))
             words = parts.text[1:] if re.match(r"//\w", parts.text) else parts.text
             text = Text(first.id, parts.said[-1].message, _with_quote(first, words), tuple(files))
-            await typing.write(chat, text, first.written_at, _agent_of(chat, kind, subject))
+            await delivery.write(chat, text, first.written_at, _agent_of(chat, kind, subject))
 
     async def _key_of(self, chat: Chat, said: Said) -> tuple[str, str]:
         """The kind and subject of the bot's message that this replies to."""

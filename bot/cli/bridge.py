@@ -7,7 +7,7 @@ import click
 
 from bot.cli.owner import print_link
 from bot.settings import Settings
-from bridge.home import Home
+from bridge.runtime.home import Home
 
 if TYPE_CHECKING:
     from bot.store import BotStore

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bridge.errors import Problem
-from bridge.home import Home, short_path
+from bridge.api.errors import Problem
+from bridge.runtime.home import Home, short_path
 
 if TYPE_CHECKING:
-    from bridge.agents.kind import Kind
+    from bridge.agents.kinds.kind import Kind
 
 
 @click.group()
@@ -18,7 +18,7 @@ def hooks() -> None:
 
 
 def agents_found() -> list["Kind"]:
-    from bridge.agents import WITH_HOOKS
+    from bridge.agents.kinds.known import WITH_HOOKS
 
     found = [kind for kind in WITH_HOOKS if kind.is_installed()]
     if not found:
@@ -30,7 +30,7 @@ def agents_found() -> list["Kind"]:
 @hooks.command("install")
 def install_hooks() -> None:
     """Add gonogo's hooks for every agent found. Other settings stay as they are."""
-    from bridge.agents import install
+    from bridge.agents.drivers.hooks import install
 
     for kind in agents_found():
         done = "hooks installed" if install.install(kind, Home.find()) else "hooks were already installed"
@@ -42,7 +42,8 @@ def install_hooks() -> None:
 @hooks.command("uninstall")
 def uninstall_hooks() -> None:
     """Take gonogo's hooks out again."""
-    from bridge.agents import WITH_HOOKS, install
+    from bridge.agents.drivers.hooks import install
+    from bridge.agents.kinds.known import WITH_HOOKS
 
     for kind in WITH_HOOKS:
         done = "hooks removed from" if install.uninstall(kind) else "no hooks of gonogo's in"
@@ -53,7 +54,7 @@ def uninstall_hooks() -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def hooks_status(as_json: bool) -> int:
     """Say whether the hooks are in place. Exits 1 if some are not."""
-    from bridge.agents import install
+    from bridge.agents.drivers.hooks import install
 
     states = {kind.title: install.status(kind, Home.find()) for kind in agents_found()}
     rows = (

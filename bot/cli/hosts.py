@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from bot.cli.running_bridge import bridge_status, wait_until
 from bot.cli.scripts import json_option, printable
-from bot.local import bridge_status, wait_until
-from bridge.errors import Problem
-from bridge.home import Home
+from bridge.api.errors import Problem
+from bridge.runtime.home import Home
 
 if TYPE_CHECKING:
     from bot.hosts.store import HostStore
@@ -34,8 +34,8 @@ def _introduce(destination: str, attempt: Callable[[bool], Coroutine[Any, Any, T
     """As the link will run, with no prompts. Only if the host key is new may ssh ask, at the terminal."""
     import asyncio
 
-    from bridge.link.ssh import UnknownKey
-    from bridge.link.wire import Broken
+    from bridge.ipc.link.ssh import UnknownKey
+    from bridge.ipc.link.wire import Broken
 
     try:
         try:
@@ -65,9 +65,9 @@ def host() -> None:
 def add_host(name: str, destination: str, program: str) -> None:
     """Link the machine that `ssh DESTINATION` reaches, and install the hooks there."""
     from bot.hosts.store import checked_name
-    from bridge.link import detached, ssh
-    from bridge.link.wire import Hello, Prepare, check_versions
-    from bridge.store import MachineStore
+    from bridge.ipc.link import host_process, ssh
+    from bridge.ipc.link.wire import Hello, Prepare, check_versions
+    from bridge.runtime.store import MachineStore
 
     name, store = checked_name(name), _store()
 
@@ -76,7 +76,7 @@ def add_host(name: str, destination: str, program: str) -> None:
             hello = await wire.greet(Hello(), patient=may_ask)
             check_versions(hello.version, "this machine", name)
             if hello.identity == MachineStore(Home.find()).identity():
-                detached.stop(Home.find())
+                host_process.stop(Home.find())
                 raise Problem("That is this machine, which is in the chat already.")
             if may_ask:
                 return ""
@@ -133,8 +133,8 @@ def join(destination: str | None, name: str | None, program: str, leave: bool) -
 
     from bot.hosts import far
     from bot.hosts.store import checked_name
-    from bridge.link import detached, serve
-    from bridge.store import MachineStore
+    from bridge.ipc.link import host_end, host_process
+    from bridge.runtime.store import MachineStore
 
     home = Home.find()
     store = MachineStore(home)
@@ -147,24 +147,24 @@ def join(destination: str | None, name: str | None, program: str, leave: bool) -
     if leave:
         store.set("joined", None)
         store.set("report", {})
-        detached.stop(home)
+        host_process.stop(home)
         click.echo(f"Left. On {to.destination}, `gonogo host remove {to.name}` takes it off the board.")
         return
-    if bridge_status() and not detached.is_running(home):
+    if bridge_status() and not host_process.is_running(home):
         raise Problem("This machine runs a bot of its own. Stop that bridge first.")
     if destination:
         known_as = _introduce(destination, partial(far.introduce, to, store))
         to = to.but(name=checked_name(known_as))
         store.set("joined", to.model_dump())
-        _print(serve.install_hooks(home))
+        _print(host_end.install_hooks(home))
     if to != earlier:
-        detached.stop(home)
-    detached.attach(home).close()
+        host_process.stop(home)
+    host_process.attach(home).close()
 
     def unlinked() -> str:
         now = bridge_status() or {"trouble": [], "bot": ""}
-        untold = "" if now["bot"] else serve.UNLINKED
-        return next((it for it in now["trouble"] if it.startswith(serve.UNLINKED)), untold)
+        untold = "" if now["bot"] else host_end.UNLINKED
+        return next((it for it in now["trouble"] if it.startswith(host_end.UNLINKED)), untold)
 
     if not wait_until(lambda: not unlinked(), LINK_SECONDS):
         raise Problem(printable(f"{unlinked()} gonogo keeps trying."))
@@ -177,12 +177,12 @@ def join(destination: str | None, name: str | None, program: str, leave: bool) -
 )
 def link(name: str | None) -> None:
     """Carry a link on standard input and output. The other machine runs this through ssh."""
-    from bridge.link import detached, sockets
+    from bridge.ipc.link import host_process, sockets
 
     if sys.stdin.isatty():
         raise Problem("ssh runs this for `gonogo host add` and `gonogo join`. Use one of those.")
     if name is None:
-        sockets.carry(detached.attach(Home.find()), str(os.getpid()))
+        sockets.carry(host_process.attach(Home.find()), str(os.getpid()))
     elif bot := sockets.connect(sockets.of_bot(Home.find())):
         sockets.carry(bot, printable(name))
     else:
@@ -194,9 +194,9 @@ def link(name: str | None) -> None:
 def machine(stop: bool) -> None:
     """Watch this machine for a bot on another, in the foreground. A link starts this by itself."""
     if stop:
-        from bridge.link import detached
+        from bridge.ipc.link import host_process
 
-        click.echo("Stopped." if detached.stop(Home.find()) else "It was not running.")
+        click.echo("Stopped." if host_process.stop(Home.find()) else "It was not running.")
         return
     import asyncio
 

@@ -10,7 +10,7 @@ import click
 
 from bot.cli.examples import epilog
 from bot.settings import take_token
-from bridge.errors import Problem
+from bridge.api.errors import Problem
 
 # Each has a table COMMANDS. They load in this order until the command is found, so scripts start fastest.
 MODULES = ("scripts", "bridge", "setup", "hooks", "projects", "render", "owner", "hosts")

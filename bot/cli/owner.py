@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from bot.settings import Settings, stored
-from bridge import lock as machine_lock
-from bridge.errors import Problem
-from bridge.home import Home
+from bridge.api.errors import Problem
+from bridge.runtime import lock as machine_lock
+from bridge.runtime.home import Home
 
 if TYPE_CHECKING:
     from bot.store import BotStore
@@ -65,7 +65,7 @@ def unpair(token: str) -> None:
     from bot.telegram.outbox import Outbox
     from bot.telegram.places import Place
     from bot.telegram.sender import Sender
-    from renderers.message import plain
+    from renderers.text.message import plain
 
     home = Home.find()
     store = BotStore(home)
@@ -99,10 +99,10 @@ def unpair(token: str) -> None:
 
 def _remove_leftovers(home: Home, store: "BotStore") -> None:
     """A host does the same when it next hears from the bot."""
+    from bot.cli.running_bridge import ask_bridge
     from bot.hosts.store import HostStore
-    from bot.local import ask_bridge
-    from bridge import leftovers
-    from bridge.store import MachineStore
+    from bridge.runtime import leftovers
+    from bridge.runtime.store import MachineStore
 
     try:
         ask_bridge("unpaired", {})
@@ -119,8 +119,8 @@ def log(count: int, as_json: bool) -> None:
     """Show who decided what, when, and what came of it."""
     from bot import audit
     from bot.store import BotStore
-    from bridge.words import clip
-    from renderers.message import one_line
+    from bridge.secrets.excerpts import clip
+    from renderers.text.message import one_line
 
     entries = audit.latest(BotStore(Home.find()), count)
     if not entries and not as_json:

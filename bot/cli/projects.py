@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bot.local import ask_bridge
-from bridge.errors import Problem
-from bridge.home import Home, short_path
+from bot.cli.running_bridge import ask_bridge
+from bridge.api.errors import Problem
+from bridge.runtime.home import Home, short_path
 
 if TYPE_CHECKING:
     from bridge.projects.registry import Registry
@@ -22,7 +22,7 @@ def project() -> None:
 
 def _registry() -> "Registry":
     from bridge.projects.registry import Registry
-    from bridge.store import MachineStore
+    from bridge.runtime.store import MachineStore
 
     return Registry(MachineStore(Home.find()), Home.find())
 

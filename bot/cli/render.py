@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import click
 
-from bridge.errors import Problem
+from bridge.api.errors import Problem
 
 DUMP_BYTES = 4 << 20
 
@@ -36,8 +36,8 @@ def render(file: BinaryIO, output: Path) -> None:
     if b"\0" in content:
         raise Problem("That is not UTF-8 text. Give it the output of `tmux capture-pane -pe`.")
 
-    from bridge.secrets.screens import mask_screen
-    from renderers import terminal
+    from bridge.secrets.on_screen import mask_screen
+    from renderers.images import terminal
 
     png = terminal.draw(mask_screen(terminal.from_dump(content.decode("utf-8-sig", "replace"))))
     if str(output) == "-":

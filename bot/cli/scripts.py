@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 
-from bot.local import PATIENCE_SECONDS, ask_bridge, bridge_status
-from bridge.client import Call
-from bridge.errors import Problem
+from bot.cli.running_bridge import PATIENCE_SECONDS, ask_bridge, bridge_status
+from bridge.api.errors import Problem
+from bridge.ipc.client import Call
 
 REJECTED, NO_ANSWER = 10, 20
 FILE_BYTES = 20 << 20

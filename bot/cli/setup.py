@@ -9,8 +9,8 @@ import click
 
 from bot.cli.scripts import json_option
 from bot.settings import API_URL, TOKEN, Settings, stored
-from bridge.errors import Problem
-from bridge.home import Home, short_path
+from bridge.api.errors import Problem
+from bridge.runtime.home import Home, short_path
 
 LINGER = "Linux: keep the service running after you log out."
 
@@ -138,7 +138,7 @@ def completion(context: click.Context, shell: str) -> None:
 @click.command()
 def voice() -> None:
     """Download the model that transcribes voice notes. Needs the voice extra."""
-    from bot.voice import download, need_the_extra
+    from bot.chat.input.voice import download, need_the_extra
     from bridge import config
 
     need_the_extra()

@@ -9,8 +9,8 @@ import libtmux
 from bot.demo.botapi import Json
 from bot.demo.phone import Phone
 from bot.demo.web import Response, Server, as_json
-from bridge import screen
-from renderers import colours, fonts
+from bridge.api import screen
+from renderers.images import colours, fonts
 
 HTML = "text/html; charset=utf-8"
 

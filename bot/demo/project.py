@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from bot.demo.sandbox import Sandbox
-from bridge.projects.workbench.starter import DW, mend_prefix
-from bridge.python import PYTHON
+from bridge.projects.systems.workbench.starter import DW, mend_prefix
+from bridge.runtime.python import PYTHON
 
 QUESTION = "Go ahead with the CSV export?"
 STORY = "SH-0-02"

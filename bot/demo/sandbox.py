@@ -21,8 +21,8 @@ import psutil
 from bot.demo.botapi import BOT, BotApi
 from bot.demo.phone import PATIENCE_SECONDS, Phone
 from bot.demo.web import serve_api
-from bridge.errors import Problem
-from bridge.python import GONOGO, PYTHON
+from bridge.api.errors import Problem
+from bridge.runtime.python import GONOGO, PYTHON
 
 T = TypeVar("T")
 

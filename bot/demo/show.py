@@ -11,8 +11,8 @@ from bot.demo import project
 from bot.demo.page import Page
 from bot.demo.sandbox import Sandbox
 from bot.demo.tour import Tour
-from bridge.errors import Problem
-from bridge.python import GONOGO
+from bridge.api.errors import Problem
+from bridge.runtime.python import GONOGO
 
 CONFIG = """
 [commands.greet]

@@ -5,7 +5,7 @@ from pathlib import Path
 from bot.demo import project
 from bot.demo.botapi import Bubble
 from bot.demo.sandbox import Sandbox
-from bridge.errors import Problem
+from bridge.api.errors import Problem
 
 
 class Tour:

@@ -8,13 +8,13 @@ from contextlib import suppress
 import psutil
 
 from bot.running import only_bridge, together
-from bridge.home import Home, write_private
-from bridge.link import detached, sockets, ssh
-from bridge.link.serve import Server
-from bridge.link.wire import Broken, Hello, Wire, check_versions, listen, own_version
+from bridge.api.values import Value
+from bridge.ipc.link import host_process, sockets, ssh
+from bridge.ipc.link.host_end import Server
+from bridge.ipc.link.wire import Broken, Hello, Wire, check_versions, listen, own_version
 from bridge.machine import LocalMachine
-from bridge.model import Value
-from bridge.store import MachineStore
+from bridge.runtime.home import Home, write_private
+from bridge.runtime.store import MachineStore
 
 
 class Joined(Value):
@@ -49,7 +49,7 @@ class Far:
 
     async def start(self) -> None:
         await self._machine.start()
-        write_private(detached.mark(self._home), f"{os.getpid()} {own_version()}")
+        write_private(host_process.mark(self._home), f"{os.getpid()} {own_version()}")
         self._listener = await listen(sockets.of_machine(self._home), self._attached)
 
     async def run(self) -> None:

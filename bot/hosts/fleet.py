@@ -8,15 +8,15 @@ from typing import NamedTuple, Protocol
 from bot.hosts import names
 from bot.hosts.host import Host
 from bot.hosts.store import Entry, HostStore, checked_name
-from bridge import lock
 from bridge.agents.uploads import Uploads
-from bridge.errors import Problem
-from bridge.home import Home
-from bridge.interface import Event, Look, Machine, Overview, Propose, Refusal, Reply, Report, Request
-from bridge.interface.agents import Save, Saved, Type
-from bridge.link import sockets
-from bridge.link.wire import Broken, Hello, Welcome, Wire, check_versions, listen
-from bridge.tasks import persist, spawn
+from bridge.api.agents import Save, Saved, Type
+from bridge.api.errors import Problem
+from bridge.api.machine import Event, Look, Machine, Overview, Propose, Refusal, Reply, Report, Request
+from bridge.ipc.link import sockets
+from bridge.ipc.link.wire import Broken, Hello, Welcome, Wire, check_versions, listen
+from bridge.runtime import lock
+from bridge.runtime.home import Home
+from bridge.runtime.tasks import persist, spawn
 
 SYNC_SECONDS = 1  # the command line changes the list
 

@@ -10,8 +10,9 @@ from bot.hosts import names
 from bot.hosts.link import UNREADABLE, Link, OutOfReach
 from bot.hosts.store import Entry, HostStore
 from bot.hosts.taps import Taps
-from bridge.errors import Problem
-from bridge.interface import (
+from bridge.api.agents import Save
+from bridge.api.errors import Problem
+from bridge.api.machine import (
     AgentChanged,
     AgentEnded,
     Decide,
@@ -25,12 +26,11 @@ from bridge.interface import (
     Report,
     Request,
 )
-from bridge.interface.agents import Save
-from bridge.link import ssh
-from bridge.link.wire import Hello, Wire, check_versions
-from bridge.model import Agent, Gate, State
-from bridge.tasks import log, spawn
-from renderers.message import moment, one_line
+from bridge.api.values import Agent, Gate, State
+from bridge.ipc.link import ssh
+from bridge.ipc.link.wire import Hello, Wire, check_versions
+from bridge.runtime.tasks import log, spawn
+from renderers.text.message import moment, one_line
 
 LOOK_SECONDS = 0.25  # after that, what its events have told will do
 STALE_SECONDS = 20  # a request is not repeated for longer than this

@@ -8,9 +8,9 @@ from collections.abc import AsyncIterator, Callable
 from pydantic import ValidationError
 
 from bridge import secrets
-from bridge.errors import Problem
-from bridge.interface import EVENT, Event, Notice, Reply, Request
-from bridge.link.wire import (
+from bridge.api.errors import Problem
+from bridge.api.machine import EVENT, Event, Notice, Reply, Request
+from bridge.ipc.link.wire import (
     BEAT_SECONDS,
     DEAD_SECONDS,
     REPLIES,
@@ -22,7 +22,7 @@ from bridge.link.wire import (
     Late,
     Wire,
 )
-from bridge.tasks import wait
+from bridge.runtime.tasks import wait
 
 PATIENCE_SECONDS = 3  # for a sign of life; an answer may take longer
 START_SECONDS = 10

@@ -6,16 +6,16 @@ A name becomes `HOST:NAME`. An id becomes `HOST~ID`, because the keys of message
 import re
 from typing import Any, TypeVar
 
-from bridge.errors import Problem
-from bridge.interface import Notice, Overview, Progress, Propose, Refusal, Request
-from bridge.interface.agents import Keyboard
-from bridge.interface.projects import Happening
-from bridge.interface.screens import Changes
-from bridge.model import Agent, Ask, Gate, Outcome, Value
-from bridge.roadmap import Project, Worker
-from bridge.screen import Screen
-from bridge.words import clip
-from renderers.message import one_line
+from bridge.api.agents import Keyboard
+from bridge.api.captures import Changes
+from bridge.api.errors import Problem
+from bridge.api.machine import Notice, Overview, Progress, Propose, Refusal, Request
+from bridge.api.projects import Happening
+from bridge.api.roadmap import Project, Worker
+from bridge.api.screen import Screen
+from bridge.api.values import Agent, Ask, Gate, Outcome, Value
+from bridge.secrets.excerpts import clip
+from renderers.text.message import one_line
 
 CHARACTERS = 500_000
 ITEMS = 50_000

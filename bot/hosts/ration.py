@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from bridge.interface import AgentEnded, Event, GateChanged, Notice, Progress, TurnEnded
-from bridge.model import State
+from bridge.api.machine import AgentEnded, Event, GateChanged, Notice, Progress, TurnEnded
+from bridge.api.values import State
 
 MINUTE = 60
 PER_MINUTE = {

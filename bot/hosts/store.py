@@ -5,10 +5,10 @@ import time
 from typing import NamedTuple
 
 from bot.hosts.link import NOT_YET
-from bridge.database import Database
-from bridge.errors import Problem
-from bridge.home import Home
-from bridge.link.wire import HOST_NAME, Broken, Hello
+from bridge.api.errors import Problem
+from bridge.ipc.link.wire import HOST_NAME, Broken, Hello
+from bridge.runtime.database import Database
+from bridge.runtime.home import Home
 
 KEEP_SECONDS = 30 * 86400
 

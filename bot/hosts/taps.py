@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from bot.chat.input.leases import FRESH_SECONDS
 from bot.hosts.link import Link, OutOfReach
 from bot.hosts.store import HostStore
-from bridge import gates
-from bridge.bindings import FRESH_SECONDS
-from bridge.errors import Problem
-from bridge.interface import Decide, Look, Overview, Propose, Refusal, Reply
-from bridge.model import Gate
-from bridge.tasks import wait
+from bridge.api.errors import Problem
+from bridge.api.machine import Decide, Look, Overview, Propose, Refusal, Reply
+from bridge.api.values import Gate
+from bridge.gates import rules
+from bridge.runtime.tasks import wait
 
 STARTING_VERBS = ("new", "agent-resume")
 START_SECONDS = 15 * 60  # for the proposal to wait, and then for the agent to start
@@ -82,7 +82,7 @@ class Taps:
 
     def proposing(self, request_id: str, request: Propose) -> None:
         if request.verb in STARTING_VERBS:
-            row = self._host, gates.fingerprint(request_id), time.time()
+            row = self._host, rules.fingerprint(request_id), time.time()
             self._store.run("REPLACE INTO starts VALUES (?, ?, ?)", *row)
 
     def verified(self, gate: Gate) -> Gate:

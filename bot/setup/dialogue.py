@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import click
 
 from bot.cli.scripts import printable
-from bridge.errors import Problem
+from bridge.api.errors import Problem
 
 
 class Dialogue:

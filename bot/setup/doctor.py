@@ -16,22 +16,22 @@ from telegram.error import Conflict
 
 from bot import pairing
 from bot.cli import hooks
+from bot.cli.running_bridge import bridge_status
 from bot.cli.scripts import printable
 from bot.hosts.store import HostStore
-from bot.local import bridge_status
 from bot.settings import TELEGRAM, Settings, stored, stored_file
 from bot.setup import service
 from bot.store import BotStore
 from bot.telegram import api, rights
-from bridge import config, hook_command, secrets
-from bridge.agents import install
-from bridge.errors import Problem
-from bridge.home import Home
-from bridge.link import detached
+from bridge import config, secrets
+from bridge.agents.drivers.hooks import hook_command, install
+from bridge.agents.drivers.terminal.tmux import listing
+from bridge.api.errors import Problem
+from bridge.ipc.link import host_process
 from bridge.projects.registry import Registry
-from bridge.store import MachineStore
-from bridge.tmux import listing
-from renderers import fonts
+from bridge.runtime.home import Home
+from bridge.runtime.store import MachineStore
+from renderers.images import fonts
 
 OLDEST_TMUX = (3, 3)
 LISTEN_SECONDS = 4
@@ -262,7 +262,7 @@ def _fit_to_share(words: str) -> str:
 
 def examine(token: str) -> Iterator[Finding]:
     patient = Patient(Home.find(), token, bridge_status())
-    is_host = detached.is_running(patient.home)
+    is_host = host_process.is_running(patient.home)
     for name, check in CHECKS.items():
         if is_host and name in OF_THE_BOT:
             continue

@@ -17,22 +17,21 @@ from telegram import Bot
 from bot import audit, pairing
 from bot.cli import hooks, projects
 from bot.cli.owner import print_link
+from bot.cli.running_bridge import bridge_is_ready, bridge_status, wait_until
 from bot.cli.scripts import REJECTED
-from bot.local import bridge_is_ready, bridge_status, wait_until
 from bot.settings import TOKEN, TOKEN_SHAPE, BadToken, Settings, stored, stored_file
 from bot.setup import service
 from bot.setup.dialogue import Dialogue
 from bot.setup.service import START_SECONDS
 from bot.store import BotStore
 from bot.telegram import api
-from bridge import hook_command
-from bridge.agents import install
-from bridge.errors import Problem
-from bridge.home import Home, short_path
-from bridge.projects.plain import PlainGit
+from bridge.agents.drivers.hooks import hook_command, install
+from bridge.api.errors import Problem
 from bridge.projects.registry import Registry
-from bridge.python import GONOGO
-from bridge.store import MachineStore
+from bridge.projects.systems.plain import PlainGit
+from bridge.runtime.home import Home, short_path
+from bridge.runtime.python import GONOGO
+from bridge.runtime.store import MachineStore
 
 FIRST_CARD = "This is how a decision reaches you. Tap Approve to finish the set-up."
 

@@ -15,10 +15,10 @@ from xml.sax.saxutils import escape
 
 import platformdirs
 
-from bot.local import bridge_is_ready, bridge_status, wait_until
-from bridge.errors import Problem
-from bridge.home import Home, write_private
-from bridge.python import GONOGO
+from bot.cli.running_bridge import bridge_is_ready, bridge_status, wait_until
+from bridge.api.errors import Problem
+from bridge.runtime.home import Home, write_private
+from bridge.runtime.python import GONOGO
 
 START_SECONDS = 30
 LINGERING = (

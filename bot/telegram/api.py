@@ -13,7 +13,7 @@ from telegram.request import HTTPXRequest
 
 from bot.settings import BadToken, Settings
 from bot.store import BotStore
-from bridge.errors import Problem
+from bridge.api.errors import Problem
 
 T = TypeVar("T")
 BAD_TOKEN = "Telegram refused the bot token. Copy it again from @BotFather, and give it to `gonogo setup`."

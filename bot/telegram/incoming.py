@@ -10,8 +10,8 @@ from telegram import Message, Update
 from bot import pairing
 from bot.pairing import Owner
 from bot.telegram import formatting
-from bridge.model import Value
-from renderers.message import units
+from bridge.api.values import Value
+from renderers.text.message import units
 
 # Stand-ins for anonymous admins, channels and Telegram itself. Many people share each.
 _NOBODY = {1087968824, 136817688, 777000}

@@ -11,11 +11,11 @@ from typing import Literal
 
 from bot.store import BotStore
 from bot.telegram.places import Place
-from bridge import gates
-from bridge.model import Value
-from bridge.words import clip
-from renderers import inert
-from renderers.message import Action, Button, Entity, Message, Part, Span, in_order, plain, split
+from bridge.api.values import Value
+from bridge.gates import rules
+from bridge.secrets.excerpts import clip
+from renderers.text import inert
+from renderers.text.message import Action, Button, Entity, Message, Part, Span, in_order, plain, split
 
 LONGEST_PARTS = 30
 FIRST_PARTS = 3  # the rest of a long turn lets other messages go ahead
@@ -52,7 +52,7 @@ class Post(Value):
 
     @property
     def digest(self) -> str:
-        return gates.fingerprint(self.text, self.entities, self.keyboard, self.file_digest)
+        return rules.fingerprint(self.text, self.entities, self.keyboard, self.file_digest)
 
 
 def _as_text(spans: Iterable[Span]) -> Iterator[Span]:
@@ -190,7 +190,7 @@ class Outbox:
 
     def _token(self, button: Button) -> str:
         """Telegram gets a token. What the button does stays here, whatever its length."""
-        token = gates.fingerprint(button.action)[:TOKEN_CHARACTERS]
+        token = rules.fingerprint(button.action)[:TOKEN_CHARACTERS]
         self._store.run(
             "REPLACE INTO buttons VALUES (?, ?, ?)", token, json.dumps(button.action), time.time()
         )

@@ -14,7 +14,7 @@ from bot.store import BotStore
 from bot.telegram import api, incoming, sender
 from bot.telegram.incoming import INCOMING, Incoming
 from bridge import secrets
-from bridge.tasks import AGAIN_SECONDS, insist, log, spawn
+from bridge.runtime.tasks import AGAIN_SECONDS, insist, log, spawn
 
 TAPS_KEPT_SECONDS = 150
 POLL_SECONDS = 25

@@ -18,9 +18,9 @@ from bot.telegram.budget import Budget, Kind
 from bot.telegram.outbox import Outbox, Post, Rank
 from bot.telegram.places import Place
 from bridge import secrets
-from bridge.tasks import insist, log, persist, wait
-from bridge.words import clip
-from renderers.message import moment, plain
+from bridge.runtime.tasks import insist, log, persist, wait
+from bridge.secrets.excerpts import clip
+from renderers.text.message import moment, plain
 
 RESERVE = {Rank.CARD: 0, Rank.REPLY: 1, Rank.UPLOAD: 1, Rank.TURN: 3}
 RESERVE |= dict.fromkeys((Rank.NEWS, Rank.PROGRESS, Rank.LIVE), 5)

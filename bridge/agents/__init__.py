@@ -1,13 +1,1 @@
-"""Coding agents in tmux panes. To support another, write its `Kind` and list it here."""
-
-from pkgutil import resolve_name
-
-from bridge.agents.kind import Kind
-
-_LISTED = (
-    "claude:Claude",
-    "codex:Codex",
-    "gemini:Gemini",
-)
-KINDS: list[Kind] = [resolve_name(f"bridge.agents.{it}")() for it in _LISTED]
-WITH_HOOKS = [kind for kind in KINDS if kind.hook_events]
+"""Coding agents: which are running, what state each is in, and how each is reached."""

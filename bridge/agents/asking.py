@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from bridge.agents import dialogs, menus
-from bridge.agents.kind import Announced, Prompt, Step, Stroke
+from bridge.agents.drivers.terminal import dialogs, menus
+from bridge.agents.kinds.kind import Announced, Prompt, Step, Stroke
 from bridge.agents.running import Running
-from bridge.model import Decision
-from bridge.screen import Screen
-from bridge.server import Caller
+from bridge.api.screen import Screen
+from bridge.api.values import Decision
+from bridge.ipc.server import Caller
 
 AT_THE_DESK = "Answered at the desk."
 # An agent's status trails its hook by some 30 ms. What it reports later than this is news.

@@ -3,26 +3,27 @@
 import time
 from contextlib import suppress
 
-from bridge import config, gates
-from bridge.agents import dialogs, keys
-from bridge.agents.kind import Stroke
+from bridge import config
+from bridge.agents.drivers.terminal import dialogs, keys
+from bridge.agents.drivers.terminal.tmux import panes
+from bridge.agents.drivers.terminal.typist import DELIVERED, Typist
+from bridge.agents.kinds.kind import Stroke
 from bridge.agents.prompts import Prompts
-from bridge.agents.roster import Roster
+from bridge.agents.registry import Roster
 from bridge.agents.running import Running
-from bridge.agents.typist import DELIVERED, Typist
-from bridge.errors import Problem
-from bridge.home import Home
-from bridge.interface import Done
-from bridge.interface.agents import Interrupt, Keyboard, Press
-from bridge.interface.screens import Captured
-from bridge.screen import Screen
-from bridge.tmux import panes
+from bridge.api.agents import Interrupt, Keyboard, Press
+from bridge.api.captures import Captured
+from bridge.api.errors import Problem
+from bridge.api.machine import Done
+from bridge.api.screen import Screen
+from bridge.gates import rules
+from bridge.runtime.home import Home
 
 
 def _seen(running: Running, screen: Screen) -> tuple[str, Stroke]:
     """What a key depends on. Above an input box, a working agent may draw what it likes."""
     if box := running.kind.input_box(screen):
-        return gates.fingerprint(box.text), Stroke((), box.rows)
+        return rules.fingerprint(box.text), Stroke((), box.rows)
     return dialogs.glance(screen, spinners=False), Stroke((), range(len(screen.rows)))
 
 

@@ -3,13 +3,13 @@
 from functools import partial
 
 from bridge.agents.asking import AT_THE_DESK
-from bridge.agents.kind import PutOff
-from bridge.agents.roster import Roster
+from bridge.agents.drivers.terminal.typist import Typist
+from bridge.agents.kinds.kind import PutOff
+from bridge.agents.registry import Roster
 from bridge.agents.running import Running
-from bridge.agents.typist import Typist
-from bridge.gates import in_words
-from bridge.keeper import Keeper, Kept, Standing
-from bridge.model import ANSWER, Decision, Gate, Outcome, State
+from bridge.api.values import ANSWER, Decision, Gate, Outcome, State
+from bridge.gates.keeper import Keeper, Kept, Standing
+from bridge.gates.rules import in_words
 
 SOURCE = "later"
 

@@ -10,17 +10,18 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from bridge import gates, git
-from bridge.agents.kind import Kind
-from bridge.agents.roster import Roster
+from bridge.agents.drivers.terminal.tmux import listing
+from bridge.agents.drivers.terminal.tmux.panes import tmux
+from bridge.agents.drivers.terminal.typist import Typist
+from bridge.agents.kinds.kind import Kind
+from bridge.agents.registry import Roster
 from bridge.agents.running import Running
-from bridge.agents.typist import Typist
-from bridge.errors import Gone, Refused
-from bridge.home import short_path
-from bridge.keeper import Keeper, Kept, Proposal, Standing
-from bridge.model import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State, Value
-from bridge.tmux import listing
-from bridge.tmux.panes import tmux
+from bridge.api.errors import Gone, Refused
+from bridge.api.values import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State, Value
+from bridge.gates import rules
+from bridge.gates.keeper import Keeper, Kept, Proposal, Standing
+from bridge.repo import git
+from bridge.runtime.home import short_path
 
 SOURCE = "launch"
 START_SECONDS = 30
@@ -100,7 +101,7 @@ class Launcher:
             code=shlex.join(argv),
             note=f"in {short_path(folder)}",
             choices=(APPROVE, REJECT, *more * is_new),
-            fingerprint=gates.fingerprint(launch, argv, folder.resolve(), os.path.realpath(program)),
+            fingerprint=rules.fingerprint(launch, argv, folder.resolve(), os.path.realpath(program)),
             proposal=True,
             starts_agent=True,
         )

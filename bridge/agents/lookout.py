@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from typing import Literal
 from weakref import WeakKeyDictionary
 
-from bridge.agents import dialogs, keys
-from bridge.agents.kind import Activity
+from bridge.agents.drivers.terminal import dialogs, keys
+from bridge.agents.drivers.terminal.tmux import panes
+from bridge.agents.kinds.kind import Activity
 from bridge.agents.prompts import Prompts
-from bridge.agents.roster import QUIET_SECONDS, Roster
+from bridge.agents.registry import QUIET_SECONDS, Roster
 from bridge.agents.running import Running
 from bridge.agents.turns import Turns
-from bridge.errors import Problem
-from bridge.interface import WorthALook
-from bridge.screen import Screen
-from bridge.store import MachineStore
-from bridge.tmux import panes
+from bridge.api.errors import Problem
+from bridge.api.machine import WorthALook
+from bridge.api.screen import Screen
+from bridge.runtime.store import MachineStore
 
 RESTING_SECONDS, BUSY_SECONDS = 2, 0.35
 STEADY_SECONDS = 0.3  # a reply that is being written may look like a dialog for a moment

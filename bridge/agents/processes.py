@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import psutil
 
-from bridge.agents.kind import Kind
+from bridge.agents.kinds.kind import Kind
 from bridge.shell.programs import INTERPRETER, SHELL
 
 

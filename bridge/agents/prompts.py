@@ -5,18 +5,18 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from bridge.agents import keys
 from bridge.agents.asking import AT_THE_DESK, SETTLE_SECONDS, Open, fitting, occurrence, on_screen
-from bridge.agents.kind import Announced, Prompt
-from bridge.agents.roster import Roster
+from bridge.agents.drivers.terminal import keys
+from bridge.agents.drivers.terminal.tmux import panes
+from bridge.agents.kinds.kind import Announced, Prompt
+from bridge.agents.registry import Roster
 from bridge.agents.running import Running
-from bridge.errors import Gone, Problem
-from bridge.keeper import Keeper, Kept, Standing
-from bridge.model import Decision, Outcome, State, Value
-from bridge.screen import Screen
-from bridge.server import Caller
-from bridge.tasks import spawn
-from bridge.tmux import panes
+from bridge.api.errors import Gone, Problem
+from bridge.api.screen import Screen
+from bridge.api.values import Decision, Outcome, State, Value
+from bridge.gates.keeper import Keeper, Kept, Standing
+from bridge.ipc.server import Caller
+from bridge.runtime.tasks import spawn
 
 SOURCE = "agent"
 NOT_LISTENING = "The agent stopped listening to the phone."

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bridge.agents import dialogs, processes
-from bridge.agents.kind import Activity, Announced, Glimpse, Kind
-from bridge.model import Agent, Value
-from bridge.screen import Screen
-from bridge.tmux.listing import Sign
-from bridge.tmux.panes import Pane
-from bridge.words import first_words
+from bridge.agents import processes
+from bridge.agents.drivers.terminal import dialogs
+from bridge.agents.drivers.terminal.tmux.listing import Sign
+from bridge.agents.drivers.terminal.tmux.panes import Pane
+from bridge.agents.kinds.kind import Activity, Announced, Glimpse, Kind
+from bridge.api.screen import Screen
+from bridge.api.values import Agent, Value
+from bridge.secrets.excerpts import first_words
 
 
 class Turn(Value):

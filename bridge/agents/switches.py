@@ -7,16 +7,16 @@ import signal
 from contextlib import suppress
 from functools import partial
 
-from bridge import gates
-from bridge.agents import keys
-from bridge.agents.kind import Mode, Stroke
-from bridge.agents.roster import Roster
+from bridge.agents.drivers.terminal import keys
+from bridge.agents.drivers.terminal.typist import Typist
+from bridge.agents.kinds.kind import Mode, Stroke
+from bridge.agents.registry import Roster
 from bridge.agents.running import Running
-from bridge.agents.typist import Typist
-from bridge.errors import Problem
-from bridge.keeper import Keeper, Kept, Proposal, Standing
-from bridge.model import APPROVE, CANCEL, Ask, Choice, Decision, Outcome, State
-from bridge.screen import Screen
+from bridge.api.errors import Problem
+from bridge.api.screen import Screen
+from bridge.api.values import APPROVE, CANCEL, Ask, Choice, Decision, Outcome, State
+from bridge.gates import rules
+from bridge.gates.keeper import Keeper, Kept, Proposal, Standing
 
 SOURCE = "switch"
 PERMISSIONS = Choice(id="permissions", label="Permissions…", past="Opened its permissions")
@@ -53,7 +53,7 @@ class Switches:
             who=agent.name,
             title=f"end {agent.title}?",
             note=running.with_task(f"in {agent.folder}"),
-            fingerprint=gates.fingerprint(verb, agent_id),
+            fingerprint=rules.fingerprint(verb, agent_id),
             agent=agent_id,
             proposal=True,
         )

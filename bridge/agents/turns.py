@@ -4,14 +4,14 @@ import asyncio
 import time
 import uuid
 
-from bridge.agents.kind import Activity, Replied
+from bridge.agents.kinds.kind import Activity, Replied
 from bridge.agents.later import Later
 from bridge.agents.prompts import Prompts
-from bridge.agents.roster import Roster
+from bridge.agents.registry import Roster
 from bridge.agents.running import Running, Turn, task_of
-from bridge.interface import Progress, TurnEnded
-from bridge.store import MachineStore
-from bridge.words import first_words
+from bridge.api.machine import Progress, TurnEnded
+from bridge.runtime.store import MachineStore
+from bridge.secrets.excerpts import first_words
 
 PROGRESS_SECONDS = 2
 LATE_HOOK_SECONDS = 1.5

@@ -6,10 +6,10 @@ import shutil
 import time
 from pathlib import Path
 
-from bridge import gates
-from bridge.errors import Problem
-from bridge.home import Home
-from bridge.interface.agents import Save, Saved
+from bridge.api.agents import Save, Saved
+from bridge.api.errors import Problem
+from bridge.gates import rules
+from bridge.runtime.home import Home
 
 KEEP_SECONDS = 30 * 86400
 
@@ -21,7 +21,7 @@ class Uploads:
     async def save(self, request_id: str, request: Save) -> Saved:
         # Only plain characters: the name goes into a message, and from there often into a command.
         name = re.sub(r"[^\w.]+", "-", request.name).strip(".-").encode()[-100:].decode(errors="ignore")
-        file = f"{gates.fingerprint(request_id)[:10]}/{name.strip('.-') or 'file'}"
+        file = f"{rules.fingerprint(request_id)[:10]}/{name.strip('.-') or 'file'}"
         try:
             await asyncio.to_thread(self._write, self._folder / file, request.content)
         except OSError as error:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
+from bridge.api.errors import Problem
+from bridge.api.values import Value
 from bridge.config.agents import DEFAULT_KEYS, Hours, Keys, OtherAgent, Voice
 from bridge.config.commands import Command, Name
 from bridge.config.projects import ProjectSettings
-from bridge.errors import Problem
-from bridge.model import Value
-from bridge.stamps import stamp
+from bridge.runtime.stamps import stamp
 
 LARGEST = 1 << 20
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from bridge.model import Value
+from bridge.api.values import Value
 
 _KEY = r"([CM]-)?([A-Za-z0-9]|F\d|F1[012]|Up|Down|Left|Right|Home|End|PageUp|PageDown|Enter|Space|BSpace)"
 DEFAULT_KEYS = (

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from bridge.model import Value
+from bridge.api.values import Value
 from bridge.shell import calls
 
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]

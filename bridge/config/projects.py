@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from bridge.api.values import Value
 from bridge.config.commands import Command, Name, Param
-from bridge.model import Value
 
 
 def _anchored(path: str) -> str:

@@ -7,20 +7,20 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
-from bridge import gates
-from bridge.commands import Commands
-from bridge.errors import Gone, Problem
-from bridge.home import Home
-from bridge.interface import Notice
-from bridge.keeper import CHANGED, Keeper, Kept, Proposal, Standing
-from bridge.model import ANSWER, APPROVE, CANCEL, REJECT, Ask, Decision, Outcome, Question, State
-from bridge.projects import fetch
+from bridge.api.errors import Gone, Problem
+from bridge.api.machine import Notice
+from bridge.api.values import ANSWER, APPROVE, CANCEL, REJECT, Ask, Decision, Outcome, Question, State
+from bridge.gates import rules
+from bridge.gates.allow_list import Commands
+from bridge.gates.keeper import CHANGED, Keeper, Kept, Proposal, Standing
 from bridge.projects.code import Code
 from bridge.projects.registry import Registry
-from bridge.projects.system import ALLOWED, HOLD, SETTLED, Missing, Paused, Plan, System, explained
-from bridge.projects.workbench import starter
-from bridge.store import MachineStore
-from bridge.tasks import spawn
+from bridge.projects.systems.system import ALLOWED, HOLD, SETTLED, Missing, Paused, Plan, System, explained
+from bridge.projects.systems.workbench import starter
+from bridge.repo import fetch
+from bridge.runtime.home import Home
+from bridge.runtime.store import MachineStore
+from bridge.runtime.tasks import spawn
 
 SOURCE = "project"
 RESTORED = "The code is as it was again."
@@ -138,7 +138,7 @@ class ProjectGates:
     def _ask(self, subject: Subject, plan: Plan) -> Ask:
         """The fingerprint also covers the folder and the code that would run."""
         system = self._find(subject.project) if subject.project else None
-        whole = gates.fingerprint(plan.ask.fingerprint, system and (system.root, system.approved))
+        whole = rules.fingerprint(plan.ask.fingerprint, system and (system.root, system.approved))
         names = {"who": plan.ask.who or subject.project, "project": subject.project}
         return plan.ask.but(**names, fingerprint=whole, proposal=subject.kind == "proposal")
 
@@ -185,7 +185,7 @@ class ProjectGates:
             title="needs your words",
             questions=(Question(text=question, free=True),),
             choices=(ANSWER, CANCEL),
-            fingerprint=gates.fingerprint(question),
+            fingerprint=rules.fingerprint(question),
         )
         return Plan(ask, act)
 
@@ -207,7 +207,7 @@ class ProjectGates:
             title="paused: run its changed code?",
             code="\n".join(rows),
             note="gonogo runs these files to read the project. Approve only if you expected the change.",
-            fingerprint=gates.fingerprint(code),
+            fingerprint=rules.fingerprint(code),
         )
         return Plan(ask, act)
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from bridge.errors import Problem
-from bridge.stamps import Stamp, stamp
+from bridge.api.errors import Problem
+from bridge.runtime.stamps import Stamp, stamp
 
 Code = dict[str, str]  # a digest for each file
 

@@ -4,12 +4,12 @@ import json
 import time
 from collections.abc import Sequence
 
-from bridge.interface import Notice
-from bridge.interface.projects import Happening
+from bridge.api.machine import Notice
+from bridge.api.projects import Happening
 from bridge.projects.cursor import Cursor, advance
-from bridge.projects.system import System
-from bridge.store import MachineStore
-from bridge.words import first_words
+from bridge.projects.systems.system import System
+from bridge.runtime.store import MachineStore
+from bridge.secrets.excerpts import first_words
 
 KEPT_EVENTS = 30
 TOLD_EVENTS = 100

@@ -7,17 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bridge import gates
-from bridge.errors import Problem
-from bridge.interface.projects import Happening
-from bridge.model import Value
+from bridge.api.errors import Problem
+from bridge.api.projects import Happening
+from bridge.api.roadmap import Snapshot
+from bridge.api.values import Value
+from bridge.gates import rules
 from bridge.projects.code import walk
 from bridge.projects.news import News
-from bridge.projects.system import System, explained
-from bridge.roadmap import Snapshot
-from bridge.stamps import stamp
-from bridge.store import MachineStore
-from bridge.tasks import log
+from bridge.projects.systems.system import System, explained
+from bridge.runtime.stamps import stamp
+from bridge.runtime.store import MachineStore
+from bridge.runtime.tasks import log
 
 SLOW_SECONDS = 3
 
@@ -42,7 +42,7 @@ def survey(system: System) -> Survey:
         else:
             folders.add(os.path.dirname(path))
             mark.append((path, stamp(path)))
-    return Survey(gates.fingerprint(mark), folders)
+    return Survey(rules.fingerprint(mark), folders)
 
 
 class Readings:

@@ -5,18 +5,18 @@ import json
 from pathlib import Path
 
 from bridge import config
-from bridge.errors import Problem
-from bridge.home import Home, short_path
-from bridge.interface import Notice
+from bridge.api.errors import Problem
+from bridge.api.machine import Notice
 from bridge.projects.code import Code
 from bridge.projects.cursor import Cursor
 from bridge.projects.news import News
-from bridge.projects.plain import PlainGit, top_of
-from bridge.projects.system import System
-from bridge.projects.systems import SYSTEMS
+from bridge.projects.systems.known import SYSTEMS
+from bridge.projects.systems.plain import PlainGit, top_of
+from bridge.projects.systems.system import System
+from bridge.runtime.home import Home, short_path
+from bridge.runtime.store import MachineStore
 from bridge.secrets import env_files
-from bridge.store import MachineStore
-from bridge.words import free_name
+from bridge.secrets.excerpts import free_name
 
 
 class Registry:

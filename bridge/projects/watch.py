@@ -6,14 +6,14 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from bridge.errors import Problem
+from bridge.api.errors import Problem
 from bridge.projects.approvals import ProjectGates
 from bridge.projects.news import News
 from bridge.projects.readings import Readings, survey
 from bridge.projects.registry import Registry
-from bridge.projects.system import Paused, System
-from bridge.stamps import stamp
-from bridge.tasks import log, spawn, wait
+from bridge.projects.systems.system import Paused, System
+from bridge.runtime.stamps import stamp
+from bridge.runtime.tasks import log, spawn, wait
 
 GLANCE_SECONDS = 2  # the safety net under file events, for logs and gates
 SURVEY_SECONDS = 60  # the same for states, and the pause before a failed reading is tried again

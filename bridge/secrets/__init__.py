@@ -3,11 +3,11 @@
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
-from bridge.model import IDENTIFIER, Value
-from bridge.screen import Screen
+from bridge.api.screen import Screen
+from bridge.api.values import IDENTIFIER, Value
 from bridge.secrets import known
 from bridge.secrets.finding import find
-from bridge.secrets.screens import mask_screen
+from bridge.secrets.on_screen import mask_screen
 
 MASK = "[masked]"
 

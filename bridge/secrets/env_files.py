@@ -9,8 +9,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from bridge.runtime.stamps import Stamp, stamp
 from bridge.secrets import known
-from bridge.stamps import Stamp, stamp
 
 LARGEST = 1 << 20
 MOST_VARIABLES = 1000  # of one file

@@ -6,9 +6,9 @@ A find never covers white space, quotes or shell operators, so its mask cannot s
 import re
 from collections.abc import Iterator
 
-from bridge.secrets import known, nearby, places, prose, settings, shapes, tables, values
+from bridge.secrets import appearance, assignments, known, nearby, positions, prose, shapes, tables
+from bridge.secrets.appearance import Span
 from bridge.secrets.unwrap import Unwrapped
-from bridge.secrets.values import Span
 
 MOST_REPEATED = 50
 _BETWEEN_OPERATORS = re.compile(r"""(?:[^\s;&|()<>"'`\\]|\\(?![\s"']))+""")
@@ -30,7 +30,9 @@ def _candidates(original: str) -> Iterator[Span]:
     text = unwrapped.text
     lower = text.encode("ascii", "replace").lower().decode()  # as long as the text, unlike str.lower
     found = [
-        span for finder in (settings, places, prose, tables, nearby) for span in finder.find(text, lower)
+        span
+        for finder in (assignments, positions, prose, tables, nearby)
+        for span in finder.find(text, lower)
     ]
     found = list(shapes.outside_public_keys(text, found)) if found else []
     found += [*_repeats(text, found), *shapes.find(text), *known.find(text)]
@@ -42,7 +44,7 @@ def _candidates(original: str) -> Iterator[Span]:
 def _repeats(text: str, found: list[Span]) -> Iterator[Span]:
     """What is a secret in one place is one wherever else it stands."""
     distinct = list(dict.fromkeys(text[start:end] for start, end in found))
-    for secret in filter(values.is_like_a_password, distinct[:MOST_REPEATED]):
+    for secret in filter(appearance.is_like_a_password, distinct[:MOST_REPEATED]):
         start = text.find(secret)
         while start >= 0:
             yield start, start + len(secret)

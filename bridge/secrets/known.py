@@ -9,9 +9,9 @@ from urllib.parse import quote, quote_plus, unquote
 
 from ahocorasick_rs import AhoCorasick
 
-from bridge.secrets import names, places, values
+from bridge.secrets import appearance, names, positions
+from bridge.secrets.appearance import Span
 from bridge.secrets.names import Strength
-from bridge.secrets.values import Span
 
 MOST_VALUES = 20_000  # past that, the oldest are forgotten
 SHORTEST, LONGEST = 6, 8000
@@ -77,19 +77,19 @@ def learn(variables: Mapping[str, str | None]) -> None:
 
 
 def _secrets_in(name: str, value: str) -> Iterator[str]:
-    for start, end in places.in_addresses(value):
+    for start, end in positions.in_addresses(value):
         yield from (value[start:end], unquote(value[start:end]))
     strength = names.strength(name.upper())
-    if strength is Strength.WEAK and not values.is_random(value):
+    if strength is Strength.WEAK and not appearance.is_random(value):
         return
-    if strength is Strength.SURE or (strength and values.is_like_a_password(value)):
+    if strength is Strength.SURE or (strength and appearance.is_like_a_password(value)):
         # The lines of a key may be shown one by one. Its first and last line say only what it is.
         yield from (line.strip() for line in value.split("\n") if not line.startswith("-----"))
 
 
 def _is_usual(value: str) -> bool:
-    is_short_word = len(value) < 8 and value.isalpha() and value.islower() and values.is_words(value)
-    return is_short_word or bool(_USUAL.fullmatch(value)) or values.stands_in(value)
+    is_short_word = len(value) < 8 and value.isalpha() and value.islower() and appearance.is_words(value)
+    return is_short_word or bool(_USUAL.fullmatch(value)) or appearance.stands_in(value)
 
 
 def _spellings(value: str) -> set[str]:

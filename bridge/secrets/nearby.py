@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from bridge.secrets import names, values
-from bridge.secrets.values import Span
+from bridge.secrets import appearance, names
+from bridge.secrets.appearance import Span
 
 REACH = 200  # characters before and after a mention
 _MENTION = re.compile(
@@ -36,7 +36,7 @@ def find(text: str, lower: str) -> Iterator[Span]:
         end = text.find("\n", mention.end(), mention.end() + REACH)
         searched = end if end >= 0 else min(mention.end() + REACH, len(text))
         for word in _WORD.finditer(text, start, searched + 1):
-            if mention.start() not in range(*word.span()) or not values.is_words(word[0]):
+            if mention.start() not in range(*word.span()) or not appearance.is_words(word[0]):
                 yield from _if_a_password(text, *word.span())
         if call := _SIGNS_WITH.search(text, mention.start(), searched):
             yield call.span(1)
@@ -50,7 +50,7 @@ def find(text: str, lower: str) -> Iterator[Span]:
             yield from (
                 it.span(1)
                 for it in entries
-                if values.is_like_a_password(it[1]) and not values.stands_in(it[1])
+                if appearance.is_like_a_password(it[1]) and not appearance.stands_in(it[1])
             )
 
 
@@ -69,5 +69,5 @@ def _if_a_password(text: str, start: int, end: int) -> Iterator[Span]:
     word = text[start:end].rstrip(".")
     if word.startswith("Bearer"):  # a screen's lines were joined, and another reading finds the token
         return
-    if values.is_plainly_a_password(word) and not names.introduces_something_public(text, start):
+    if appearance.is_plainly_a_password(word) and not names.introduces_something_public(text, start):
         yield start, start + len(word)

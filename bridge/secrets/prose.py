@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from bridge.secrets import names, values
+from bridge.secrets import appearance, names
+from bridge.secrets.appearance import Span
 from bridge.secrets.names import Strength
-from bridge.secrets.values import Span
 
 _MENTION = re.compile(
     r"(?:pass(?:w(?:or)?d|phrase|code)|secret|token|key|credentials|log ?in|logged in|sign ?in)"
@@ -73,18 +73,18 @@ def _on_the_next_line(text: str, rest: str, offset: int, strength: Strength) -> 
 
 def _is_secret(value: str, strength: Strength, is_direct: bool) -> bool:
     if (
-        values.stands_in(value)
-        or values.is_translated(value)
+        appearance.stands_in(value)
+        or appearance.is_translated(value)
         or re.fullmatch(r"[0-9a-f]{7,12}|.*=[^=].*|[\w-]+:.*", value)
     ):
         return False
     if strength is Strength.WEAK:
-        return values.is_random(value, 20) and values.is_like_a_password(value)
-    if values.is_like_a_password(value):
-        return not values.is_words(value) or values.is_plainly_a_password(value) or is_direct
+        return appearance.is_random(value, 20) and appearance.is_like_a_password(value)
+    if appearance.is_like_a_password(value):
+        return not appearance.is_words(value) or appearance.is_plainly_a_password(value) or is_direct
     return (
         is_direct
         and strength is Strength.SURE
         and not re.search(r"[._/(]", value)
-        and not values.names_a_variable(value)
+        and not appearance.names_a_variable(value)
     )

@@ -4,8 +4,8 @@ import re
 from bisect import bisect
 from collections.abc import Iterable, Iterator
 
-from bridge.secrets import names, values
-from bridge.secrets.values import Span
+from bridge.secrets import appearance, names
+from bridge.secrets.appearance import Span
 
 _TOKEN = re.compile(
     r"""(?<![A-Za-z0-9])(?:
@@ -97,7 +97,11 @@ def _unnamed(text: str, rooms: list[tuple[int, int]]) -> Iterator[tuple[int, int
                 if rest := _LAST_LINE.match(text, run.end()):
                     yield rest.span(1)
             last = start, run.end()
-        elif (bare := _BARE.fullmatch(word)) and values.is_random(bare[1]) and not _holds_a_known_kind(word):
+        elif (
+            (bare := _BARE.fullmatch(word))
+            and appearance.is_random(bare[1])
+            and not _holds_a_known_kind(word)
+        ):
             start += bare.start(1)
             has_both_cases = not (bare[1].islower() or bare[1].isupper() or bare[1].isdigit())
             if has_both_cases and not names.introduces_something_public(text, start):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
-from bridge.secrets import names, values
+from bridge.secrets import appearance, names
+from bridge.secrets.appearance import Span
 from bridge.secrets.names import Strength
-from bridge.secrets.values import Span
 
 LONGEST_LINE = 2000
 _BARS = re.compile(r"(?:^|(?<= ))\||\|(?= |$)|(?<=\w)\|(?=\w)")
@@ -60,7 +60,7 @@ def _cells(line: str, offset: int, separator: re.Pattern[str]) -> list[_Cell]:
 
 
 def _is_a_heading(cell: _Cell) -> bool:
-    return not cell.text or bool(_LABEL.fullmatch(cell.text) and not values.is_like_a_password(cell.text))
+    return not cell.text or bool(_LABEL.fullmatch(cell.text) and not appearance.is_like_a_password(cell.text))
 
 
 def _strength(cell: _Cell) -> Strength:
@@ -100,9 +100,9 @@ def _below(
 
 
 def _is_secret(value: str, strength: Strength, is_its_value: bool) -> bool:
-    if len(value) < 4 or " " in value or values.stands_in(value):
+    if len(value) < 4 or " " in value or appearance.stands_in(value):
         return False
     if strength is Strength.WEAK:
-        return values.is_random(value) and not value.startswith(("AAAA", "SHA256:"))
-    is_plain = value.isalnum() and not values.names_a_variable(value)
-    return values.is_like_a_password(value) or (is_its_value and strength is Strength.SURE and is_plain)
+        return appearance.is_random(value) and not value.startswith(("AAAA", "SHA256:"))
+    is_plain = value.isalnum() and not appearance.names_a_variable(value)
+    return appearance.is_like_a_password(value) or (is_its_value and strength is Strength.SURE and is_plain)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 
-from bridge.secrets.values import Span
+from bridge.secrets.appearance import Span
 
 _WRAPPING = re.compile(
     r"""\\(?:\r?\n[ \t]*|\\{0,6}["'/]|r\\n|n)|\x1b\[[\d;]*m|&(?:quot|#34|amp);| [`^]\r?\n"""

@@ -7,10 +7,10 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bridge.errors import Problem
+from bridge.api.errors import Problem
+from bridge.runtime.stamps import stamp
 from bridge.shell import calls, programs
 from bridge.shell.calls import Call, take_options
-from bridge.stamps import stamp
 
 HASHED_BYTES = 1 << 20  # a larger file is a compiled program, and hashing one would hold up its card
 _SCRIPT_NAME = re.compile(r".+\.(sh|bash|zsh|fish|py|rb|pl|php|[cm]?[jt]s|lua|go|ps1|sql|awk|mk|jar|exs)")

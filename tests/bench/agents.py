@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 
 from bot.demo.sandbox import eventually
-from bridge.home import Home
-from bridge.store import MachineStore
+from bridge.runtime.home import Home
+from bridge.runtime.store import MachineStore
 from tests.bench.samples import prose
 from tests.bench.stopwatch import long_log, report
 from tests.real import agents

@@ -10,9 +10,9 @@ import psutil
 
 from bot.demo import project
 from bot.demo.sandbox import eventually
-from bridge.home import Home
 from bridge.projects.registry import Registry
-from bridge.store import MachineStore
+from bridge.runtime.home import Home
+from bridge.runtime.store import MachineStore
 from tests.support.projects import write
 from tests.support.world import World
 

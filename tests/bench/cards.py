@@ -5,8 +5,8 @@ import time
 from contextlib import closing
 from statistics import median
 
-from bridge.client import Call
-from bridge.home import Home
+from bridge.ipc.client import Call
+from bridge.runtime.home import Home
 from tests.bench.pictures import put_on
 from tests.bench.samples import noise, prose, source
 from tests.bench.stopwatch import Stopwatch

@@ -9,9 +9,9 @@ from contextlib import closing
 
 from bot import audit
 from bot.demo.sandbox import eventually
-from bridge.home import Home
-from bridge.interface import Notice
-from bridge.store import MachineStore
+from bridge.api.machine import Notice
+from bridge.runtime.home import Home
+from bridge.runtime.store import MachineStore
 from tests.bench.core import rest_agents
 from tests.bench.samples import prose, screen, source
 from tests.bench.stopwatch import report

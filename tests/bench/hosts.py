@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing
 import psutil
 
 from bot.demo.sandbox import eventually
-from bridge.client import Call
+from bridge.ipc.client import Call
 from tests.real.sshd import SshSite
 
 AGENTS = 10

@@ -4,25 +4,27 @@ import gc
 import time
 import tracemalloc
 
-from bridge import files, gates, secrets
-from bridge.agents import KINDS
-from bridge.model import Ask
-from bridge.projects import gbln
-from bridge.screen import parse
-from renderers import markdown
-from renderers.message import split
+from bridge import secrets
+from bridge.agents.kinds.known import KINDS
+from bridge.api.screen import parse
+from bridge.api.values import Ask
+from bridge.gates import rules
+from bridge.projects.systems import gbln
+from bridge.repo import file_check
+from renderers.text import markdown
+from renderers.text.message import split
 
 REPLY = "## Step\n\n- Changed `load(path)` so that the **token** is read once.\n\n```py\nkey = f(x)\n```\n\n"
 HOOK = '{"hook_event_name": "PermissionRequest", "tool_name": "Bash", "tool_input": {"command": "%s"}}'
 JOBS = {  # what is done to how many copies of which text
     "a reply, masked and split": (lambda text: split(markdown.render(secrets.mask(text))), 120, REPLY),
     "a command, judged": (
-        lambda text: gates.as_shown(Ask(title="", code=text, runs=True, fingerprint=""), 0),
+        lambda text: rules.as_shown(Ask(title="", code=text, runs=True, fingerprint=""), 0),
         50,
         "git add -A && rm -r build && make; ",
     ),
     "a hook's payload": (lambda text: KINDS[0].read_hook(HOOK % text), 20_000, "echo one two three; "),
-    "a file, checked": (lambda text: files.check("a.log", text.encode()), 10_000, REPLY),
+    "a file, checked": (lambda text: file_check.check("a.log", text.encode()), 10_000, REPLY),
     "a screen's dump": (parse, 1000, "\x1b[1;32mok\x1b[0m a line of a test run, with some colour in it\n"),
     "GBLN": (lambda text: gbln.loads(f"[{text}]"), 1000, "{id<u32>(7) name<s32>(a held action)}\n"),
 }

@@ -5,9 +5,9 @@ import time
 from contextlib import closing
 from statistics import median
 
-from bridge.screen import Screen, parse
-from bridge.secrets.screens import mask_screen
-from renderers import terminal
+from bridge.api.screen import Screen, parse
+from bridge.secrets.on_screen import mask_screen
+from renderers.images import terminal
 from tests.bench import peer
 from tests.bench.samples import coloured, noise, screen, source_lines
 from tests.real import agents

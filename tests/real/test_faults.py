@@ -13,8 +13,9 @@ import pytest
 
 from bot.demo.botapi import ApiError
 from bot.demo.sandbox import eventually
-from bridge import client, keeper
-from bridge.home import Home
+from bridge.gates import keeper
+from bridge.ipc import client
+from bridge.runtime.home import Home
 from tests.support.faults import Faulty, intercept
 
 

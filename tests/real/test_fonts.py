@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from renderers.colours import PALETTE, PAPER
+from renderers.images.colours import PALETTE, PAPER
 from tests.test_screen import cells, colours
 
 SHARE = Path(".cache/fonts/usr/share").absolute()

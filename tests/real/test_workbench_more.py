@@ -7,8 +7,8 @@ import pytest
 from bot.demo import project
 from bot.demo.project import QUESTION, STORY
 from bot.demo.sandbox import eventually
-from bridge.home import Home
-from bridge.store import MachineStore
+from bridge.runtime.home import Home
+from bridge.runtime.store import MachineStore
 from tests.real import dw_program
 from tests.support import projects
 from tests.support.projects import answer, status_of, workbench, write

@@ -21,18 +21,19 @@ ROOT, OPTIONS = Path(sys.argv[1]), sys.argv[2:]
 sys.path.append(str(Path(__file__).parents[2]))
 
 import bot.store  # noqa: E402
-import bridge.store  # noqa: E402
+import bridge.runtime.store  # noqa: E402
 from bot import app  # noqa: E402
 from bot.chat.router import Router  # noqa: E402
 from bot.cli.main import main  # noqa: E402
 from bot.telegram.budget import Budget  # noqa: E402
 from bot.telegram.poll import Poller  # noqa: E402
 from bot.telegram.sender import Sender  # noqa: E402
-from bridge import commands, process  # noqa: E402
-from bridge.agents.typist import Typist  # noqa: E402
-from bridge.home import Home  # noqa: E402
-from bridge.keeper import Keeper  # noqa: E402
-from bridge.tmux import guarded  # noqa: E402
+from bridge.agents.drivers.terminal.tmux import guarded  # noqa: E402
+from bridge.agents.drivers.terminal.typist import Typist  # noqa: E402
+from bridge.gates import allow_list  # noqa: E402
+from bridge.gates.keeper import Keeper  # noqa: E402
+from bridge.runtime import process  # noqa: E402
+from bridge.runtime.home import Home  # noqa: E402
 from tests.support.launch import move_the_clock  # noqa: E402
 
 
@@ -69,7 +70,7 @@ def add_crash_points():
         return not queued.key.startswith("board:")
 
     wrap(Poller, "_keep", "fetched", "stored", when=lambda poller, updates: updates)
-    wrap(commands, "_run", "claimed", "finished")
+    wrap(allow_list, "_run", "claimed", "finished")
     wrap(process._Collector, "connection_made", "started", when=lambda child, _: child.keep < 1 << 20)
     wrap(guarded, "paste", "claimed", "started")
     wrap(Typist, "_submit", after="finished")
@@ -92,11 +93,11 @@ def take_out_the_markers():
 
 
 def forget_quickly():
-    bot.store.KEEP_SECONDS = bot.store.AUDIT_SECONDS = bridge.store.KEEP_SECONDS = 60
+    bot.store.KEEP_SECONDS = bot.store.AUDIT_SECONDS = bridge.runtime.store.KEEP_SECONDS = 60
     together = app.together
 
     async def prune():
-        stores = bot.store.BotStore(Home.find()), bridge.store.MachineStore(Home.find())
+        stores = bot.store.BotStore(Home.find()), bridge.runtime.store.MachineStore(Home.find())
         while True:
             await asyncio.sleep(5)
             for store in stores:

@@ -10,8 +10,8 @@ import psutil
 
 from bot.demo.sandbox import eventually
 from bot.hosts.store import HostStore
-from bridge.home import Home
-from bridge.link import detached
+from bridge.ipc.link import host_process
+from bridge.runtime.home import Home
 from tests.support.world import World
 
 # In place of ssh: runs the command in the environment of the world that the destination names.
@@ -77,7 +77,7 @@ class Site(World):
         (self.home / "unplugged").unlink()
 
     def crash(self):
-        pid = int(detached.mark(Home.inside(self.chat_home)).read_text().split()[0])
+        pid = int(host_process.mark(Home.inside(self.chat_home)).read_text().split()[0])
         os.kill(pid, signal.SIGKILL)
 
     def close(self):

@@ -18,9 +18,9 @@ from bot import app, running
 from bot.cli.main import main
 from bot.hosts.link import Link
 from bot.settings import Settings, take_token
-from bridge.home import Home
-from bridge.link import sockets
-from bridge.link.wire import Broken, Hello, Wire
+from bridge.ipc.link import sockets
+from bridge.ipc.link.wire import Broken, Hello, Wire
+from bridge.runtime.home import Home
 
 
 def move_the_clock(root):

@@ -9,8 +9,8 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 
-from bridge.client import Call
-from bridge.home import Home
+from bridge.ipc.client import Call
+from bridge.runtime.home import Home
 from tests.support.world import Desk
 
 AGENT = """

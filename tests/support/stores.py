@@ -5,12 +5,12 @@ from contextlib import closing
 from pathlib import Path
 
 import bot.store
-import bridge.store
+import bridge.runtime.store
 from bot.demo.sandbox import eventually
 from tests.support.faults import Faulty
 
 SAMPLES = Path(__file__).parent.parent / "stores"
-MIGRATIONS = {"bot": bot.store.MIGRATIONS, "machine": bridge.store.MIGRATIONS}
+MIGRATIONS = {"bot": bot.store.MIGRATIONS, "machine": bridge.runtime.store.MIGRATIONS}
 
 
 def leave_something_in_the_tables(world):

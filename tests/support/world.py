@@ -15,7 +15,7 @@ from bot import pairing
 from bot.demo.phone import Phone
 from bot.demo.sandbox import GONOGO, Sandbox, eventually
 from bot.store import BotStore
-from bridge.home import Home
+from bridge.runtime.home import Home
 from tests.support.warm import Warm
 
 HERE = Path(__file__).parent

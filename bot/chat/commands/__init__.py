@@ -1,0 +1,1 @@
+"""The chat's commands, a file for each family."""

@@ -1,0 +1,60 @@
+"""When the phone may ring: `/mute`, `quiet_hours`, and the one reminder."""
+
+import asyncio
+import re
+import time
+
+from bot.chat import cards, destinations
+from bot.chat.context import Chat, Command, Interaction
+from bot.telegram.outbox import Rank
+from bridge import config
+from bridge.api.errors import Refused
+from bridge.config.agents import within
+from renderers.text.cards import reminder
+from renderers.text.message import command, moment, plain
+
+LONGEST_MUTE = 30 * 86400
+_UNITS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
+_LENGTH = r"(\d{1,5}(?:[.,]\d+)?) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|)"
+
+
+def is_quiet(chat: Chat) -> bool:
+    now = time.localtime(time.time())
+    hours = config.current(chat.home.config).quiet_hours
+    return chat.store.get("muted-until", 0) > time.time() or within(hours, now.tm_hour * 60 + now.tm_min)
+
+
+async def mute(chat: Chat, interaction: Interaction, arguments: str) -> None:
+    length = re.fullmatch(_LENGTH, arguments.lower(), re.ASCII)
+    seconds = float(length[1].replace(",", ".")) * _UNITS[length[2][:1] or "h"] if length else 0
+    if seconds > LONGEST_MUTE or not (length or arguments.lower() in ("", "off")):
+        raise Refused("Write a time of up to 30 days, such as /mute 30m or /mute 2h, or /mute off.")
+    if arguments:
+        chat.store.set("muted-until", time.time() + seconds)
+    until = chat.store.get("muted-until", 0)
+    buttons = [command(it, "mute", it) for it in ("30m", "2h", "8h", "1d")]
+    if until > time.time():
+        words = f"Muted until {moment(until)}. Cards still arrive, without a sound."
+        chat.say(plain(words, [[command("Unmute", "mute", "off")], buttons]))
+    else:
+        words = "These are your quiet hours." if is_quiet(chat) else "Sound is on."
+        chat.say(plain(f"{words} Mute for:", [buttons]))
+
+
+async def keep_reminding(chat: Chat) -> None:
+    query = "UPDATE cards SET remind_at = NULL WHERE remind_at < ? RETURNING id"
+    while True:
+        await asyncio.sleep(1)
+        if not chat.store.one("SELECT 1 FROM cards WHERE remind_at < ?", time.time()):
+            continue
+        with chat.store.transaction():
+            due = [
+                card.gate
+                for (it,) in chat.store.run(query, time.time()).fetchall()
+                for card in cards.open_cards(chat, it)
+            ]
+            there = destinations.of_ask(chat, due[0].ask) if len(due) == 1 else chat
+            there.say(reminder(due), rank=Rank.CARD)
+
+
+COMMANDS = {"mute": Command(mute, "[2h|off]", "No sound for a while")}

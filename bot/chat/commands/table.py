@@ -1,0 +1,66 @@
+"""The chat's commands. This one table makes the menu, the help and the dispatch."""
+
+import time
+
+from bot.chat import cards
+from bot.chat.commands import agents, changes, locking, projects, proposals, screens, sound, steering, topics
+from bot.chat.context import Chat, Command, Interaction, Taps
+from bot.chat.input import delivery
+from renderers.text import lists
+from renderers.text.message import Message, advice, bold, command, lines, one_line
+
+
+async def status(chat: Chat, interaction: Interaction, arguments: str) -> None:
+    overview, lease = await chat.look(), chat.lease
+    if lease is None:
+        binding = "No agent is bound"
+    else:
+        name = one_line(lease.name)
+        binding = (
+            f"The binding to {name} has lapsed" if lease.lapsed(time.time()) else f"Your text goes to {name}"
+        )
+    chat.say(lists.status(overview, agents.bound(chat), binding))
+
+
+async def inbox(chat: Chat, interaction: Interaction, arguments: str) -> None:
+    chat.say(lists.inbox((await chat.look()).gates))
+
+
+async def explain(chat: Chat, interaction: Interaction, arguments: str) -> None:
+    spans = lines(
+        bold("Decisions arrive here as cards. Tap to answer, or reply to a card to fill in its text."),
+        *(advice(f"/{name} {it.arguments}".rstrip() + f" · {it.about}") for name, it in COMMANDS.items()),
+        "Any other text or /command is typed to the bound agent. To send it /status, write //status.",
+    )
+    chat.say(Message(spans, [[command("Status", "status"), command("Agents", "agents")]]))
+
+
+async def run(chat: Chat, interaction: Interaction, name: str, arguments: str) -> None:
+    await COMMANDS[name].run(chat, interaction, arguments)
+
+
+COMMANDS = {
+    "status": Command(status, "", "Everything at a glance"),
+    "inbox": Command(inbox, "", "What waits for you"),
+    **agents.COMMANDS,
+    **steering.COMMANDS,
+    **screens.COMMANDS,
+    **changes.COMMANDS,
+    **projects.COMMANDS,
+    **proposals.COMMANDS,
+    **sound.COMMANDS,
+    **topics.COMMANDS,
+    **locking.COMMANDS,
+    "help": Command(explain, "", "How this works"),
+}
+TAPS: Taps = {
+    "command": run,
+    **cards.TAPS,
+    **delivery.TAPS,
+    **steering.TAPS,
+    **topics.TAPS,
+    **locking.TAPS,
+    **screens.TAPS,
+    **projects.TAPS,
+    **proposals.TAPS,
+}

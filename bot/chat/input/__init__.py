@@ -1,0 +1,1 @@
+"""The owner's words and files on their way to an agent."""

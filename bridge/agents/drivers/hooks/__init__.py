@@ -1,0 +1,1 @@
+"""An agent's hooks: putting them in place, and hearing from them."""

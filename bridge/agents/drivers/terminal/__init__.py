@@ -1,0 +1,1 @@
+"""An agent's tmux pane: reading its screen, and guarded keys and pastes."""

@@ -1,0 +1,84 @@
+"""Carries out a prompt's steps, each key guarded by the dialog that it is for."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from bridge.agents.drivers.terminal.tmux import guarded, panes
+from bridge.agents.kinds.kind import Step, Stroke
+from bridge.agents.running import Running
+from bridge.api.errors import Problem
+from bridge.api.screen import Screen
+
+T = TypeVar("T")
+NOT_ON_SCREEN = "That is not on the agent's screen. If another prompt is ahead of it, answer that first."
+
+
+async def until(
+    running: Running, look: Callable[[Screen], T | None], seconds: float
+) -> tuple[Screen, T | None]:
+    """The first screen on which `look` finds something, or else the last one."""
+    deadline, pause = time.monotonic() + seconds, 0.005
+    while True:
+        screen = await panes.capture(running.pane)
+        if (found := look(screen)) or time.monotonic() > deadline:
+            return screen, found
+        await asyncio.sleep(pause)
+        pause = min(pause * 1.5, 0.1)
+
+
+async def send(running: Running, screen: Screen, stroke: Stroke) -> bool:
+    guard = guarded.Guard(screen, stroke.rows)
+    if not running.in_foreground():
+        return False
+    if stroke.paste:
+        return await guarded.paste(running.pane, guard, stroke.paste)
+    return await guarded.press(running.pane, guard, *stroke.keys)
+
+
+async def interrupt(running: Running) -> bool:
+    for _ in range(5):  # a working agent's cursor moves
+        if await send(running, await panes.capture(running.pane), Stroke((running.kind.interrupt_key,))):
+            return True
+    return False
+
+
+async def until_listening(running: Running, step: Step) -> None:
+    """An answer must not be repeated, but an arrow may be: move the pointer down, and back."""
+    for key in ("Down", "Up"):
+        for _ in range(3):
+            screen, stroke = await until(running, step, 1)
+            if stroke is None:
+                return
+            is_sent = await send(running, screen, Stroke((key,), stroke.rows))
+            if is_sent and (await until(running, screen.__ne__, 2))[1]:
+                break
+
+
+async def play(running: Running, steps: Sequence[Step], still_open: Callable[[], bool]) -> bool:
+    """False if it got only part of the way. `Problem` means that nothing but the pointer was moved."""
+    begun = False
+    for number, step in enumerate(steps):
+        for _ in range(60):
+            screen, stroke = await until(running, step, 3)
+            if stroke is None or not (begun or still_open()):
+                break
+            if not (stroke.keys or stroke.paste):
+                break
+            if not await send(running, screen, stroke):
+                continue
+            begun = begun or not stroke.again
+            if stroke.again or number < len(steps) - 1:
+                await until(running, lambda now, before=screen: now != before, 1)  # type: ignore[misc]
+            if stroke.paste:
+                await asyncio.sleep(running.kind.enter_pause)
+            if not stroke.again:
+                break
+        else:
+            stroke = None
+        if not begun:
+            raise Problem("The agent's screen changed, so it was not answered. See /screen.")
+        if stroke is None:
+            return False
+    return True

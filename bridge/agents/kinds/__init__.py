@@ -1,0 +1,1 @@
+"""What gonogo knows of each kind of agent."""

@@ -1,0 +1,173 @@
+"""Claude Code's hook input as signals, and decisions as its hook output."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from bridge.agents.drivers.terminal.menus import ALLOW
+from bridge.agents.kinds import questions
+from bridge.agents.kinds.claude import permission_dialog
+from bridge.agents.kinds.kind import Announced, CallEnded, Heard, Prompt, Replied, Signal, Step, Submitted
+from bridge.api.values import APPROVE, Ask, Choice, Decision
+from bridge.gates import rules
+
+EVENTS: Mapping[str, int] = {
+    "SessionStart": 5,
+    "UserPromptSubmit": 5,
+    "PermissionRequest": 86400,
+    "PostToolUse": 5,
+    "PostToolUseFailure": 5,
+    "Stop": 5,
+    "StopFailure": 5,
+}
+
+DENY = Choice(id="deny", label="Deny", past="Denied", tone="stop", takes_reason=True)
+REJECT_PLAN = DENY.but(label="Reject", past="Rejected")
+QUESTION, PLAN = "AskUserQuestion", "ExitPlanMode"
+ACCEPTS_EDITS = "Accept all file edits and common file commands without asking"
+ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
+
+
+class _Payload(BaseModel):
+    hook_event_name: str
+    session_id: str = ""
+    background_tasks: list[dict[str, Any]] = []
+    agent_id: str = ""  # set when a sub-agent is speaking
+    prompt: str = ""
+    last_assistant_message: str | None = None
+    tool_name: str = ""
+    tool_input: dict[str, Any] = {}
+    permission_suggestions: list[dict[str, Any]] | None = None
+
+    @property
+    def call(self) -> str:
+        # A request has no call id, and the input of a question or a plan changes once it is answered.
+        given = None if self.tool_name in (QUESTION, PLAN) else self.tool_input
+        return rules.fingerprint(self.agent_id, self.tool_name, given)
+
+
+def read(text: str) -> Heard:
+    payload = _Payload.model_validate_json(text)
+    return Heard(payload.session_id, "", _signals(payload))
+
+
+def _signals(payload: _Payload) -> list[Signal]:
+    reply, given = payload.last_assistant_message or "", payload.tool_input
+    match payload.hook_event_name:
+        case "UserPromptSubmit":
+            return [Submitted(payload.prompt)]
+        case "PermissionRequest" if payload.agent_id:
+            # A background sub-agent shows no dialog at the desk until its hook has exited.
+            prompt = replace(_prompt(payload), to_hook=None)
+            shows = partial(permission_dialog.permission_key, payload.tool_name, given, ALLOW.id)
+            return [Announced(payload.call, lambda screen, _: prompt if shows(screen) else None, True)]
+        case "PermissionRequest":
+            return [_prompt(payload)]
+        case "PostToolUse" | "PostToolUseFailure":
+            what = given.get("description") or Path(str(given.get("file_path", ""))).name
+            return [CallEnded(payload.call, f"{payload.tool_name} {what}".strip())]
+        case "Stop":
+            # A sub-agent's end starts another turn. A server left running in the background has none.
+            waits = any("agent" in str(task.get("type")) for task in payload.background_tasks)
+            return [Replied(reply, "goes on" if waits else "done")]
+        case "StopFailure":
+            return [Replied(reply, "failed")]
+    return []
+
+
+def _prompt(payload: _Payload) -> Prompt:
+    tool, given = payload.tool_name, payload.tool_input
+    grants = [ACCEPT_EDITS] if tool == PLAN else payload.permission_suggestions or []
+    shown: dict[str, Any]
+    if tool == QUESTION:
+        asking = questions.read("Claude", given)
+        shown = {"title": "asks", "questions": asking.questions, "choices": asking.choices}
+    elif tool == PLAN:
+        choices = (APPROVE, REJECT_PLAN, *_always("Approve and accept edits…", grants))
+        shown = {"title": "has a plan", "text": given.get("plan", ""), "choices": choices}
+    elif payload.agent_id:  # a key can say neither why nor "always"
+        shown = {**_tool(tool, given), "choices": (ALLOW, DENY.but(takes_reason=False))}
+    else:
+        shown = {**_tool(tool, given), "choices": (ALLOW, DENY, *_always("Always…", grants))}
+    speaker = "Claude's sub-agent" if payload.agent_id else "Claude"
+    shown["title"] = f"{speaker} {shown['title']}"
+    ask = Ask(fingerprint=rules.fingerprint(tool, given, grants), **shown)
+
+    def to_keys(decision: Decision) -> list[Step]:
+        return [partial(permission_dialog.permission_key, tool, given, decision.choice)]
+
+    to_hook = partial(_answer, payload, ask, grants)
+    return Prompt(ask, payload.call, to_hook, None if tool in (QUESTION, PLAN) else to_keys)
+
+
+def _tool(tool: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every part of the input is shown: what has no place of its own is listed after the rest."""
+    rest = dict(given)
+    shown: dict[str, Any] = {"title": f"wants to use {tool}"}
+    match tool, given:
+        case "Bash", {"command": str()}:
+            note = str(rest.pop("description", ""))
+            shown = {"title": "wants to run", "code": rest.pop("command"), "runs": True, "note": note}
+        case "Edit", {"file_path": str(), "old_string": str(), "new_string": str()}:
+            old, new = rest.pop("old_string").split("\n"), rest.pop("new_string").split("\n")
+            change = "\n".join([f"- {line}" for line in old] + [f"+ {line}" for line in new])
+            shown = {"title": "wants to edit", "text": rest.pop("file_path"), "code": change}
+        case "Write", {"file_path": str(), "content": str()}:
+            shown = {"title": "wants to write", "text": rest.pop("file_path"), "code": rest.pop("content")}
+    listed = "\n".join(
+        f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in rest.items()
+        if value is not False or "code" not in shown
+    )
+    if "code" not in shown:
+        return {**shown, "code": listed, "runs": True}
+    return {**shown, "text": "\n".join(filter(None, [shown.get("text"), listed]))}
+
+
+def _always(label: str, grants: list[dict[str, Any]]) -> tuple[Choice, ...]:
+    """Worded from what would be sent, which can be more than the desk's own label says."""
+    words = "\n".join(map(_grant, grants))
+    return (Choice(id="always", label=label, past="Allowed from now on", grant=words),) if grants else ()
+
+
+def _grant(grant: Mapping[str, Any]) -> str:
+    scopes = {
+        "session": "for this session",
+        "localSettings": "in this project, for good",
+        "projectSettings": "in this project's shared settings, for good",
+        "userSettings": "in every project, for good",
+    }
+    scope = scopes.get(grant.get("destination", ""), f"in {grant.get('destination')}")
+    match grant:
+        case {"type": "addRules", "behavior": "allow", "rules": list(rules)}:
+            what = [f"{rule['toolName']}({rule.get('ruleContent', '*')})" for rule in rules]
+            return f"Allow without asking, {scope}: {', '.join(what)}"
+        case {"type": "addDirectories", "directories": list(folders)}:
+            return f"Give access, {scope}, to: {', '.join(folders)}"
+        case {"type": "setMode", "mode": "acceptEdits"}:
+            return f"{ACCEPTS_EDITS}, {scope}"
+    return json.dumps(grant, ensure_ascii=False)
+
+
+def _answer(payload: _Payload, ask: Ask, grants: list[dict[str, Any]], decision: Decision) -> str:
+    verdict: dict[str, Any] = {"behavior": "allow"}
+    if decision.choice == DENY.id:
+        # With a reason the agent reads it and goes on. Without one it stops, as on "No" at the desk.
+        message = decision.reason or "The user said no."
+        verdict = {"behavior": "deny", "message": message, "interrupt": not decision.reason}
+    elif payload.tool_name == QUESTION:
+        pairs = zip(ask.questions, decision.answers, strict=True)
+        answers = {question.text: rules.in_words(question, answer) for question, answer in pairs}
+        verdict["updatedInput"] = {**payload.tool_input, "answers": answers}
+    elif payload.tool_name == PLAN:
+        verdict["updatedInput"] = payload.tool_input  # a bare "allow" is ignored for plans
+        # Otherwise it goes back to the mode before Plan, which Shift-Tab makes "accept edits".
+        verdict["updatedPermissions"] = [{**ACCEPT_EDITS, "mode": "default"}]
+    if decision.choice == "always":
+        verdict["updatedPermissions"] = grants
+    return json.dumps({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": verdict}})

@@ -1,0 +1,49 @@
+"""Finds Claude Code's permission dialog for one tool call on the screen."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from bridge.agents.kinds.kind import Stroke, squeezed
+from bridge.api.screen import Screen
+
+
+def _rules(lines: list[str], character: str) -> list[int]:
+    return [row for row, line in enumerate(lines) if line.startswith(character * 3)]
+
+
+def permission_key(tool: str, given: Mapping[str, Any], choice: str, screen: Screen) -> Stroke | None:
+    """The digit for a plain yes or no, if the dialog on the screen is about this very call."""
+    lines = screen.lines()
+    top = max(_rules(lines, "─"), default=len(lines))  # under a draft, this is the input box
+    dialog = lines[top + 1 :]
+    dashes = _rules(dialog, "╌")
+    if not any(line.lstrip().startswith("Do you want to") for line in dialog):
+        return None
+    body = squeezed("".join(dialog[dashes[0] + 1 : dashes[-1]])) if dashes else ""
+    head = squeezed("".join(dialog[: dashes[0] if dashes else None]))
+    if tool == "Bash":
+        matches = head.startswith("Bashcommand") and body == squeezed(str(given.get("command")))
+    elif tool in ("Edit", "Write"):
+        texts = [squeezed(given[it]) for it in ("old_string", "new_string", "content") if it in given]
+        # Under its heading stands the path, from the project's folder on.
+        path = squeezed("".join(dialog[1 : dashes[0]])).lstrip("./") if dashes else ""
+        is_file = path and f"/{squeezed(str(given.get('file_path')))}".endswith(f"/{path}")
+        matches = bool(is_file) and all(_in_order(text, body) for text in texts)
+    else:
+        values = [squeezed(value) for value in given.values() if isinstance(value, str)]
+        is_other = not re.match(r"Bashcommand|(Edit|Create|Overwrite)file", head)
+        matches = is_other and bool(values) and all(it in squeezed("".join(dialog)) for it in values)
+    # "No" has no fixed digit, and its neighbour switches prompts off.
+    label = "No" if choice == "deny" else "Yes"
+    options = "\n".join(dialog[dashes[-1] if dashes else 0 :])
+    digit = re.search(rf"^[ ❯]+(\d)\. {label}(?: *$|, and tell)", options, re.MULTILINE)
+    if not (matches and digit and choice in ("allow", "deny")):
+        return None
+    return Stroke((digit[1],), [row for row in range(top + 1, len(lines)) if "╌" not in lines[row]][:40])
+
+
+def _in_order(wanted: str, seen: str) -> bool:
+    """A diff has line numbers and signs in between the characters of the new text."""
+    remaining = iter(seen)
+    return all(character in remaining for character in wanted)

@@ -1,0 +1,252 @@
+"""Codex CLI, as measured on version 0.177.4. Its dialog shows only after the hook has exited."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from bridge.agents.drivers.terminal import menus
+from bridge.agents.drivers.terminal.dialogs import Dialog
+from bridge.agents.kinds import questions, transcripts
+from bridge.agents.kinds.kind import (
+    Activity,
+    Announced,
+    CallEnded,
+    Glimpse,
+    Heard,
+    InputBox,
+    Kind,
+    Mode,
+    Prompt,
+    PutOff,
+    Replied,
+    Signal,
+    Step,
+    Stroke,
+    Submitted,
+    ruled_box,
+    squeezed,
+)
+from bridge.api.screen import Screen
+from bridge.api.values import Answer, Ask, Decision
+from bridge.gates import rules
+
+_EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "Stop",
+    "Interrupt",
+)
+_TAKE_A_VALUE = {"-c", "-m", "-p", "-C", "-s", "-a", "-i", "--config", "--model", "--profile", "--cd"}
+_TAKE_A_VALUE |= {"--sandbox", "--ask-for-approval", "--image", "--add-dir", "--enable", "--disable"}
+_NOT_INTERACTIVE = {
+    "exec",
+    "e",
+    "review",
+    "login",
+    "logout",
+    "mcp",
+    "mcp-server",
+    "sandbox",
+    "apply",
+    "queue",
+}
+
+
+class _Payload(BaseModel):
+    hook_event_name: str
+    session_id: str = ""
+    transcript_path: str | None = None
+    cwd: str = "/"
+    prompt: str = ""
+    last_assistant_message: str | None = None
+    tool_name: str = ""
+    tool_input: dict[str, Any] = {}
+
+
+class Codex(Kind):
+    name = "codex"
+    title = "Codex"
+    hook_events = dict.fromkeys(_EVENTS, 3)
+    warm_up = 1.0  # its question about trust comes after the box
+    folded_paste = r"\[PastedContent\d+chars\](#\d+)?"
+    commands: Mapping[str, str] = {
+        "model": "/model",
+        "compact": "/compact",
+        "permissions": "/permissions",
+        "quit": "/quit",
+    }
+    modes = (Mode("Plan", "Plan mode"), Mode("Default", ""))
+
+    def is_program(self, path: str) -> bool:
+        return bool(re.search(r"(^|/)codex(\.js|-(x86_64|aarch64)-[\w-]+)?$", path))
+
+    def role(self, arguments: Sequence[str]) -> Literal["interactive", "headless", "server"]:
+        before = ["", *arguments]
+        words = (
+            it
+            for it, last in zip(arguments, before, strict=False)
+            if it[:1] != "-" and last not in _TAKE_A_VALUE
+        )
+        command = next(words, "")
+        if command == "app-server":
+            return "server"  # the shared daemon runs the hooks of every session
+        return "headless" if command in _NOT_INTERACTIVE else "interactive"
+
+    def argv(self, resume: str | None = None) -> list[str]:
+        return [self.name] if resume is None else [self.name, "resume", resume or "--last"]
+
+    def settings_file(self) -> Path:
+        return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "hooks.json"
+
+    def hook_advice(self) -> str:
+        trusted: object = None
+        with suppress(OSError, ValueError):
+            config = tomllib.loads(self.settings_file().with_name("config.toml").read_text("utf-8-sig"))
+            trusted = config.get("hooks", {}).get("state")
+        if f"{self.settings_file().name}:permission_request:" in str(trusted):
+            return ""
+        return "Codex runs hooks only once you trust them: start codex and choose “Trust all and continue”."
+
+    def input_box(self, screen: Screen) -> InputBox | None:
+        return ruled_box(screen, "› ")
+
+    def activity(self, glimpse: Glimpse) -> Activity | None:
+        if re.match(r"\[ . \] Action Required", glimpse.title):
+            return Activity("waiting")
+        # The title can be configured, so one without a spinner proves nothing.
+        return Activity("working") if re.match("[\u2801-\u28ff]", glimpse.title) else None
+
+    def echoes(self, screen: Screen, prompt: str) -> bool:
+        box = self.input_box(screen)
+        history = "\n".join(screen.lines()[: box.rows[0] if box else None])
+        shown = re.findall(r"^› (?!\d\. )(.*(?:\n  \S.*)*)", history, re.MULTILINE)
+        seen, said = squeezed("".join(shown[-1:])), squeezed(prompt)
+        return seen == said or (len(seen) > 30 and said.startswith(seen))
+
+    def read_hook(self, payload: str) -> Heard:
+        said = _Payload.model_validate_json(payload)
+        return Heard(said.session_id, said.transcript_path or "", _signals(said))
+
+    def unreported_end(self, transcript: str, has_stopped: bool) -> Replied | None:
+        for event in _turn_so_far(transcript):
+            if event.get("type") == "turn_aborted":
+                return Replied("", "interrupted")
+            if event.get("type") == "task_complete":
+                if error := event.get("error"):
+                    return Replied(str(error.get("message")), "failed")
+                return Replied(event.get("last_agent_message") or "")
+        return None
+
+
+def _turn_so_far(transcript: str) -> list[dict[str, Any]]:
+    """Its events, newest first."""
+    events = []
+    for record in transcripts.newest_first(transcript):
+        if record.get("type") == "event_msg":
+            if record["payload"].get("type") == "task_started":
+                break
+            events.append(record["payload"])
+    return events
+
+
+def _signals(said: _Payload) -> list[Signal]:
+    tool, command = said.tool_name, str(said.tool_input.get("command", ""))
+    call = rules.fingerprint(tool, command.strip() or said.tool_input)
+    match said.hook_event_name:
+        case "UserPromptSubmit":
+            return [Submitted(said.prompt)]
+        case "PermissionRequest":
+            return [Announced(call, partial(_permission, said, call))]
+        case "PreToolUse" if tool == "request_user_input":
+            return [
+                Announced(call, partial(_blocking_questions, questions.read("Codex", said.tool_input), call))
+            ]
+        case "PreToolUse" if tool == "request_user_input_async":
+            return [PutOff(questions.read("Codex", said.tool_input))]
+        case "PostToolUse":
+            return [CallEnded(call, command if tool == "Bash" else tool)]
+        case "Interrupt":
+            return [Replied("", "interrupted")]
+        case "Stop":  # a plan has no event, and is not in the reply
+            items = [event.get("item", {}) for event in _turn_so_far(said.transcript_path or "")]
+            reply = said.last_assistant_message or ""
+            for plan in (item["text"] for item in items if item.get("type") == "Plan"):
+                return [Replied(reply, "goes on"), Announced("plan", partial(_plan, plan))]
+            return [Replied(reply)]
+    return []
+
+
+def _plan(plan: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
+    return (
+        menus.read("Codex", dialog, plan) if dialog and dialog.body.endswith("Implement this plan?") else None
+    )
+
+
+def _permission(said: _Payload, call: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
+    if dialog is None:
+        return None
+    rest = dict(said.tool_input)
+    code, note = str(rest.pop("command", "")), str(rest.pop("description", None) or "")
+    body = squeezed(dialog.body)
+    if said.tool_name == "Bash":
+        seen, folded = re.subn(r"\[…\d+lines?\].*", "", body)
+        # A long command is cut short, and what is left must be its start.
+        starts = [seen[found.end() :] for found in re.finditer(r"\$", seen)]
+        fits = any(
+            it and (squeezed(code).startswith(it) if folded else squeezed(code) == it) for it in starts
+        )
+        title = "wants to run"
+    elif said.tool_name == "apply_patch":
+        paths = re.findall(r"^\*\*\* \w+ File: (.*)", code, re.MULTILINE)
+        whole = (re.escape(squeezed(os.path.normpath(Path(said.cwd, it)))) for it in paths)
+        fits = "followingedits?" in body and any(re.search(f":{it}(Destination:|$)", body) for it in whole)
+        code, title = re.sub(r"\A\*\*\* Begin Patch\n|\n\*\*\* End Patch\s*\Z", "", code), "wants to edit"
+    else:
+        return None  # the screen's own words make the card
+    # A grant that the pane has cut off cannot be shown, so it is not offered.
+    always = [it for it in dialog.items if "ask again" in it.label and it.label.endswith(("(p)", "(a)"))]
+    text = "\n".join(f"{name}: {value}" for name, value in rest.items())
+    shown = {"code": code, "runs": said.tool_name == "Bash", "note": note, "text": text}
+    return menus.permission(f"Codex {title}", call, dialog, always, **shown) if fits else None
+
+
+def _blocking_questions(ask: Ask, call: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
+    def shows(number: int, dialog: Dialog) -> bool:
+        count = f"Question{number + 1}/{len(ask.questions)}"
+        return count in squeezed(dialog.body) and squeezed(ask.questions[number].text) in squeezed(
+            dialog.body
+        )
+
+    def answer(number: int, answer: Answer) -> list[Step]:
+        is_it = partial(shows, number)
+        if not answer.text:
+            return [menus.on(is_it, str(answer.picked[0] + 1))]
+        # Own words are a note on the last option, "None of the above", which is one above the first.
+        return [
+            menus.on(lambda now: is_it(now) and now.items[0].pointed_at, "Up"),
+            menus.on(lambda now: is_it(now) and now.items[-1].pointed_at, paste=answer.text),
+            partial(_submit_note, answer.text),
+        ]
+
+    def to_keys(decision: Decision) -> list[Step]:
+        steps = [step for number, it in enumerate(decision.answers) for step in answer(number, it)]
+        return steps or [menus.on(partial(shows, 0), "Escape")]
+
+    return Prompt(ask, call, to_keys=to_keys) if dialog and ask.questions and shows(0, dialog) else None
+
+
+def _submit_note(note: str, screen: Screen) -> Stroke | None:
+    row = screen.cursor[1]
+    typed = squeezed("".join(screen.lines()[: row + 1]))
+    is_there = typed.endswith(squeezed(note)[-20:]) or re.search(f"{Codex.folded_paste}$", typed)
+    return Stroke(("Enter",), [row]) if is_there and "Noneoftheabove" in typed else None

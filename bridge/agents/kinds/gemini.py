@@ -1,0 +1,236 @@
+"""Gemini CLI, as measured on version 0.72.0. Its hooks cannot allow anything, so keys answer."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from bridge.agents.drivers.terminal import menus
+from bridge.agents.drivers.terminal.dialogs import Dialog
+from bridge.agents.kinds import questions, transcripts
+from bridge.agents.kinds.kind import (
+    Activity,
+    Announced,
+    CallEnded,
+    Glimpse,
+    Heard,
+    InputBox,
+    Kind,
+    Mode,
+    Prompt,
+    Replied,
+    Signal,
+    Step,
+    Submitted,
+    squeezed,
+)
+from bridge.api.screen import Screen
+from bridge.api.values import Answer, Ask, Decision, Question
+from bridge.gates import rules
+
+_EVENTS = ("SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent")
+_STATES: dict[str, Literal["idle", "working", "waiting"]] = {"◇": "idle", "✦": "working", "✋": "waiting"}
+_IMAGE = re.compile(r"@(?:\\.|\S)*/([^/\s]+\.(?:png|jpe?g|webp|gif|bmp|heic))\b", re.IGNORECASE)
+_PLACEHOLDER = "Typeyourmessageor@path/to/file"
+
+
+class _Details(BaseModel):
+    type: str = ""
+    command: str = ""
+    fileName: str = ""
+    filePath: str = ""
+    fileDiff: str = ""
+
+
+class _Payload(BaseModel):
+    hook_event_name: str
+    session_id: str = ""
+    transcript_path: str = ""
+    cwd: str = "/"
+    prompt: str = ""
+    prompt_response: str = ""
+    tool_name: str = ""
+    tool_input: dict[str, Any] = {}
+    details: _Details = _Details()
+
+
+class Gemini(Kind):
+    name = "gemini"
+    title = "Gemini"
+    hook_events = dict.fromkeys(_EVENTS, 5000)
+    hook_fields: Mapping[str, str] = {"name": "gonogo"}  # or it shows the whole command line
+    takes_comments = True
+    slow_to_listen = True
+    warm_up = 1.5  # before that, it takes a paste for keys, or drops it
+    enter_pause = 0.1  # it takes an earlier Enter for part of the paste
+    asks_first = r"outside\s+your\s+workspace"
+    folded_paste = r"\[PastedText:\d+(chars?|lines?)(#\d+)?\]"
+    commands: Mapping[str, str] = {"model": "/model", "compact": "/compress", "quit": "/quit"}
+    modes = (
+        Mode("YOLO", "YOLO", offered=False),
+        Mode("Accept edits", "auto-accept edits", "Accept all file edits without asking, for this session"),
+        Mode("Plan", r"^ plan\b"),
+        Mode("Manual", ""),
+    )
+
+    def is_program(self, path: str) -> bool:
+        return bool(re.search(r"(^|/)gemini(\.js)?$|/gemini-cli/dist/index\.js$", path))
+
+    def role(self, arguments: Sequence[str]) -> Literal["interactive", "headless", "server"]:
+        flags = {word.partition("=")[0] for word in arguments}
+        return "headless" if flags & {"-p", "--prompt", "--acp", "--experimental-acp"} else "interactive"
+
+    def argv(self, resume: str | None = None) -> list[str]:
+        return [self.name] if resume is None else [self.name, "--resume", resume or "latest"]
+
+    def settings_file(self) -> Path:
+        return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini/settings.json"
+
+    def input_box(self, screen: Screen) -> InputBox | None:
+        lines, (column, row) = screen.lines(), screen.cursor
+        top = row
+        while top and lines[top].startswith("   ") | (not lines[top].strip()) and column >= 3:
+            top -= 1
+        # Shell mode has "!" here, and the mode without prompts "*". Only the box is followed by no box.
+        if column < 3 or not re.match(r" [>*] ", lines[top]) or any("╰─" in line for line in lines[row:]):
+            return None
+        end = row + 1
+        while end < len(lines) and re.match(r"   +\S", lines[end]):
+            end += 1
+        text = "\n".join(line[3:].strip() for line in lines[top:end])
+        # The placeholder stands one cell further in than a draft, and may be cut short.
+        is_hint = (
+            (column, row) == (3, top) and lines[top][3:5] == "  " and _PLACEHOLDER.startswith(squeezed(text))
+        )
+        return InputBox("" if is_hint else text, range(top, end))
+
+    def shows(self, box: InputBox, text: str) -> bool:
+        """It shows the mention of an image by the file's name alone."""
+        return super().shows(box, text) or super().shows(box, _IMAGE.sub(r"[Image \1]", text))
+
+    def activity(self, glimpse: Glimpse) -> Activity | None:
+        state = _STATES.get(glimpse.title[:1])
+        return Activity(state) if state else None
+
+    def mention(self, path: Path) -> str:
+        return "@" + re.sub(r"([^\w./-])", r"\\\1", str(path))  # its tools may not read outside the project
+
+    def read_hook(self, payload: str) -> Heard:
+        said = _Payload.model_validate_json(payload)
+        return Heard(said.session_id, said.transcript_path, _signals(said))
+
+    def unreported_end(self, transcript: str, has_stopped: bool) -> Replied | None:
+        for record in transcripts.newest_first(transcript):
+            if record.get("type") == "error":
+                return Replied(str(record.get("content")), "failed")
+            if record.get("type") == "info" and "cancelled" in str(record.get("content")):
+                return Replied("", "interrupted")
+            if record.get("type") in ("user", "gemini"):
+                return (
+                    Replied(str(record.get("content")) if record["type"] == "gemini" else "")
+                    if has_stopped
+                    else None
+                )
+        return None
+
+
+def _signals(said: _Payload) -> list[Signal]:
+    given, details = said.tool_input, said.details
+    call = rules.fingerprint(given.get("command") or Path(given.get("file_path", "")).name or said.tool_name)
+    match said.hook_event_name, said.tool_name or details.type:
+        case "BeforeAgent", _:
+            return [Submitted(said.prompt)]
+        case "Notification", "exec" | "edit":
+            call = rules.fingerprint(details.command or details.fileName)
+            return [Announced(call, partial(_permission, said, call))]
+        case "BeforeTool", "ask_user":
+            return [Announced(call, partial(_questions, questions.read("Gemini", given), call))]
+        case "BeforeTool", "exit_plan_mode":
+            folder = Path(said.transcript_path).parent.parent / said.session_id / "plans"
+            with suppress(OSError):
+                plan = (folder / Path(given.get("plan_filename", "")).name).read_text(errors="replace")
+                return [Announced(call, partial(_plan, plan))]
+        case "AfterTool", tool:
+            return [CallEnded(call, str(given.get("command", tool)))]
+        case "AfterAgent", _ if said.prompt_response != "[no response text]":
+            return [Replied(said.prompt_response)]
+        # After a failure, the cause reaches the transcript only once this hook has exited.
+    return []
+
+
+def _plan(plan: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
+    is_it = dialog and dialog.body.startswith("Ready to start implementation?")
+    return menus.read("Gemini", dialog, plan) if dialog and is_it else None
+
+
+def _names_the_file(head: str, path: str) -> bool:
+    """A long path loses its middle to "...", and a narrow pane cuts the line short with "…"."""
+    found = re.match(r"\? +\w+ +(?:Create |Writing to )?(.+?)(: |(?P<cut>…)|  |$)", head)
+    if found is None:
+        return False
+    pattern = ".*".join(map(re.escape, found[1].split("...")))
+    return bool(re.fullmatch(f"{pattern}.*" if found["cut"] else pattern, path))
+
+
+def _shows_the_diff(rows: str, diff: str) -> bool:
+    """Each row, without its number, must be a piece of it. A long diff is folded."""
+    pieces = (squeezed(re.sub(r"^ *\d*|…$", "", row)) for row in rows.split("\n"))
+    whole = squeezed(diff)
+    return all(piece in whole or re.fullmatch(r"═*|\.\.\..*hidden.*", piece) for piece in pieces)
+
+
+def _permission(said: _Payload, call: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
+    if dialog is None:
+        return None
+    details, (head, _, rest) = said.details, dialog.body.partition("\n")
+    always = [item for item in dialog.items if item.label == "Allow for this session"]
+    if details.type == "edit":
+        diff = re.sub(r"\AIndex: .*\n=+\n--- .*\n\+\+\+ .*\n", "", details.fileDiff).rstrip("\n")
+        rows, asks, _ = rest.rpartition("Apply this change?")
+        path = os.path.relpath(details.filePath or "/", said.cwd)
+        fits = bool(asks) and _names_the_file(head, path) and _shows_the_diff(rows, diff)
+        always = [
+            item._replace(label="Accept all file edits without asking, for this session") for item in always
+        ]
+        shown = {"text": details.filePath, "code": diff}
+        return menus.permission("Gemini wants to edit", call, dialog, always, **shown) if fits else None
+    seen, asks, _ = squeezed(rest).rpartition("Allowexecutionof")
+    seen, folded = re.subn(r"^\.\.\.[^.]*hidden[^.]*\.\.\.", "", seen)  # then only its end shows
+    seen = re.sub(r"(Note:|Redirectiondetected).*", "", seen) if seen != squeezed(details.command) else seen
+    fits = bool(asks and seen) and (
+        squeezed(details.command).endswith(seen) if folded else squeezed(details.command) == seen
+    )
+    grant = "Run commands that start as this one's parts do without asking, for this session"
+    always = [item._replace(label=grant) for item in always]
+    shown_command = {"code": details.command, "runs": True}
+    return menus.permission("Gemini wants to run", call, dialog, always, **shown_command) if fits else None
+
+
+def _questions(ask: Ask, call: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
+    def under(question: Question, *keys: str, paste: str = "") -> Step:
+        return menus.under(question.text[:60], *keys, paste=paste)
+
+    def answer(question: Question, answer: Answer) -> list[Step]:
+        # After the options come "All of the above" (with several), own words, and "Done".
+        own = len(question.options) + 1 + (question.many and len(question.options) > 1)
+        steps = [under(question, str(place + 1)) for place in answer.picked]
+        if answer.text:
+            steps += [under(question, str(own))] * bool(question.options)
+            words = " ".join(answer.text.split())
+            return [*steps, under(question, paste=words), menus.under(words[-15:], "Enter")]
+        return steps + [under(question, str(own + 1))] * question.many
+
+    def to_keys(decision: Decision) -> list[Step]:
+        steps = [
+            step for pair in zip(ask.questions, decision.answers, strict=False) for step in answer(*pair)
+        ]
+        review = [menus.under("Review your answers", "Enter")] * (len(ask.questions) > 1)
+        return steps + review if steps else [under(ask.questions[0], "Escape")]
+
+    untouched = not any(re.match(r"│.*(\[x\]|✓ )", line) for line in screen.lines()[-14:])
+    return Prompt(ask, call, to_keys=to_keys) if untouched and under(ask.questions[0])(screen) else None

@@ -1,0 +1,197 @@
+"""What gonogo needs to know about one kind of agent, and what it hears from one."""
+
+import re
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from bridge.agents.drivers.terminal.dialogs import Dialog
+from bridge.api.screen import Screen
+from bridge.api.values import Ask, Decision
+
+
+class Stroke(NamedTuple):
+    keys: tuple[str, ...]  # none: this step turns out not to be needed
+    rows: Sequence[int] = ()  # the rows of the screen that prove which dialog it is for
+    paste: str = ""
+    again: bool = False  # this only moves towards the step's goal
+
+
+Step = Callable[[Screen], Stroke | None]  # None: the screen is not what the step is for
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """The agent wants a decision. A hook that waits carries the answer, or else keys."""
+
+    ask: Ask
+    call: str  # tells this tool call from the agent's other ones
+    to_hook: Callable[[Decision], str] | None = None
+    to_keys: Callable[[Decision], list[Step]] | None = None
+
+
+class Announced(NamedTuple):
+    """A hook that may not wait has told what is coming. It is a prompt once its dialog shows."""
+
+    call: str
+    fit: Callable[[Screen, Dialog | None], Prompt | None]
+    outlives_turn: bool = False
+    hook_input: str = ""  # what it was read from; a `Kind` leaves this out
+
+
+class PutOff(NamedTuple):
+    """Questions that have no dialog, and that the turn does not wait for."""
+
+    ask: Ask
+
+
+class Submitted(NamedTuple):
+    text: str
+
+
+class CallEnded(NamedTuple):
+    call: str
+    doing: str = ""
+
+
+class Replied(NamedTuple):
+    text: str
+    how: Literal["done", "failed", "interrupted", "goes on"] = "done"
+
+
+Signal = Prompt | Announced | PutOff | Submitted | CallEnded | Replied
+
+
+class Heard(NamedTuple):
+    session: str
+    transcript: str
+    signals: Sequence[Signal]
+
+
+class Activity(NamedTuple):
+    state: Literal["idle", "working", "waiting"]
+    since: float = 0
+
+
+class Glimpse(NamedTuple):
+    """What can be known of an agent without reading its screen."""
+
+    pid: int
+    environment: Mapping[str, str]
+    title: str
+
+
+class InputBox(NamedTuple):
+    text: str
+    rows: Sequence[int]
+
+
+class Mode(NamedTuple):
+    name: str
+    sign: str  # what the screen shows below the input box in this mode, as a pattern
+    grant: str = ""
+    offered: bool = True
+
+
+def squeezed(text: str) -> str:
+    """Without the white space, which wrapping changes."""
+    return "".join(text.split())
+
+
+class Kind(ABC):
+    name: str  # its command
+    title: str
+    hook_events: Mapping[str, int] = {}  # each with its time limit, in the agent's own unit
+    hook_fields: Mapping[str, str] = {}
+    takes_comments = False  # in its settings' JSON
+    queues_text = False  # it keeps what is typed during a turn for later
+    reports_dialogs = False  # `activity` says "waiting" whenever a dialog is open
+    always_shows_box = True
+    runs_in_a_shell = False
+    warm_up = 0.0  # at its start, the box takes a paste only once the screen has been still for so long
+    slow_to_listen = False  # a dialog may be drawn well before it takes keys
+    enter_pause = 0.0
+    interrupt_key = "Escape"
+    asks_first = r"(?!)"  # a dialog that it puts between a message and its receipt
+    folded_paste = r"(?!)"  # how its box shows a long paste, without white space
+    commands: Mapping[str, str] = {}  # its own for "model", "compact", "permissions" and "quit"
+    modes: Sequence[Mode] = ()  # those that Shift-Tab goes through; the last fits any screen
+
+    @abstractmethod
+    def is_program(self, path: str) -> bool: ...
+
+    @abstractmethod
+    def input_box(self, screen: Screen) -> InputBox | None:
+        """The ordinary input box, if it shows and has the focus."""
+
+    def role(self, arguments: Sequence[str]) -> Literal["interactive", "headless", "server"]:
+        return "interactive"
+
+    def argv(self, resume: str | None = None) -> list[str]:
+        """`resume` is a session's id, or "" for the folder's last one."""
+        return [self.name]
+
+    def settings_file(self) -> Path:
+        raise NotImplementedError  # only for a kind with `hook_events`
+
+    def is_installed(self) -> bool:
+        return bool(shutil.which(self.name)) or self.settings_file().parent.exists()
+
+    def hook_advice(self) -> str:
+        """What the user must still do before installed hooks run."""
+        return ""
+
+    def read_hook(self, payload: str) -> Heard:
+        return Heard("", "", ())
+
+    def activity(self, glimpse: Glimpse) -> Activity | None:
+        """What the agent says that it is doing, if it says."""
+        return None
+
+    def unreported_end(self, transcript: str, has_stopped: bool) -> Replied | None:
+        """How the turn ended, if it has and no hook will say so. `has_stopped` is `activity`'s word."""
+        return None
+
+    def echoes(self, screen: Screen, prompt: str) -> bool:
+        """Whether this is the last prompt on the screen. Needed where a shared server runs the hooks."""
+        return False
+
+    def mention(self, path: Path) -> str:
+        """How a message points the agent at a file."""
+        return str(path)
+
+    def to_paste(self, text: str) -> str | None:
+        """The text, changed as little as it takes to be read as a message. None: it cannot be."""
+        if text.startswith("!"):
+            text = f" {text}"  # or the rest would run in a shell
+        # A final backslash or a word that is being completed would take the Enter for itself.
+        return f"{text} " if re.search(r"\\\Z|(^|\s)[@/:$]\S*\Z", text[-400:]) else text
+
+    def shows(self, box: InputBox, text: str) -> bool:
+        """Whether the box holds this paste and nothing else. A small box scrolls to its end."""
+        seen = squeezed(box.text)
+        if re.fullmatch(r"/\S+ ?", text):  # a hint about its arguments may follow a command
+            seen = re.sub(r"[<\[].*", "", seen)
+        return bool(re.fullmatch(self.folded_paste, seen) or (seen and squeezed(text).endswith(seen)))
+
+
+def ruled_box(screen: Screen, mark: str) -> InputBox | None:
+    """An input box between two lines across the screen, in which a placeholder is dim."""
+    lines = screen.lines()
+    rules = [row for row, line in enumerate(lines) if line.startswith("───")]
+    if len(rules) < 2:
+        return None
+    rows = range(rules[-2] + 1, rules[-1])
+    is_scrolled = bool(re.match(r"─+ ↑ \d+ more", lines[rules[-2]]))
+    if screen.cursor[1] not in rows or not (is_scrolled or f"{lines[rows[0]]} ".startswith(mark)):
+        return None
+    runs = [run for row in rows for run in screen.rows[row]]
+    # A hint begins at the cursor, whose own cell is not dim.
+    column, row = screen.cursor
+    after = "".join(" " * len(text) if style.dim else text for text, style in screen.rows[row])[column + 1 :]
+    has_hint = lines[row][column + 1 :].strip() and not after.strip()
+    typed = "".join(text for text, style in runs if not (has_hint and (style.dim or style.reverse)))
+    return InputBox(typed.removeprefix(mark[0]).strip(), rows)

@@ -1,0 +1,48 @@
+"""The questions in a hook's input. The three agents write them much alike."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import AliasChoices, BaseModel, Field
+
+from bridge.api.values import ANSWER, Ask, Choice, Option, Question
+from bridge.gates import rules
+
+DECLINE = Choice(id="deny", label="Decline", past="Declined", tone="stop")
+
+
+class _Option(BaseModel):
+    label: str
+    description: str = ""
+
+
+class _Question(BaseModel):
+    text: str = Field(validation_alias=AliasChoices("question", "title"))
+    type: str = "choice"  # Gemini also has "text" and "yesno"
+    multiSelect: bool = False
+    options: list[_Option | str] | None = None
+
+    def plain(self) -> Question:
+        given = {"yesno": ["Yes", "No"], "text": []}.get(self.type, self.options or [])
+        options = (
+            Option(label=it) if isinstance(it, str) else Option(label=it.label, about=it.description)
+            for it in given
+        )
+        return Question(
+            text=self.text, options=tuple(options), many=self.multiSelect, free=self.type != "yesno"
+        )
+
+
+class _Input(BaseModel):
+    questions: list[_Question] = Field(min_length=1)
+
+
+def read(speaker: str, tool_input: Mapping[str, Any]) -> Ask:
+    questions = tuple(it.plain() for it in _Input.model_validate(tool_input).questions)
+    fingerprint = rules.fingerprint(tool_input)
+    return Ask(
+        title=f"{speaker} asks",
+        questions=questions,
+        choices=(ANSWER, DECLINE),
+        fingerprint=fingerprint,
+    )

@@ -1,0 +1,1 @@
+"""All that crosses between a machine and the chat: values, events, requests and errors."""

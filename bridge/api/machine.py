@@ -1,0 +1,157 @@
+"""All that the chat may know of a machine: numbered events, and requests that are safe to repeat.
+
+Everything here survives a trip through JSON, so a machine can live in another process. This module has the
+events and the requests about gates; each module beside it adds the requests of one area.
+"""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from typing import Annotated, Any, Literal, Protocol, TypeVar
+
+from pydantic import Field, TypeAdapter
+
+from bridge.api.errors import Offers, Refused
+from bridge.api.roadmap import Project
+from bridge.api.values import IDENTIFIER, Agent, Decision, Gate, Id, Value
+
+
+class GateChanged(Value):
+    kind: Literal["gate"] = "gate"
+    gate: Gate
+
+
+class AgentChanged(Value):
+    """It has appeared, or has another state or task."""
+
+    kind: Literal["agent"] = "agent"
+    agent: Agent
+
+
+class Progress(Value):
+    """Of a turn that was begun from the phone."""
+
+    kind: Literal["progress"] = "progress"
+    agent: Agent
+    turn: Id
+    began_at: float
+    steps: int
+    doing: str
+    over: bool = False
+
+
+class TurnEnded(Value):
+    kind: Literal["turn"] = "turn"
+    agent: Agent
+    turn: Id
+    reply: str
+    failed: bool = False
+    ring: bool = True
+
+
+class WorthALook(Value):
+    """Only the screen can tell what came of a message, or what the agent is blocked on."""
+
+    kind: Literal["look"] = "look"
+    agent: Agent
+    blocked: bool
+
+
+class AgentEnded(Value):
+    kind: Literal["agent-ended"] = "agent-ended"
+    agent: Agent
+    at_desk: bool
+
+
+class Notice(Value):
+    kind: Literal["notice"] = "notice"
+    who: Id
+    text: str
+    ring: bool = False
+    project: Id = ""
+    file_name: str = ""
+    file: bytes = b""
+
+
+Event = Annotated[
+    GateChanged | AgentChanged | Progress | TurnEnded | WorthALook | AgentEnded | Notice,
+    Field(discriminator="kind"),
+]
+EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+class Request(Value):
+    pass
+
+
+class Reply(Value):
+    pass
+
+
+# How a machine's parts say what they answer. A handler gets the request's id, then the request.
+Handlers = Mapping[type[Request], Callable[[str, Any], Awaitable[Reply]]]
+
+
+class Look(Request):
+    """Answered by `Overview`."""
+
+
+class Decide(Request):
+    """Answered by `Done` once the gate is claimed. Its outcome follows as an event."""
+
+    gate: str
+    fingerprint: str
+    decision: Decision
+
+
+class Propose(Request):
+    """Answered by `Done`. The gate follows as an event."""
+
+    verb: str
+    words: tuple[str, ...]
+    project: str = ""
+    origin: str = ""  # comes back in the gate
+
+
+class Report(Request):
+    """The chat's side of things, for `gonogo status` and for scripts. Answered by `Done`."""
+
+    bot: str = ""
+    paired: bool = False
+    unpaired_at: float = 0  # when an owner was last forgotten
+    trouble: str = ""
+
+
+class Done(Reply):
+    pass
+
+
+class Overview(Reply):
+    agents: tuple[Agent, ...]
+    gates: tuple[Gate, ...]
+    projects: tuple[Project, ...]
+    trouble: tuple[str, ...] = ()
+
+
+class Refusal(Reply):
+    """Any request may get this."""
+
+    why: str
+    offers: Annotated[Offers, IDENTIFIER] = ()
+
+
+class Machine(Protocol):
+    def events(self, after: int) -> AsyncIterator[tuple[int, Event]]:
+        """Every event with a higher number, in order and for ever."""
+
+    async def request(self, request_id: str, request: Request) -> Reply:
+        """A request that is repeated with the same id has its effect at most once."""
+
+
+R = TypeVar("R", bound=Reply)
+
+
+def expect(reply: Reply, wanted: type[R]) -> R:
+    if isinstance(reply, Refusal):
+        raise Refused(reply.why, reply.offers)
+    if not isinstance(reply, wanted):
+        raise TypeError(f"expected {wanted.__name__}, got {type(reply).__name__}")
+    return reply

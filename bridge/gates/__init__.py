@@ -1,0 +1,1 @@
+"""What waits for the owner, and the one path from a tap to an action."""

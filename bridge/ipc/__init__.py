@@ -1,0 +1,1 @@
+"""How other processes reach a machine: its socket, and the link over SSH."""

@@ -1,0 +1,191 @@
+"""What the owner can propose in a Delivery Workbench project."""
+
+import shlex
+from collections.abc import Awaitable, Callable, Sequence
+
+from bridge.api.errors import Refused
+from bridge.api.roadmap import Stage
+from bridge.api.values import Ask, Decision, Outcome, State
+from bridge.gates import rules
+from bridge.projects.systems.system import Missing, Plan, as_argument, not_done
+from bridge.projects.systems.workbench import approvals, shapes
+from bridge.projects.systems.workbench.tool import Dw
+from bridge.secrets.excerpts import tail
+
+STATUSES = ("backlog", "ready", "in-progress", "blocked", "on-hold", "done")
+STAGES: dict[str, Stage] = {
+    **dict.fromkeys(("backlog", "ready"), "todo"),
+    "in-progress": "doing",
+    "blocked": "blocked",
+    **dict.fromkeys(("on-hold", "paused"), "held"),
+    **dict.fromkeys(("done", "complete", "closed", "shipped"), "done"),
+}
+
+
+def status_of(story: shapes.Story) -> str:
+    return story.status.partition(" ")[0]
+
+
+def _cell(words: Sequence[str], question: str = "") -> str:
+    """Text for a cell of the roadmap's table, which dw writes as it is."""
+    text = as_argument(" ".join(words))
+    if question and not text:
+        raise Missing(question)
+    if "|" in text:
+        raise Refused("Write it with no | in it, which would break the roadmap's table.")
+    return text
+
+
+def _ask(title: str, argv: Sequence[str], note: str, *facts: object) -> Ask:
+    code = shlex.join(["dw", *argv])
+    return Ask(title=title, code=code, note=note, fingerprint=rules.fingerprint(argv, *facts))
+
+
+def _write(
+    dw: Dw, argv: Sequence[str], words: Callable[[list[str]], str]
+) -> Callable[[Decision], Awaitable[Outcome]]:
+    """`words` gets the fields of dw's answer."""
+
+    async def act(decision: Decision) -> Outcome:
+        ran = await dw.run(*argv)
+        return (
+            not_done(ran)
+            if ran.status != 0
+            else Outcome(state=State.DONE, words=words(ran.out.strip().split("\t")))
+        )
+
+    return act
+
+
+def _status_in(words: Sequence[str]) -> tuple[str, Sequence[str]]:
+    """The status and the words after it. People write "in progress" for dw's in-progress."""
+    length = 2 if "-".join(words[:2]).lower().rstrip(":,") in STAGES else 1
+    return "-".join(words[:length]).lower().rstrip(":,"), words[length:]
+
+
+async def flip(dw: Dw, words: Sequence[str]) -> Plan:
+    projects = (await dw.json(shapes.State, "state")).projects
+    stories = [(project, story) for project in projects for story in project.stories]
+    found = [it for it in stories if words and it[1].story_id.lower() == words[0].lower()]
+    if len(found) > 1:
+        raise Refused(f"{len(found)} stories are called {words[0]}. Give each roadmap its own prefix.")
+    if not found:
+        unfinished = [story for _, story in stories if STAGES.get(status_of(story)) != "done"]
+        unfinished.sort(key=lambda story: STAGES.get(status_of(story)) == "todo")
+        offers = tuple((f"{it.story_id} {it.title}", (it.story_id, *words[1:])) for it in unfinished[:30])
+        raise Refused(f"There is no story {words[0]}. See /state." if words else "Which story?", offers)
+    project, story = found[0]
+    name, (status, rest) = story.story_id, _status_in(words[1:])
+    if status not in STAGES:
+        why = f"{name} is {story.status}. " + (f"{status} is no status." if status else "Move it to:")
+        raise Refused(why, tuple((it, (name, it, *rest)) for it in STATUSES if it != status_of(story)))
+    reason = _cell(rest, f"Why is {name} {status}?" * (STAGES[status] == "held"))
+    argv = [
+        "story",
+        "status",
+        project.slug,
+        str(story.phase),
+        name,
+        status,
+        *[f"--reason={reason}"] * bool(reason),
+    ]
+    # dw would overwrite any status, so the fingerprint holds the one that the card shows.
+    ask = _ask(f"move {name} to {status}?", argv, f"{story.title} · now {story.status}", story)
+    return Plan(ask, _write(dw, argv, lambda said: f"{said[0]} is now {said[1]}."))
+
+
+async def step(dw: Dw, words: Sequence[str]) -> Plan:
+    slugs = [it.parent.name for it in sorted(dw.root.glob("pm/roadmap/*/README.md"))]
+    slug = words[0] if words else slugs[0] if len(slugs) == 1 else ""
+    if slug not in slugs:
+        raise Refused(
+            "Which roadmap?" if slugs else "It has no roadmap yet.", tuple((it, (it,)) for it in slugs)
+        )
+    found = await dw.json(shapes.Step, "step", slug)
+    if not found.applicable:
+        raise Refused(f"The next step is not one for the phone: {found.action.reason}. {found.refusal or ''}")
+    ask = Ask(
+        title="take the next step?",
+        code=shlex.join(found.action.command or []),
+        note=found.action.reason,
+        fingerprint=rules.fingerprint(found),
+    )
+
+    async def act(decision: Decision) -> Outcome:
+        ran = await dw.run("step", slug, "--apply", f"--expect={found.token}", "--json")
+        if not ran.out.startswith("{"):
+            return not_done(ran)
+        done = shapes.Stepped.model_validate_json(ran.out)
+        state = State.REFUSED if not done.started else State.DONE if done.exit_code == 0 else State.FAILED
+        words = f"Step {found.action.id}: {done.outcome}. {done.reason or ''}".strip()
+        return Outcome(state=state, words=words, output=tail(done.output.stdout + done.output.stderr))
+
+    return Plan(ask, act)
+
+
+async def _phase(dw: Dw, words: Sequence[str]) -> tuple[shapes.Project, shapes.Phase]:
+    for project in (await dw.json(shapes.State, "state")).projects:
+        for phase in project.phases:
+            if [project.slug, str(phase.number)] == list(words[:2]):
+                return project, phase
+    raise Refused("That phase is no longer on the roadmap. See /state.")
+
+
+async def new_story(dw: Dw, words: Sequence[str]) -> Plan:
+    project, phase = await _phase(dw, words)
+    if any(not story.story_id.startswith(f"{project.prefix}-") for story in project.stories[:1]):
+        raise Refused(
+            f"dw would give the story an id that starts {project.prefix}. "
+            f"Cut the example off the “Story ID prefix” line in pm/roadmap/{project.slug}/README.md."
+        )
+    title = _cell(words[2:], f"What is the new story in {phase.title} called?")
+    if title.startswith("-"):
+        raise Refused("A title cannot start with a dash, which dw would read as an option.")
+    argv = ["story", "create", project.slug, str(phase.number), title]
+    return Plan(
+        _ask("create this story?", argv, phase.title), _write(dw, argv, lambda said: f"Created {said[-1]}.")
+    )
+
+
+async def pause_phase(dw: Dw, words: Sequence[str], action: str = "pause") -> Plan:
+    project, phase = await _phase(dw, words)
+    reason = [f"--reason={_cell(words[2:], f'Why pause {phase.title}?')}"] if action == "pause" else []
+    argv = ["phase", action, project.slug, str(phase.number), *reason]
+    ask = _ask(f"{action} this phase?", argv, phase.title, phase.status)
+    return Plan(ask, _write(dw, argv, lambda said: f"{phase.title} is {action}d."))
+
+
+async def pause_run(dw: Dw, words: Sequence[str], action: str = "pause") -> Plan:
+    run_id = words[0]
+    kind = approvals.group(run_id)
+
+    async def look() -> shapes.RunSummary:
+        for run in await approvals.listed(dw, kind):
+            if run.run_id == run_id:
+                return run
+        raise Refused(f"That {kind} is gone. See /state.")
+
+    run = await look()
+    if (run.state == "paused") == (action == "pause"):
+        raise Refused(f"That {kind} is {run.state} already.")
+    why = _cell(words[1:], f"Why pause the {kind}?") if action == "pause" else "resumed in gonogo"
+    reason = [f"--reason={why}"] * (action == "pause" or kind == "program")
+
+    async def act(decision: Decision) -> Outcome:
+        ran = await approvals.previewed(dw, run_id, action, reason, reason)
+        now = (await look()).state
+        return not_done(ran) if now == run.state else Outcome(state=State.DONE, words=f"The {kind} is {now}.")
+
+    note = f"{run.story or run.program} · now {run.state}"
+    return Plan(_ask(f"{action} this {kind}?", [kind, action, run_id, *reason], note, run.state), act)
+
+
+VERBS: dict[str, Callable[[Dw, Sequence[str]], Awaitable[Plan]]] = {
+    "flip": flip,
+    "step": step,
+    "story": new_story,
+    "pause-phase": pause_phase,
+    "resume-phase": lambda dw, words: pause_phase(dw, words, "resume"),
+    "pause-run": pause_run,
+    "resume-run": lambda dw, words: pause_run(dw, words, "resume"),
+}

@@ -1,0 +1,35 @@
+"""Which live agent is in which project, and on which story."""
+
+import re
+from collections.abc import Container, Sequence
+from pathlib import Path
+
+from bridge.api.roadmap import Story, Worker
+from bridge.api.values import Agent
+from bridge.projects.systems.plain import branch_of, git_folder, top_of
+
+
+def folder_of(agent: Agent) -> Path:
+    return Path(agent.folder).expanduser()
+
+
+def root_of(agent: Agent, roots: Container[Path]) -> Path | None:
+    """The innermost project that holds its folder, or whose linked worktree does. Else its repository."""
+    folder = folder_of(agent)
+    top = top_of(folder)
+    places = [folder, *folder.parents, *(git_folder(top).parents if top else ())] if roots else []
+    return next((place for place in places if place in roots), top)
+
+
+def worker(agent: Agent, stories: Sequence[Story]) -> Worker:
+    """On the story that its task, branch or folder names. Failing that, on the only one in progress."""
+    top = top_of(folder_of(agent))
+    clues = f"{agent.task} {branch_of(top) if top else ''} {folder_of(agent).name}".lower()
+    named = (
+        (found.start(), story.id)
+        for story in stories
+        if story.id.lower() in clues and (found := re.search(rf"\b{re.escape(story.id.lower())}\b", clues))
+    )
+    doing = [story.id for story in stories if story.stage == "doing"]
+    story = min(named, default=(0, doing[0] if len(doing) == 1 else ""))[1]
+    return Worker(name=agent.name, state=agent.state, story=story)

@@ -1,0 +1,1 @@
+"""What is read from a repository: git, diffs, and the files that may be sent."""

@@ -1,0 +1,1 @@
+"""What every part needs: processes, tasks, the database and gonogo's folders."""

@@ -1,0 +1,1 @@
+"""Screens, diffs and roadmaps as PNG."""

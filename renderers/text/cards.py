@@ -1,0 +1,150 @@
+"""The one card that every gate gets: who asks, what exactly, what for, then buttons."""
+
+from collections.abc import Iterator, Sequence
+
+from bridge.api.values import ANSWER, Answer, Ask, Choice, Gate, Question, State, Value
+from bridge.gates import rules
+from bridge.secrets.excerpts import clip
+from renderers.text.message import (
+    Button,
+    Message,
+    Span,
+    advice,
+    block,
+    bold,
+    clock,
+    column,
+    command,
+    lines,
+    one_line,
+    visible,
+)
+
+
+class Draft(Value):
+    """What the owner has filled in on an open card."""
+
+    answers: tuple[Answer, ...] = ()
+    picked: tuple[int, ...] = ()  # ticked so far in the current question
+    reason: str = ""
+    confirming: str = ""  # a choice whose grant or caution is on show
+
+
+def headline(ask: Ask) -> str:
+    return one_line(f"{ask.who} · {ask.title}")
+
+
+def gist(ask: Ask) -> str:
+    return "\n".join(filter(None, [ask.text, ask.code, *(question.text for question in ask.questions)]))
+
+
+def card(gate: Gate, draft: Draft) -> Message:
+    ask, is_open = gate.ask, gate.state is State.OPEN
+    answers = gate.decision.answers if gate.decision else draft.answers
+    reason = gate.decision.reason if gate.decision else draft.reason
+    granted = gate.choice(gate.decision.choice if gate.decision else draft.confirming)
+    spans = lines(
+        bold(headline(ask)),
+        visible(ask.text),
+        block(visible(ask.code)),
+        visible(ask.options) * is_open,
+        *_questions(ask, answers, is_open),
+        Span(one_line(ask.note), ("italic",)),
+        ask.warning and f"⚠ {ask.warning}",
+        reason and f"Reason: {visible(reason)}",
+        [bold("This also grants:\n"), Span(visible(granted.grant))] if granted and granted.grant else "",
+        bold(f"⚠ This looks destructive: it {granted.caution}.")
+        if is_open and granted and granted.caution
+        else "",
+        *([] if is_open else _outcome(gate)),
+    )
+    return Message(spans, _buttons(gate, draft) if is_open else (), ring=is_open)
+
+
+def _questions(ask: Ask, answers: tuple[Answer, ...], is_open: bool) -> Iterator[str]:
+    for number, question in enumerate(ask.questions):
+        count = f"({number + 1} of {len(ask.questions)}) " if len(ask.questions) > 1 else ""
+        yield count + visible(question.text)
+        if number < len(answers):
+            yield f"→ {visible(rules.in_words(question, answers[number]))}"
+        elif is_open:
+            for option in question.options:
+                if option.about or len(option.label) > 30:  # a button shows only so much
+                    yield visible(f"• {option.label}" + (f": {option.about}" if option.about else ""))
+            if not question.options:
+                yield "Reply to this message with your answer."
+            return
+
+
+def _verdict(gate: Gate) -> str:
+    """How a gate that is no longer open reads."""
+    choice = gate.decision and gate.choice(gate.decision.choice)
+    if not choice:
+        return f"{gate.state.capitalize()} at {clock(gate.changed_at)}"
+    endings = {
+        State.CLAIMED: " · under way…",
+        State.REFUSED: ", but it was refused",
+        State.FAILED: ", but it failed",
+        State.UNKNOWN: ", but the outcome is unknown",
+    }
+    return f"{one_line(choice.past)} at {clock(gate.decided_at)}{endings.get(gate.state, '')}"
+
+
+def _outcome(gate: Gate) -> list[Span | str]:
+    return [bold(_verdict(gate)), advice(gate.outcome.words), block(gate.outcome.output)]
+
+
+def ending(gate: Gate) -> Message:
+    """The outcome alone, as a message of its own."""
+    what = one_line(clip(gist(gate.ask), 100))
+    return Message(
+        lines(bold(headline(gate.ask)), what, _verdict(gate), advice(gate.outcome.words)), ring=True
+    )
+
+
+def reminder(waiting: Sequence[Gate]) -> Message:
+    rows = [f"Since {clock(gate.opened_at)}: {one_line(gate.ask.who)}" for gate in waiting[:20]]
+    buttons = column(Button(f"Show {one_line(gate.ask.who)}", ("show", gate.id)) for gate in waiting[:20])
+    return Message(lines(bold("Still waiting for you"), *rows), buttons, ring=True)
+
+
+def _buttons(gate: Gate, draft: Draft) -> list[list[Button]]:
+    if asked := gate.choice(draft.confirming):
+        # "Back" takes the place of the button that led here, so a double tap approves nothing.
+        confirm = ("confirm", gate.id, asked.id)
+        back = Button("Back", ("back", gate.id, str(len(draft.answers))))
+        if asked.grant:
+            return [[Button("Yes, grant this", confirm, "go")], [back]]
+        return [[back], [Button("Yes, run it", confirm, "stop")]]
+
+    def choose(choice: Choice) -> Button:
+        label = f"{choice.label} with this reason" if draft.reason and choice.takes_reason else choice.label
+        return Button(one_line(label), ("choose", gate.id, choice.id), choice.tone)
+
+    choices = [choice for choice in gate.ask.choices if choice.id != ANSWER.id]
+    first = [choose(choice) for choice in choices if not choice.grant]
+    last = [choose(choice) for choice in choices if choice.grant]
+    last += [command("Screen", "screen", gate.ask.agent)] * bool(gate.ask.agent)
+    if not gate.ask.questions:
+        return [*_rows(first), *_rows(last)]
+    question, step = gate.ask.questions[len(draft.answers)], str(len(draft.answers))
+    extra = [Button("Back", ("back", gate.id, step))] * bool(draft.answers)
+    extra += [Button("Other…", ("other", gate.id))] * bool(question.free and question.options)
+    return [*column(_options(gate, question, draft, step)), extra + first + last]
+
+
+def _rows(buttons: list[Button]) -> list[list[Button]]:
+    """Side by side while the labels still fit a phone."""
+    return [buttons] if len(buttons) <= 3 and sum(len(it.label) for it in buttons) <= 34 else column(buttons)
+
+
+def _options(gate: Gate, question: Question, draft: Draft, step: str) -> Iterator[Button]:
+    # Each names its question and the state it wants, so a repeated tap changes nothing more.
+    for position, option in enumerate(question.options):
+        ticked = position in draft.picked
+        box = ("☑ " if ticked else "☐ ") if question.many else ""
+        yield Button(
+            box + one_line(option.label), ("untick" if ticked else "pick", gate.id, step, str(position))
+        )
+    if question.many:
+        yield Button("Done", ("done", gate.id, step), "go")
