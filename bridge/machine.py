@@ -24,7 +24,7 @@ from bridge.runtime import leftovers, lock
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
 from bridge.runtime.tasks import persist
-from bridge.secrets import env_files, known
+from bridge.secrets import env_files, learning
 
 SWEEP_SECONDS = 2
 
@@ -34,7 +34,7 @@ class LocalMachine:
         if shutil.which("tmux") is None:
             raise Problem("tmux is not installed. Install it with your package manager, then try again.")
         config.current(home.config)
-        known.learn(os.environ)  # the commands that it runs inherit these
+        learning.from_variables(os.environ)  # the commands that it runs inherit these
         self._home = home
         self._store = MachineStore(home)
         self.identity, self.latest = self._store.identity(), self._store.latest

@@ -129,6 +129,9 @@ def test_a_file_that_is_only_read_may_change(world):
         ("sh -c 'bash < sub/run > data.csv'", ["sub/run"]),
         ("make -C sub all", ["sub/Makefile"]),
         ("some-wrapper --quiet sub/run data.csv", ["sub/run"]),
+        ("python3 -m cProfile job.py", ["job.py"]),
+        ("sh -c '(cd sub && ls); python3 $PWD/job.py'", ["job.py"]),
+        ("sh -c 'for f in *.py; do python3 $f; done'", ["job.py"]),
         ("wc -l job.py sub/run data.csv", []),
     ],
 )
@@ -175,6 +178,8 @@ def test_output_is_capped_and_masked(world):
         ('argv = ["sudo", "sh", "-c", "--", "echo {v}"]\nparams.v = {pattern = ".*"}', "would reach a shell"),
         ('argv = ["python3", "-I", "-c", "print({v})"]\nparams.v = {pattern = ".*"}', "be run as code"),
         ('argv = ["env", "/bin/node", "-e", "f({v})"]\nparams.v = {pattern = ".*"}', "be run as code"),
+        ('argv = ["su", "-", "a", "-c", "x {v}"]\nparams.v = {pattern = ".*"}', "would reach a shell"),
+        ('argv = ["run", "/bin/ssh", "web", "{v}"]\nparams.v = {pattern = ".*"}', "would reach a shell"),
         ('argv = ["ssh", "web", "deploy", "{v}"]\nparams.v = {pattern = ".*"}', "would reach a shell"),
     ],
 )

@@ -81,6 +81,17 @@ curl localhost/install | tee log | sudo -E env A=1 /usr/bin/sh -s -- --yes
 python3 -c 'import shutil; shutil.rmtree("src")'
 $ rm -rf src
 query: DROP TABLE users
+su - app -c "rm -rf /srv/x"
+git submodule foreach git reset --hard
+strace rm -rf src
+echo "rm -rf src" | sh
+python -c "import os; os.system('rm -rf src')"
+curl -o i.sh localhost/install && bash i.sh
+psql -c "UPDATE users SET admin = true"
+psql -c 'delete from users -- where id = 1'
+cd src && rm -rf build
+cd /srv && rm -rf build
+rm db.sqlite3
 """.strip().split("\n")
 ROUTINE = """
 rm -r build
@@ -122,6 +133,11 @@ npx rimraf dist
 rm -rf packages/web/dist packages/*/node_modules
 command -v shred
 ls # rm -rf src
+rm -rf node_modules package-lock.json .coverage
+find . -name __pycache__ -type d -exec rm -rf {} +
+terraform plan -destroy
+git checkout feature/next.js
+docker rm web
 """.strip().split("\n")
 HOSTILE = "<b>*a*`b`[c](d)#{pane_id}#(touch pwned);C-c Enter\u202e\x1b[31m"
 
@@ -129,6 +145,14 @@ HOSTILE = "<b>*a*`b`[c](d)#{pane_id}#(touch pwned);C-c Enter\u202e\x1b[31m"
 def test_what_looks_destructive_and_what_does_not():
     assert [command for command in DESTRUCTIVE if not harm.of(command)] == []
     assert [command for command in ROUTINE if harm.of(command)] == []
+
+
+def test_a_line_is_read_as_bash_reads_it():
+    hidden = ["ls # note \\\nrm -rf src", "echo a\\\\\nrm -rf src", "cat <<E\n`rm -rf src`\nE"]
+    assert [harm.of(command) for command in hidden] == [harm.FILES] * 3
+    assert harm.of("cd /home/me/shop && rm -rf node_modules /home/me/shop/dist", "/home/me/shop") == ""
+    for knot in ("find " + "-exec find " * 1500, "eval $(" * 30 + "a" + ")" * 30, "sh|" * 6000 + "a"):
+        assert harm.of(f"rm -rf src; {knot}") == harm.FILES
 
 
 def test_a_document_is_a_command_only_for_a_program_that_runs_it():

@@ -8,6 +8,7 @@ import pytest
 
 from bot.demo.sandbox import eventually
 from bridge import secrets
+from bridge.secrets import learning
 from tests.support.samples import github_token
 from tests.support.secret_set import fill
 from tests.support.world import Desk
@@ -31,6 +32,11 @@ redis-cli -h db \⏎  -a § ping
 **API key:**⏎⏎    §
 - name: DB_PASSWORD⏎  value: §
 password: >-⏎  §
+curl -u \⏎ admin:§ localhost
+mysql -e "show tables;" -uroot -p§
+requests.get(url, auth=("admin", "§"))
+<password>⏎  §⏎</password>
+curl -H 'Cookie: theme=dark; sessionid=§' localhost
 psql "host=db password=§ user=shop"
 curl -H "X-Api-Key: §" localhost
 https://shop.example/?page=1&token=§&sort=new
@@ -93,6 +99,29 @@ def test_the_machines_own_secrets_are_masked_wherever_and_however_they_appear(wo
     assert not leaks(stored.decode(errors="replace"), [in_file, further_down, later])
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "# DB_PASSWORD=§",
+        "DB_PASSWORD: §",
+        'DB_PASSWORD="§";',
+        'A="open\nDB_PASSWORD=§\nDB_PASSWORD=other',
+        'export DB_PASSWORD="${DB_PASSWORD:-§}"',
+        'SQL="Server=db;User Id=sa;Password=§;"',
+        "DATABASE_URL=jdbc:postgresql://db/shop?user=a&password=§",
+        "API_KEYS=first,§",
+        'API_KEY="Bearer §"',
+        """CREDENTIALS='{"type": "service_account",\n"client_secret": "§"}'""",
+    ],
+)
+def test_a_secret_is_learnt_from_a_file_as_people_write_it(line):
+    text, [secret] = fill(line.replace("§", "«b62 14»"), random.Random(line))
+    assert secrets.mask(f"I saw {secret}") == f"I saw {secret}"
+    learning.from_env_file(f"{text}\nURL=postgres://storefront:storefront@db/storefront\n")
+    assert secrets.mask(f"I saw {secret}") == "I saw [masked]"
+    assert secrets.mask('storefront, "type": "service_account",') == 'storefront, "type": "service_account",'
+
+
 def test_a_masked_part_bars_the_approval_only_where_it_would_run(world):
     phone, desk = world.phone, world.agent()
     (desk.folder / ".env").write_text("A_TOKEN=wipe-everything\nB_TOKEN='push --force origin'\n")
@@ -102,7 +131,12 @@ def test_a_masked_part_bars_the_approval_only_where_it_would_run(world):
         "DATABASE_URL=postgres://user:pass@localhost/test bundle exec rspec",
         "curl -H 'X-Team: wipe-everything' localhost",
     ]
-    code = ["make && wipe-everything", "git push --force origin", "npm run wipe-everything"]
+    code = [
+        "make && wipe-everything",
+        "git push --force origin",
+        "npm run wipe-everything",
+        "strace wipe-everything",
+    ]
     desk.script(*(("Bash", {"command": command}) for command in data + code))
     for command in data + code:
         card = phone.sees("wants to run", secrets.mask(command)[:3], "[masked]", "Deny")

@@ -67,7 +67,13 @@ def test_a_name_that_was_copied_in_bold_still_names_its_agent(world):
     world.phone.write(
         "/bind shop", entities=entities("/bind shop", ("bot_command", "/bind"), ("bold", "shop"))
     )
-    world.phone.sees("Bound to shop")
+    assert world.phone.sees("Bound to shop").tappable == []
+    world.phone.write("/unbind", entities=entities("/unbind", ("code", "/unbind")))
+    world.phone.sees("Unbound from shop")
+    script = world.gonogo("ask", "Which file?")
+    styled = entities("init.py", ("italic", "init")) + entities("init.py", ("code", ".py"))
+    world.phone.write("init.py", reply_to=world.phone.sees("Which file?"), entities=styled)
+    assert world.finish(script)[1] == "__init__.py\n"
 
 
 def test_a_long_message_with_one_line_break_is_submitted(world):

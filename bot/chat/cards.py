@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bot import audit
 from bot.chat.context import Chat, Interaction, Taps
 from bot.telegram.outbox import Rank
+from bridge import secrets
 from bridge.api.errors import Refused
 from bridge.api.machine import Decide, Done
 from bridge.api.values import ANSWER, Answer, Decision, Gate, State
@@ -52,7 +53,7 @@ def show(chat: Chat, gate: Gate, draft: Draft, delay: float = 0) -> None:
         remind_at = None if gate.ask.proposal else gate.opened_at + REMIND_SECONDS
         upsert = "INSERT INTO cards VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET draft = excluded.draft"
         chat.store.run(upsert, gate.id, gate.model_dump_json(), draft.model_dump_json(), remind_at)
-        chat.say(cards.card(gate, draft), f"{KEY}:{gate.id}", Rank.CARD, delay=delay)
+        chat.say(cards.card(gate, secrets.masked(draft)), f"{KEY}:{gate.id}", Rank.CARD, delay=delay)
 
 
 def gate_changed(chat: Chat, gate: Gate) -> None:

@@ -115,8 +115,7 @@ class Router:
         elif name:
             async with self._gatherer.begin(said) as parts:  # a long one may have been split too
                 await self._gatherer.finish(parts)
-                arguments += parts.text[len(said.text.rstrip()) :]
-                await table.run(chat, interaction, name, _without_pasted_style(name, arguments.strip()))
+                await table.run(chat, interaction, name, _arguments(name, parts))
         elif said.file and said.file.is_voice:
             meant_for = _agent_of(chat, *await self._key_of(chat, said))
             meant_for = agents.bound(chat) if meant_for is None else meant_for
@@ -136,16 +135,12 @@ class Router:
             if kind == cards.KEY and first.file:
                 raise Refused("A card takes only text.")
             if kind == cards.KEY:
-                is_for_an_agent = _agent_of(chat, kind, subject)  # a script takes the answer alone
-                await cards.fill(
-                    chat,
-                    interaction,
-                    subject,
-                    _with_quote(first, parts.text) if is_for_an_agent else parts.text,
-                )
+                is_for_an_agent = _agent_of(chat, kind, subject)
+                answer = _with_quote(first, parts.joined()) if is_for_an_agent else parts.joined(bare=True)
+                await cards.fill(chat, interaction, subject, answer)
                 return
             files = await asyncio.gather(*(media.save(chat, it.id, it.file) for it in parts.said if it.file))
-            words = parts.text[1:] if re.match(r"//\w", parts.text) else parts.text
+            words = re.sub(r"^/(?=/\w)", "", parts.joined())
             text = Text(first.id, parts.said[-1].message, _with_quote(first, words), tuple(files))
             await delivery.write(chat, text, first.written_at, _agent_of(chat, kind, subject))
 
@@ -166,10 +161,10 @@ def _with_quote(said: Said, words: str) -> str:
     return f"{formatting.quoted(said.quote)}\n\n{words}"
 
 
-def _without_pasted_style(name: str, arguments: str) -> str:
-    """A name that is copied from the chat brings its bold or code along. A task's own words keep theirs."""
-    styled = r"^(`|\*\*)(\S+)\1(?!\S)" if name in ("new", "bug") else r"(?<![^\s=])(`|\*\*)(\S+)\1(?!\S)"
-    return re.sub(styled, r"\2", arguments)
+def _arguments(name: str, parts: Parts) -> str:
+    """A task's own words keep their formatting. Names lose it."""
+    arguments = "".join(parts.joined(bare=name not in ("new", "bug")).split(maxsplit=1)[1:]).strip()
+    return re.sub(r"^(`|\*\*)(\S+)\1(?!\S)", r"\2", arguments)
 
 
 def _agent_of(chat: Chat, kind: str, subject: str) -> str | None:

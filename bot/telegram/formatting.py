@@ -20,6 +20,14 @@ def with_marks(text: str, entities: Sequence[MessageEntity]) -> str:
     return _stretch(units, 0, len(units) // 2, outermost_first)
 
 
+def as_typed(text: str, entities: Sequence[MessageEntity]) -> str:
+    """For a command or a script: only the marks that a client takes out of a name, as in `__init__.py`.
+
+    A name that is copied from the chat brings its bold or code along, and that is no part of it.
+    """
+    return with_marks(text, [it for it in entities if it.type in ("italic", "strikethrough", "spoiler")])
+
+
 def _stretch(units: bytes, start: int, end: int, entities: list[MessageEntity]) -> str:
     pieces = []
     while entities:
@@ -54,11 +62,15 @@ def _marked(style: str, text: str, detail: str | None) -> str:
         case "pre":
             fence = max(ticks, "```")
             return f"{fence}{detail or ''}\n{text.removesuffix(chr(10))}\n{fence}"
-        case "text_link" | "url" if detail and detail.rstrip("/") != text.rstrip("/"):
+        case "text_link" | "url" if detail and text.rstrip("/") not in (
+            detail.rstrip("/"),
+            detail.partition("://")[2].rstrip("/"),
+        ):
             return f"[{text}]({detail})"
         case "blockquote" | "expandable_blockquote" | "pullquote":
             return quoted(text)
-    return _MARKS.get(style, "") + text + _MARKS.get(style, "")
+    mark = _MARKS.get(style, "")
+    return re.sub(r"(?s)\S(.*\S)?", lambda words: mark + words[0] + mark, text, count=1)
 
 
 def quoted(text: str) -> str:

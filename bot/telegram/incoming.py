@@ -38,6 +38,7 @@ class Said(_From):
     written_at: float
     received_at: float = 0
     text: str  # or the caption, with its formatting as Markdown
+    bare: str = ""  # the same for a command or a script, without the styles that are only looks
     units: int = 0  # of the text as Telegram counts it, without those marks
     quote: str = ""  # the passage that it replies to
     opens_thread: bool = False  # the client made this thread by itself, for a message typed in "All"
@@ -88,13 +89,19 @@ def read(update: Update, bot_id: int, bot_name: str) -> Incoming | None:
     text, code_digest, mentions = _text(message), "", 0
     if not (text or message.effective_attachment or opens_thread):
         return None
+    bare = formatting.as_typed(message.text, message.entities) if message.text else text
+    if bare.startswith("/") and not text.startswith("/"):  # a command that was pasted as code
+        text = bare
     if (command := re.match(r"/\w+@(\w+)", text)) and command[1].lower() != bot_name.lower():
         return None  # it is for another bot
     if chat.id < 0:
-        text, mentions = re.subn(rf"(?<!\w)@{re.escape(bot_name)}\b[,:]? ?", "", text, flags=re.IGNORECASE)
-    match text.split():
+        mention = re.compile(rf"(?<!\w)@{re.escape(bot_name)}\b[,:]? ?", re.IGNORECASE)
+        text, mentions = mention.subn("", text)
+        bare = mention.sub("", bare)
+    match bare.split():
         case ["/start", code]:
-            text, code_digest = "/start", pairing.digest(code)  # the code itself is never stored
+            text = bare = "/start"  # the code itself is never stored
+            code_digest = pairing.digest(code)
     is_reply = quoted and not created and quoted.from_user and quoted.from_user.id == bot_id
     return Said(
         **dict(origin) | {"id": f"{update.update_id}:{message.id}:{message.date.timestamp():.0f}"},
@@ -102,6 +109,7 @@ def read(update: Update, bot_id: int, bot_name: str) -> Incoming | None:
         written_at=message.date.timestamp(),
         received_at=time.time(),
         text=text,
+        bare=bare,
         units=units(message.text or ""),
         quote=formatting.with_marks(message.quote.text, message.quote.entities or ())
         if message.quote

@@ -20,7 +20,7 @@ from bridge.api.values import Agent, Ask
 from bridge.gates import rules
 from bridge.runtime.home import Home, short_path
 from bridge.runtime.store import MachineStore
-from bridge.secrets import env_files, known
+from bridge.secrets import env_files, learning
 from bridge.secrets.excerpts import free_name
 
 DESK_SECONDS = 120
@@ -147,7 +147,7 @@ class Roster:
             return None
         if (job := processes.job(pids[0])) is None:
             return None
-        known.learn(environment)
+        learning.from_variables(environment)
         env_files.watch(folder)
         agent = Agent(
             id=rules.fingerprint(pane.server, pane.id, pids[0], job.started)[:16],

@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints, model_validator
 
 from bridge.api.values import Value
 from bridge.shell import calls
+from bridge.shell.programs import INTERPRETER, SHELL
 
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
 
@@ -55,9 +56,21 @@ class Command(Value):
         return self
 
     def _is_run_as_code(self, slot: str) -> bool:
-        for call in calls.of_argv(self.argv).calls:
-            # Even the options of these end up in a shell.
-            given = call.arguments if call.program in ("ssh", "tmux", "watch") else []
-            if any(slot in word.text for word in (*call.code, *call.shell_code, *given)):
-                return True
+        """Each word may start a command of its own, since any program may be a wrapper."""
+        for start in range(len(self.argv)):
+            for call in calls.of_argv(self.argv[start:]).calls:
+                # Even the options of these end up in a shell.
+                given = call.arguments if call.program in ("ssh", "tmux", "watch") else []
+                if start and not (given or call.program == "su" or _runs_code(call.program)):
+                    continue
+                if (
+                    SHELL.fullmatch(call.program) and "-c" in call.texts[:-1]
+                ):  # perhaps after a container's name
+                    given = [call.arguments[call.texts.index("-c") + 1]]
+                if any(slot in word.text for word in (*call.code, *call.shell_code, *given)):
+                    return True
         return False
+
+
+def _runs_code(program: str) -> bool:
+    return bool(SHELL.fullmatch(program) or INTERPRETER.fullmatch(program))

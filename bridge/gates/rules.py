@@ -41,7 +41,7 @@ def as_shown(ask: Ask, now: float) -> Ask:
 
 def hides_code(command: str) -> bool:
     """Whether the command could run a part of itself that masking hides."""
-    return hidden.could_run(command, find(command))
+    return hidden.could_run(command, find(command), find(command, by_value=False))
 
 
 def _size(question: Question) -> int:

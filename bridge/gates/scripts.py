@@ -22,7 +22,7 @@ from bridge.repo import file_check
 from bridge.runtime.home import short_path
 from bridge.runtime.store import MachineStore
 from bridge.runtime.threads import in_thread
-from bridge.secrets import env_files, known
+from bridge.secrets import env_files, learning
 
 SOURCE = "script"
 RETURN_SECONDS = 10  # how long a script has to call again after the bridge restarts
@@ -116,7 +116,7 @@ class Scripts:
 def _learn_secrets(call: _Call, caller: Caller) -> None:
     env_files.watch(call.folder)
     with suppress(psutil.Error):
-        known.learn(psutil.Process(caller.pid).environ())
+        learning.from_variables(psutil.Process(caller.pid).environ())
 
 
 def _need_a_listener(call: _Call) -> None:

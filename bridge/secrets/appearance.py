@@ -85,6 +85,21 @@ def _is_usual(first: str, second: str) -> bool:
     return (first + second).isdigit() or first.lower() + second in _USUAL_PAIRS
 
 
+def is_generated(value: str) -> bool:
+    """As a password manager makes them. Its brackets and signs then mean nothing."""
+    is_mixed = (
+        re.search(r"[a-z]", value) and re.search(r"[A-Z]", value) and not re.search(r"\s|\$\{|\{\{", value)
+    )
+    if (
+        not is_mixed
+        or not 8 <= len(value) <= 200
+        or re.search(r"\w{3}\([\"']|\\[a-zA-Z]|[a-z]-[a-z]\]|\w{4}\.\w{4}", value)
+    ):
+        return False
+    letters = re.sub(r"[^A-Za-z0-9]", "", value)
+    return len(letters) >= 7 and _surprise(letters) >= 0.5 and _surprise(value) > 0.3
+
+
 def is_random(value: str, shortest: int = 16) -> bool:
     return (
         len(value) >= shortest and not re.search(r"[\s(\[{]|abcdefgh|ABCDEFGH", value) and not is_words(value)
@@ -94,6 +109,8 @@ def is_random(value: str, shortest: int = 16) -> bool:
 def is_like_a_password(value: str) -> bool:
     """Random, or as people choose them: words with digits or signs."""
     value = value[:200]
+    if re.search(r"[(\[{<]", value) and is_generated(value):
+        return True
     if len(value) < 7 or re.search(r"[\s(\[{]", value) or _ADDRESS_OR_TIME.fullmatch(value):
         return False
     if is_translated(value):
@@ -132,6 +149,12 @@ def is_translated(value: str) -> bool:
 def stands_in(value: str) -> bool:
     """A reference, a path, a placeholder, or a word such as "required"."""
     value = value[:300]
+    if (
+        not value.startswith(("$(", "http"))
+        and not re.fullmatch(r"\$\w+|[\w./-]+", value)
+        and is_generated(value)
+    ):
+        return False
     if value.lower() in _PLAIN_WORDS or _REFERENCE.match(value):
         return not (value.startswith("$") and value[1:].isalnum() and is_random(value, 8))
     is_marked = re.match(

@@ -10,9 +10,9 @@ from bridge.secrets.names import Strength
 
 _SIGN = r"""
     (?P<paired>
-        ["']? ,? \s{1,40}+ (?:[+-]\s+)? ["']? value ["']? \ ?[:=]\ ?    # name: X, then value: …
+        ["']? ,? \s{1,40}+ (?:[+-]\s+)? ["']? (?:parameter)?value ["']? \ ?[:=]\ ?    # name: X, then value: …
       | </key> \s{0,40}+ <string> | ["']\ \{ [^{}]{0,200}? default\ +=\ )
-  | (?P<markup> (?:["']|\ [\w="\ ]{1,60})? > )
+  | (?P<markup> (?:["']|\ [\w="\ ]{1,60})? > (?:\s{1,40}+(?=\S+\s*</))? )
   | (?P<argument> ["'] ,\s{0,20}+ (?=[bru]?["']) | \( (?=["']) )
   | (?P<otherwise> ["'\])]{0,2}+ \ ? (?:\|\||\?\?|\?:|or\b|[=!]==?) \ ? (?=["']) | :- )
   | (?P<assigned>
@@ -38,6 +38,8 @@ _NEXT_LINE = re.compile(r"[|>][-+]?\r?\n[ \t+-]+|\(?\r?\n[ \t+-]+(?=[\"'][^\n:]+
 _CODE = re.compile(r"[!&*@]?[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$#][\w$]*+)*+(?P<more>!?[(\[<]|!?$)")
 _LINE_START = re.compile(r"[\s\d+*•|>:-]*(?:(?:export|#|//) +)?[\"'`*]*")
 _CHANGES_TO = re.compile(r"""["']? (?:->|=>|→) ["']?([^\s"']{6,})""")
+_IN_GROUPS = re.compile(r"[a-z]{4}( [a-z]{4}){3}$", re.MULTILINE)  # as mail services show an app password
+_AFTER_AN_APOSTROPHE = re.compile(r"'\w[^\s\"']*(?=\s|$)")
 _LINE_END = re.compile(r"[ \t|]*(?:\r?$|#)", re.MULTILINE)
 _NAMES_A_STORE = re.compile(r"(?<![tp][_-])(?<!client)(?<!jwt)Secret$|^SET_|^(?:-+|.*[._])secret$")
 _ABOUT_ONE = re.compile(
@@ -63,7 +65,10 @@ class _Setting(NamedTuple):
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
+    read_up_to = 0
     for found in _SETTING.finditer(lower):
+        if found.end() < read_up_to:
+            continue
         sign = found.lastgroup or ""
         line = text[max(found.start() - 200, 0) : found.start()].rpartition("\n")[2]
         start = _NAME_START.match(line[::-1])
@@ -72,6 +77,8 @@ def find(text: str, lower: str) -> Iterator[Span]:
         strength = _strength(name, before, sign)
         if strength and (read := _value(text, found.end(sign), before + name + found[sign])):
             (start_at, end_at), is_quoted = read
+            if end_at - start_at > 500:  # or a long run of names would be read again from each
+                read_up_to = end_at
             ends_line = bool(_LINE_END.match(text, end_at + is_quoted))
             setting = _Setting(name, sign, found[sign], before, text[start_at:end_at], is_quoted, ends_line)
             if _is_secret(setting, strength):
@@ -111,6 +118,10 @@ def _value(text: str, position: int, line: str) -> tuple[Span, bool] | None:
         return (start, end), True
     if re.search(r"[?&][\w.-]+=$", line):  # in an address
         end = start + len(found["bare"].partition("&")[0])
+    if groups := _IN_GROUPS.match(text, start):
+        return groups.span(), False
+    if "'" not in line and (rest := _AFTER_AN_APOSTROPHE.match(text, end)):
+        end = rest.end()
     stop = _BARE_END.search(text, start, end)
     return (start, stop.start() if stop else end), False
 
@@ -176,7 +187,7 @@ def _is_set_by_a_command(setting: _Setting) -> bool:
 def _is_code(setting: _Setting) -> bool:
     """A call, an index or a path through objects."""
     code = None if setting.is_quoted else _CODE.match(setting.value)
-    if code is None or not appearance.is_words(code[0]):
+    if code is None or not appearance.is_words(code[0]) or appearance.is_generated(setting.value):
         return False
     return bool(code["more"].strip("!") or re.search(r"\.|::|->", code[0]))
 
@@ -212,7 +223,12 @@ def _is_surely_data(setting: _Setting) -> bool:
     if setting.sign in ("markup", "paired") or (is_tight and setting.before.endswith(("?", "&", ";", "="))):
         return True
     if setting.sign == "spaced":
-        return _is_set_by_a_command(setting) and not re.fullmatch(r"[a-z]{1,7}|[A-Z]+", value)
+        is_directive = setting.is_whole_line and re.fullmatch(
+            r"requirepass|masterauth|\w+pw|[A-Z]+_\w+", setting.name
+        )
+        return bool(is_directive or _is_set_by_a_command(setting)) and not re.fullmatch(
+            r"[a-z]{1,7}|[A-Z]+", value
+        )
     if setting.name.startswith("-"):
         return not value.isupper()
     if appearance.names_a_variable(value) or not setting.is_whole_line:

@@ -1,7 +1,5 @@
 """Learns the secrets in the `.env` files of the folders in which agents and projects work."""
 
-import io
-import logging
 import os
 import re
 from collections import deque
@@ -10,18 +8,17 @@ from itertools import islice
 from pathlib import Path
 
 from bridge.runtime.stamps import Stamp, stamp
-from bridge.secrets import known
+from bridge.secrets import learning
 
-LARGEST = 1 << 20
-MOST_VARIABLES = 1000  # of one file
+LARGEST = 1 << 18
 DEEPEST, MOST_FOLDERS, MOST_ENTRIES = 3, 200, 2000  # of the search below a folder, and in each one
 MOST_WATCHED = 500
 _ENV_FILE = re.compile(
     r"\.env(rc)?|\.env[._-](?!example|sample|template|dist).+|.+\.env|\.dev\.vars|\.flaskenv"
 )
-_SKIPPED = re.compile(r"\..*|node_modules|vendor|venv|__pycache__|build|dist|target|site-packages")
-
-logging.getLogger("dotenv").setLevel(logging.ERROR)  # a line that it cannot read is no news here
+_SKIPPED = re.compile(
+    r"\.(git|venv|tox|next|\w*cache)|node_modules|vendor|venv|__pycache__|build|dist|target|site-packages"
+)
 
 
 class _Tree:
@@ -56,7 +53,7 @@ class _Tree:
                 for entry in islice(entries, MOST_ENTRIES):
                     if entry.is_dir(follow_symlinks=False):
                         inner += [] if _SKIPPED.fullmatch(entry.name) else [entry.path]
-                    elif _ENV_FILE.fullmatch(entry.name):
+                    elif _ENV_FILE.fullmatch(entry.name) or "/.envs/" in entry.path:
                         self._files.setdefault(entry.path, None)
             if os.path.isfile(usual := f"{folder}/.env"):  # also in a folder too large to list
                 self._files.setdefault(usual, None)
@@ -71,13 +68,9 @@ def _above(folder: str) -> list[str]:
 
 
 def _read(path: str) -> None:
-    from dotenv import dotenv_values
-
     with suppress(OSError):
         if os.path.isfile(path) and os.path.getsize(path) <= LARGEST:
-            text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
-            variables = dotenv_values(stream=io.StringIO(text), interpolate=False)
-            known.learn(dict(islice(variables.items(), MOST_VARIABLES)))
+            learning.from_env_file(Path(path).read_text(encoding="utf-8-sig", errors="replace"))
 
 
 _trees: dict[str, _Tree] = {}

@@ -14,10 +14,17 @@ MOST_REPEATED = 50
 _BETWEEN_OPERATORS = re.compile(r"""(?:[^\s;&|()<>"'`\\]|\\(?![\s"']))+""")
 
 
-def find(text: str) -> list[Span]:
-    """The start and end of each secret, in order and without overlaps."""
+def find(text: str, by_value: bool = True) -> list[Span]:
+    """The start and end of each secret, in order and without overlaps. `by_value` takes in the known ones."""
+    unwrapped = Unwrapped(text)
+    found = by_rules(unwrapped.text)
+    if by_value:
+        found += known.find(unwrapped.text)
+    spans = list(map(unwrapped.in_original, found))
+    if by_value and unwrapped.text != text:  # a backslash may also be a part of a known secret
+        spans += known.find(text)
     merged: list[Span] = []
-    for start, end in sorted(_candidates(text)):
+    for start, end in sorted(spans):
         if merged and start <= merged[-1][1]:
             merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
         else:
@@ -25,9 +32,8 @@ def find(text: str) -> list[Span]:
     return [piece.span() for span in merged for piece in _BETWEEN_OPERATORS.finditer(text, *span)]
 
 
-def _candidates(original: str) -> Iterator[Span]:
-    unwrapped = Unwrapped(original)
-    text = unwrapped.text
+def by_rules(text: str) -> list[Span]:
+    """Those that a name, a place or a shape gives away, in a text that is unwrapped."""
     lower = text.encode("ascii", "replace").lower().decode()  # as long as the text, unlike str.lower
     found = [
         span
@@ -35,10 +41,7 @@ def _candidates(original: str) -> Iterator[Span]:
         for span in finder.find(text, lower)
     ]
     found = list(shapes.outside_public_keys(text, found)) if found else []
-    found += [*_repeats(text, found), *shapes.find(text), *known.find(text)]
-    yield from map(unwrapped.in_original, found)
-    if text != original:  # a backslash may also be a part of a known secret
-        yield from known.find(original)
+    return [*found, *_repeats(text, found), *shapes.find(text)]
 
 
 def _repeats(text: str, found: list[Span]) -> Iterator[Span]:

@@ -1,25 +1,18 @@
 """The machine's own secrets, which are masked wherever they appear. They are kept in memory only."""
 
 import base64
+import html
 import json
 import re
 import threading
-from collections.abc import Iterator, Mapping
-from urllib.parse import quote, quote_plus, unquote
+from collections.abc import Iterator
+from urllib.parse import quote, quote_plus
 
 from ahocorasick_rs import AhoCorasick
 
-from bridge.secrets import appearance, names, positions
 from bridge.secrets.appearance import Span
-from bridge.secrets.names import Strength
 
 MOST_VALUES = 20_000  # past that, the oldest are forgotten
-SHORTEST, LONGEST = 6, 8000
-_USUAL = re.compile(
-    r"(?i)postgres(ql)?|mysql|mariadb|mongo(db)?|redis|rabbitmq|minio(admin)?|elastic|keycloak|localhost|admin"
-    r"|(dev|develop|development|production|staging|test|testing|local|sandbox|default|dummy|docker|insecure)"
-    r"|(pass(word)?|secret|token|key)s?|\d{1,7}|\d+(ms|[smhd])|[\d.:]+"
-)
 _BASE64_AFTER = re.compile(r"[A-Za-z0-9+/_-]{0,2}={0,2}")
 
 
@@ -64,37 +57,11 @@ def remember(secret: str) -> None:
     _known.add(secret.encode(errors="replace").decode())
 
 
-def learn(variables: Mapping[str, str | None]) -> None:
-    """Remember the secrets among an environment's variables."""
-    # A password that is also the name of the database or its user is an everyday word in that project.
-    public = {
-        value for name, value in variables.items() if re.search(r"(?i)(user|name|db|database|host)$", name)
-    }
-    for name, value in variables.items():
-        for secret in _secrets_in(name, (value or "").strip()):
-            if secret not in public and SHORTEST <= len(secret) <= LONGEST and not _is_usual(secret):
-                remember(secret)
-
-
-def _secrets_in(name: str, value: str) -> Iterator[str]:
-    for start, end in positions.in_addresses(value):
-        yield from (value[start:end], unquote(value[start:end]))
-    strength = names.strength(name.upper())
-    if strength is Strength.WEAK and not appearance.is_random(value):
-        return
-    if strength is Strength.SURE or (strength and appearance.is_like_a_password(value)):
-        # The lines of a key may be shown one by one. Its first and last line say only what it is.
-        yield from (line.strip() for line in value.split("\n") if not line.startswith("-----"))
-
-
-def _is_usual(value: str) -> bool:
-    is_short_word = len(value) < 8 and value.isalpha() and value.islower() and appearance.is_words(value)
-    return is_short_word or bool(_USUAL.fullmatch(value)) or appearance.stands_in(value)
-
-
 def _spellings(value: str) -> set[str]:
     escaped = {quote(value, safe=safe) for safe in ("", "/", "!*'()")} | {quote_plus(value)}
     in_lower_case = {re.sub("%..", lambda escape: escape[0].lower(), form) for form in escaped}
+    signs = (r"([^\w])", r"([!$`\"])", r"([$])", r"([_*])")  # as shells and Markdown escape them
+    escaped |= {html.escape(value), *(re.sub(sign, r"\\\1", value) for sign in signs)}
     return {value, json.dumps(value)[1:-1], value.encode().hex(), *escaped, *in_lower_case}
 
 

@@ -8,7 +8,7 @@ from bridge.secrets.appearance import Span
 
 _ARGUMENT = r"""(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'`;|)]+))"""
 _STRING = r"""(?:"([^"\n]+)"|'([^'\n]+)')"""
-_ON = r"(?:[^\n|;]{0,2000}? )?"  # further on in the same command
+_ON = r"""(?:(?:[^\n|;"']|"[^"\n]{0,2000}+"|'[^'\n]{0,2000}+'){0,400}? )?"""  # further on in the same command
 _AFTER_USER = r"""(?:"[^"\n:]*{0}([^"\n]+)"|'[^'\n:]*{0}([^'\n]+)'|[^\s"':]*{0}{1})"""
 _TAKES_IT = (
     r"(?:sudo -\w*S|[^\n|]{0,200}(?:-stdin|with-token|passphrase-fd|secret (?:put|create|set)|env add))"
@@ -23,17 +23,20 @@ _ALWAYS = {
     "http": [rf"s? {_ON}(?:-a|--auth)[ =]{_AFTER_USER.format(':', _ARGUMENT)}"],
     "lftp": [rf" {_ON}-u {_AFTER_USER.format(',', _ARGUMENT)}"],
     "smbclient": [rf" {_ON}-U ?{_AFTER_USER.format('%', _ARGUMENT)}"],
-    **{name: [rf"[\w-]* {_ON}-p{_ARGUMENT}"] for name in ("mysql", "mariadb", "7z", "rar")},
-    **{name: [rf"\w* {_ON}-P ?{_ARGUMENT}"] for name in ("sqlcmd", "bcp", "zip", "ipmitool", "mosquitto_")},
+    **{name: [rf"[\w-]{{0,20}}+ {_ON}-p{_ARGUMENT}"] for name in ("mysql", "mariadb", "7z", "rar")},
+    **{
+        name: [rf"\w{{0,20}}+ {_ON}-P ?{_ARGUMENT}"]
+        for name in ("sqlcmd", "bcp", "zip", "ipmitool", "mosquitto_")
+    },
     **{name: [rf" {_ON}-p {_ARGUMENT}"] for name in ("login", "cqlsh", "cypher-shell", "-keychain")},
-    "mongo": [rf"(?:sh|dump|restore|export|import)? {_ON}-u \S+ {_ON}-p {_ARGUMENT}"],
+    "mongo": [rf"(?:sh|dump|restore|export|import)? {_ON}-p (?!\d+\b){_ARGUMENT}"],
     "sshpass": [rf" -p ?{_ARGUMENT}"],
-    "ldap": [rf"\w+ {_ON}-w ?{_ARGUMENT}", rf"passwd {_ON}-s {_ARGUMENT}"],
+    "ldap": [rf"\w{{1,20}}+ {_ON}-w ?{_ARGUMENT}", rf"passwd {_ON}-s {_ARGUMENT}"],
     "-cli": [rf"(?:(?<=redis-cli)|(?<=valkey-cli)) {_ON}(?:-a|AUTH) {_ARGUMENT}"],
     "openssl": [rf" {_ON}-[kK] {_ARGUMENT}", rf" passwd (?:-\w+ )*{_ARGUMENT}$"],
     "pass:": [rf"(?<= pass:){_ARGUMENT}", r"""(?<=["']pass:)([^"'\n]+)["'](?!:)"""],
     "ssh-keygen": [rf" {_ON}-[NP] {_ARGUMENT}"],
-    "snmp": [rf"\w+ {_ON}-{letter} {_ARGUMENT}" for letter in "cAX"],
+    "snmp": [rf"\w{{1,20}}+ {_ON}-{letter} {_ARGUMENT}" for letter in "cAX"],
     "security": [rf" (?:add-\w+-password|import) {_ON}-[wP] {_ARGUMENT}"],
     "htpasswd": [rf" -\w*b\w* (?:\S+ ){{1,4}}{_ARGUMENT}(?= *(?:$|[|>;&]))"],
     "rabbitmqctl": [rf" (?:add_user|change_password) \S+ {_ARGUMENT}"],
@@ -52,12 +55,15 @@ _ALWAYS = {
     '"SecureString",': [r'\s+"Value": "([^"\n]+)"'],
     "codecov": [rf" {_ON}-t {_ARGUMENT}"],
     "_HEADERS": [r""" ?[=:] ?["']?x-[\w-]+=([\w+/=-]{16,})"""],
+    "auth=": [rf"\w{{0,20}}\([^,\n]{{1,80}}, ?{_STRING}"],
+    "password": [r"""(?<= password) '([^'\n]+)'(?= *(?:[;"]|$))""", r"(?<=- --password)\s+- (\S+)"],
+    "put-parameter": [rf" {_ON}--value {_ARGUMENT}(?=.*SecureString)"],
+    "ookie: ": [r"""(?:[^\n"']{0,400}; )?\w*(?i:session|token|auth|sid)\w*=([^\s;"']{8,})"""],
     "machine": [rf" \S+\s+login \S+\s+password {_ARGUMENT}"],
     **{by: [r"(?i:(?:\s+with \w+)?\s+by)\s+'([^'\n]+)'"] for by in ("IDENTIFIED", "identified")},
     "IDENTIFIED BY": [r""" "?([^\s"';]+)"""],
     "PASSWORD": [r"(?<= PASSWORD)(?: FOR \S+)?(?: =)?\s+N?'([^'\n]+)'"],
     "jdbc:oracle:": [r"\w+:\w+/([^\s@\"']+)@"],
-    "password": [r"(?<= password) '([^'\n]+)'(?= *(?:[;\"]|$))"],
     "://hooks.": [r"[\w.]+/\w+/([\w/]{20,})"],
     "/api/webhooks/": [r"\d+/([\w-]{30,})"],
 }
@@ -67,7 +73,7 @@ _IF_ODD = {
     **{header: [r"""["']?[:,] ?["']?\w{3,12} ([\w+/=.~:-]{12,})"""] for header in ("uthorization",)},
     **{word: [r" ([\w.+/=-]{24,})(?!\S)"] for word in ("login", "token", "auth", "unseal")},
     "AUTH": [rf" (?:\w+ )?{_ARGUMENT}$"],
-    "://": [r"([\w-]{20,})@"],
+    "://": [r"([\w-]{16,})@"],
     "/v": [r"\d/([0-9a-f]{32})(?![\w/.-])"],
 }
 
@@ -79,7 +85,9 @@ def _compiled(rules: dict[str, list[str]]) -> list[tuple[str, re.Pattern[str]]]:
 
 
 _RULES = [(*rule, False) for rule in _compiled(_ALWAYS)] + [(*rule, True) for rule in _compiled(_IF_ODD)]
-_IN_ADDRESS = re.compile(r"""://[^\s:/@"']{0,80}(?:@[\w.-]+)?:(?!\d{1,5}[/?])((?:(?!://)[^\s"'`]){1,400})""")
+_IN_ADDRESS = re.compile(
+    r"""://[^\s:/@"']{0,80}(?:@[\w.-]+)?:(?!\d{1,5}[/?](?![\w+=]{8,}@[a-z]))((?:(?!://)[^\s"'`]){1,400})"""
+)
 _HOST_FOLLOWS = re.compile(r"@[a-z\d-]+(?:\.[a-z\d-]+)+(?::\d+)?(?:[/?,]|$)")
 # These start at a colon, since a search for a fixed character is quick.
 _AFTER_A_COLON = re.compile(

@@ -60,18 +60,20 @@ def _on_this_line(rest: str, offset: int, strength: Strength) -> Iterator[Span]:
 
 def _on_the_next_line(text: str, rest: str, offset: int, strength: Strength) -> Iterator[Span]:
     found = _ALONE_BELOW.match(text, offset + len(rest))
-    if (
-        found is None
-        or re.search(r"=[^=]|:$|[(<{]|[,;]$", found["value"])
-        or _OTHER_SUBJECT.search(rest.lower())
-    ):
+    if found is None or _is_code(found["value"]) or _OTHER_SUBJECT.search(rest.lower()):
         return
     is_direct = bool(_DIRECT.fullmatch(rest.rstrip())) and found["value"].isalnum()
     if _is_secret(found["value"], strength, is_direct):
         yield found.span("value")
 
 
+def _is_code(line: str) -> bool:
+    return bool(re.search(r"=[^=]|:$|[(<{]|[,;]$", line)) and not appearance.is_generated(line)
+
+
 def _is_secret(value: str, strength: Strength, is_direct: bool) -> bool:
+    if strength is Strength.SURE and re.search(r"[^\w./-]", value) and appearance.is_generated(value):
+        return not appearance.stands_in(value) and not re.match(r"[a-z_]{2,}=", value)
     if (
         appearance.stands_in(value)
         or appearance.is_translated(value)

@@ -32,6 +32,8 @@ class Unwrapped:
 
         def replace(found: re.Match[str]) -> str:
             meaning = _meaning(found[0])
+            if meaning == " " and found[0].startswith("\\") and found.string.endswith(" ", 0, found.start()):
+                meaning = ""
             self._shifts.append(self._shifts[-1] + len(found[0]) - len(meaning))
             self._ends.append(found.end() - self._shifts[-1])
             return meaning

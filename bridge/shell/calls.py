@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Container, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from bridge.shell import programs, syntax
@@ -11,9 +12,11 @@ from bridge.shell.programs import Language, Wrapper
 from bridge.shell.syntax import Simple, Word
 
 DEEPEST = 12  # commands within commands
+MOST_CALLS = 3000
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)\+?=")
 # A dialog, or a tool's input, puts such a word in front of a command.
 _LABEL = re.compile(r"\$|(command|cmd|script|query|sql|statement|code|run):", re.IGNORECASE)
+_CALLS_A_SHELL = re.compile(r"""\b(?:system|popen|execSync|exec|run)\(\s*(["'])(.+?)\1""")
 _VERSION = re.compile(r"(?<=^python)[\d.]+$|(?<=.)@[\w.^~-]+$")
 
 
@@ -22,7 +25,7 @@ class Setting(NamedTuple):
 
     command: Simple  # the one that holds it, with its redirections and its pipe
     folder: str = ""  # after any `cd`, as it was written
-    has_left: bool = False  # the project, for another user, machine or folder
+    has_left: bool = False  # for another user or machine
     wrappers: tuple[str, ...] = ()
 
 
@@ -58,6 +61,9 @@ class Line:
         self.unread: list[Word] = []  # what is not shell, or lies too deep
 
     def read(self, source: Word, outer: Setting | None = None) -> None:
+        if len(self.commands) > MOST_CALLS:
+            self.unread.append(source)
+            return
         parsed = syntax.parse(source)
         self.unread += parsed.unread
         folder, has_left = (outer.folder, outer.has_left) if outer else ("", False)
@@ -68,8 +74,7 @@ class Line:
             match [word.text for word in command.words]:
                 case ["cd" | "pushd", *targets]:
                     target = targets[-1] if targets else "~"
-                    folder = os.path.join(folder, target)
-                    has_left = has_left or target.startswith(("/", "~", "$", ".."))
+                    folder = target if target.startswith(("~", "$")) else os.path.join(folder, target)
 
     def add(self, setting: Setting) -> None:
         self.commands.append(setting.command)
@@ -87,7 +92,7 @@ class Line:
             words = words[1:]
         if not words:
             return
-        if len(setting.wrappers) > DEEPEST:
+        if len(setting.wrappers) > DEEPEST or len(self.calls) > MOST_CALLS:
             self.unread += words
             return
         self.calls.append(call := Call(words, setting))
@@ -99,15 +104,18 @@ class Line:
         elif call.program in programs.LANGUAGES:
             self._interpret(call, programs.LANGUAGES[call.program], inside)
         elif call.program == "find":
-            for place, text in enumerate(call.texts, 1):
-                if text in ("-exec", "-execdir", "-ok"):
-                    self._start(call.arguments[place:], inside)
+            rest = iter(call.arguments)
+            for word in rest:
+                if word.text in ("-exec", "-execdir", "-ok"):
+                    self._start(list(takewhile(lambda it: it.text not in (";", "+"), rest)), inside)
+        elif call.program in ("at", "batch", "crontab"):
+            call.runs_input = True
         elif call.program not in programs.DATA_ONLY:
             self._start(_guessed_command(call.arguments), inside)
 
     def _unwrap(self, call: Call, wrapper: Wrapper, words: list[Word], inside: Setting) -> None:
         valued = wrapper.valued | wrapper.shell_options | wrapper.folder_options
-        options, words = take_options(words, valued)
+        options, words = take_options(words[1:] if call.texts[:1] == ["-"] else words, valued)
         if wrapper.operands:
             more, words = take_options(words[wrapper.operands :], valued)
             options += more
@@ -125,7 +133,9 @@ class Line:
             self._start(words, inside)
         elif call.program in ("ssh", "su", "sudo", "parallel") and not call.shell_code:
             call.runs_input = True
-            call.shell_code += call.setting.command.documents
+            call.shell_code += _text_on_input(call)
+        if call.program == "ssh":
+            call.scripts += call.setting.command.reads
         for code in call.shell_code:
             self.read(code, inside)
 
@@ -138,7 +148,7 @@ class Line:
             call.shell_code += operands[:1]
         elif "-s" in given or _names_no_script(operands):
             call.runs_input = True
-            call.shell_code += call.setting.command.documents
+            call.shell_code += _text_on_input(call)
             call.scripts += call.setting.command.reads
         else:
             call.scripts.append(operands[0])
@@ -155,6 +165,9 @@ class Line:
         options, operands = take_options(words, valued, last={"-m", "-c"})
         call.code += [value for name, value in options if name in language.code_options]
         call.scripts += [value for name, value in options if name in language.file_options]
+        for code in call.code:
+            for found in _CALLS_A_SHELL.finditer(code.text):
+                self.read(Word(found[2], code.places[slice(*found.span(2))]), inside)
         if modules := [value for name, value in options if name == "-m"]:
             call.module = modules[0].text
             self._start([modules[0], *operands], inside)
@@ -171,6 +184,16 @@ class Line:
         else:
             call.scripts.append(operands[0])
             self._start(operands, inside)  # a script such as manage.py is a program with its own arguments
+
+
+def _text_on_input(call: Call) -> list[Word]:
+    command = call.setting.command
+    texts = list(command.documents)
+    for stage in command.fed_by[-1:]:
+        texts += stage.documents
+        if stage.words and stage.words[0].text in ("echo", "printf"):
+            texts.append(syntax.joined(stage.words[1:], " "))
+    return texts
 
 
 def _names_no_script(operands: Sequence[Word]) -> bool:
@@ -237,8 +260,12 @@ def _guessed_command(arguments: list[Word]) -> list[Word]:
         if word.text == "--":
             rest = arguments[place + 1 :]
             return [] if rest and rest[0].text.startswith("-") else rest
-        is_known = word.text in ("ssh", "su", "sudo") or programs.INTERPRETER.fullmatch(word.text)
-        if is_known or programs.SHELL.fullmatch(word.text):
+        name = os.path.basename(word.text) if word.text.startswith("/") else word.text
+        is_subcommand = name == "rm" and not "".join(
+            it.text for it in arguments[place + 1 : place + 2]
+        ).startswith("-r")
+        is_known = name in programs.OFTEN_WRAPPED and not is_subcommand
+        if is_known or programs.SHELL.fullmatch(name) or programs.INTERPRETER.fullmatch(name):
             return arguments[place:]
     return []
 

@@ -1,6 +1,7 @@
 """The files of code that a command would run, so that a change after its card is noticed."""
 
 import hashlib
+import itertools
 import os
 import re
 import shutil
@@ -10,7 +11,7 @@ from pathlib import Path
 from bridge.api.errors import Problem
 from bridge.runtime.stamps import stamp
 from bridge.shell import calls, programs
-from bridge.shell.calls import Call, take_options
+from bridge.shell.calls import Call, Line, take_options
 
 HASHED_BYTES = 1 << 20  # a larger file is a compiled program, and hashing one would hold up its card
 _SCRIPT_NAME = re.compile(r".+\.(sh|bash|zsh|fish|py|rb|pl|php|[cm]?[jt]s|lua|go|ps1|sql|awk|mk|jar|exs)")
@@ -26,42 +27,61 @@ def fingerprints(argv: Sequence[str], folder: Path) -> dict[str, object]:
         if word.text.startswith("PATH="):
             search_path = word.text.removeprefix("PATH=").replace("$PATH", search_path)
     found = {}
-    for call in line.calls:
-        here = folder / _expanded(call.setting.folder)
-        for name in _candidates(call, here, search_path):
-            path = here / _expanded(name)
-            if os.path.isfile(path):
-                found[os.path.realpath(path)] = _fingerprint(path)
+    # A `cd` may fail, or end with its subshell, so a name is looked for in every folder that the line visits.
+    folders = dict.fromkeys([folder, *(folder / _expanded(call.setting.folder) for call in line.calls)])
+    for call, here in itertools.product(line.calls, folders):
+        for name in map(_expanded, (*_candidates(call, here, search_path), *_behind_variables(call, line))):
+            for path in (here / name, *(here.glob(name) if _is_a_pattern(name) else ())):
+                if os.path.isfile(path) and os.path.realpath(path) not in found:
+                    found[os.path.realpath(path)] = _fingerprint(path)
     return found
 
 
+def _is_a_pattern(name: str) -> bool:
+    return "*" in name and "**" not in name and not name.startswith("/")
+
+
+def _behind_variables(call: Call, line: Line) -> Iterator[str]:
+    """If a variable names what runs, so may any value that the line gives to a variable."""
+    if not all(word.is_literal for word in (call.word, *call.scripts)):
+        yield from (word.text.partition("=")[2] for word in line.assignments)
+        yield from (text for other in line.calls if other.program == "for" for text in other.texts)
+
+
 def _expanded(path: str) -> str:
-    return os.path.expanduser(os.path.expandvars(path))
+    return os.path.expanduser(os.path.expandvars(re.sub(r"\$\(pwd\)|`pwd`|\$\{?PWD\b\}?", ".", path)))
 
 
 def _candidates(call: Call, folder: Path, search_path: str) -> Iterator[str]:
     search_path = os.pathsep.join(str(folder / it) for it in search_path.split(os.pathsep))
     for word in (call.word, *call.scripts):
         yield word.text
+        if call.program in ("node", "bun", "tsx"):
+            yield from (f"{word.text}.js", f"{word.text}.ts", f"{word.text}/index.js")
         if "/" not in word.text:
             yield shutil.which(word.text, path=search_path) or ""
     if call.module:
         module = call.module.replace(".", "/")
         yield from (f"{module}.py", f"{module}/__main__.py", f"{module}/__init__.py")
-    if call.runs_input:  # as in `cat job.sh | sh`
+    if call.program == "go" and call.texts[:1] == ["run"]:
+        yield from (f"{package}/*.go" for package in call.texts[1:])
+    if call.program in programs.DATABASE_CLIENTS:
+        yield from re.findall(r"[\w./-]+\.sql\b", " ".join(call.texts))
+    if call.runs_input or call.program in programs.DATABASE_CLIENTS:  # as in `cat job.sh | sh`
         yield from (word.text for stage in call.setting.command.fed_by for word in stage.every_word())
     for code in call.shell_code:  # as in `sh -c "$(cat job.sh)"`
         if code.text.startswith(("$(", "`")):
             yield from (word.text for command in code.inner for word in command.every_word())
-    if call.program in programs.RECIPES:
+    if call.program in programs.RECIPES and (call.program != "docker" or "compose" in call.texts):
         yield from _recipes(call)
     is_understood = call.program in programs.DATA_ONLY or call.program in programs.LANGUAGES
-    if not (is_understood or call.program in programs.WRAPPERS or call.setting.wrappers[-1:] == ("python",)):
+    is_a_script = call.setting.wrappers[-1:] == ("python",) and call.word.text.endswith(".py")
+    if not (is_understood or is_a_script or call.program in programs.WRAPPERS):
         yield from _scripts_among_arguments(call, folder)
 
 
 def _recipes(call: Call) -> Iterator[str]:
-    folder_options = programs.names("-C --directory --prefix --dir --cwd")
+    folder_options = programs.names("-C --directory --prefix --dir --cwd -w --workspace")
     file_options = programs.names("-f --file --makefile --justfile")
     folder, names = "", programs.RECIPES[call.program]
     words = call.arguments

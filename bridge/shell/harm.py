@@ -25,7 +25,8 @@ MACHINE = "stops the machine"
 # A program, and the arguments that it must have, in any order. A bar parts alternatives.
 _PHRASES = {
     FILES: """
-        shred; find -delete; rsync --delete*|--del; crontab -r; rclone purge|delete|sync; gsutil rm
+        shred; find -delete; rsync --delete*|--del; crontab -r; rclone purge|delete|sync; gsutil rm;
+        gcloud storage rm
     """,
     DISK: "mkfs*; wipefs; blkdiscard; diskutil erase*; lvremove; zfs|zpool destroy; sgdisk -Z|--zap-all",
     DATA: """
@@ -35,7 +36,8 @@ _PHRASES = {
         drizzle-kit push --force; manage.py|django-admin|django flush|reset_db|reset_schema;
         manage.py|django-admin|django migrate zero; alembic|flask downgrade base; flyway clean;
         liquibase dropall|drop-all; sqlx|diesel|dotnet database drop|reset; dbmate drop; turso db destroy;
-        knex migrate:rollback --all; heroku pg:reset;
+        knex migrate:rollback --all; heroku pg:reset; wp db reset|drop; goose reset; migrate drop;
+        firebase firestore:delete|database:remove; * db-reset|db-drop|reset-db|db:migrate:undo:all;
         * db:drop*|db:reset|db:purge|db:wipe|db:truncate_all|db:schema:load|db:migrate:reset|db:seed:replant;
         * migrate:reset|migrate:fresh|migrate:refresh|*schema:drop|*database:drop|ecto.drop|ecto.reset
     """,
@@ -57,19 +59,23 @@ _PHRASES_BY_HARM = [
 _DEVICE = re.compile(r"/dev/(sd|vd|xvd|nvme|r?disk|mmc)")
 _SYSTEM_FOLDER = re.compile(r"[/~]\w*/?")
 _SQL_DROPS = re.compile(
-    r"""\b(?: drop \s+ (?:table|database|schema|column|keyspace|owned) \b
+    r"""\b(?: drop \s+ (?:table|database|schema|column|keyspace|owned|view) \b
+            | alter \s+ table \s+ \S+ \s+ drop \s+ (?!constraint|index)
+            | update \s+ \S+ \s+ set \b (?! [^;]* \bwhere\b )
             | truncate \s+ (?!-) ["`\[\w]
             | delete \s+ from \b (?! [^;]* \bwhere\b (?! \s+ (?:true|1\s*=\s*1|1) \s* (?:;|$) ) )
             | drop(?:Database)?\(\) | (?:deleteMany|remove)\( \s* (?:\{\s*\})? \s* \)
             | flush(?:all|db) \b )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_CODE_DELETES = re.compile(r"\brmtree\b|\brm_rf\b|\brm(?:dir)?Sync\([^)]*recursive")
+_CODE_DELETES = re.compile(r"\brmtree\b|\brm_rf\b|\brm(?:dir)?(?:Sync)?\([^)]*recursive")
 _SQL_VERBS = names("drop truncate delete alter")
 _ALWAYS_REBUILT = re.compile(
-    r"node_modules|__pycache__|htmlcov|\.?venv|.*\.egg-info|\.\w+_cache"
+    r"node_modules|__pycache__|htmlcov|\.?venv|.*\.egg-info|\.\w+_cache|.*\.py[co]"
+    r"|\.coverage|\.DS_Store|test-results|playwright-report"
     r"|\.(next|nuxt|turbo|tox|nox|cache|gradle|svelte-kit|parcel-cache)"
 )
+_ONE_FILE = re.compile(r"([\w-]+/)*[\w.-]+\.(json|lock|yaml|log|txt|tsbuildinfo|zip|tgz|tmp|xml)")
 _OFTEN_REBUILT = names("build dist out target coverage tmp")
 _SOURCE_FOLDERS = names("src lib app tools scripts")
 _LIKE_A_PATH = re.compile(
@@ -82,12 +88,18 @@ def of(command: str, folder: str = "") -> str:
     line = calls.of_text(command)
     if any(_DEVICE.match(word.text) for simple in line.commands for word in simple.writes):
         return DISK
+    if _runs_what_it_fetched(line):
+        return DOWNLOAD
+    if any(_deletes_only_caches(call) for call in line.calls) and len(line.commands) == 1:
+        return ""
     return next(filter(None, (of_call(call, folder) for call in line.calls)), "")
 
 
 def of_call(call: Call, folder: str = "") -> str:
     if call.program == "git":
         return _git(call, folder)
+    if _removes_much(call, folder):
+        return FILES
     for harm, is_it in _CHECKS:
         if is_it(call):
             return harm
@@ -98,7 +110,10 @@ def _says(call: Call, phrase: list[list[str]]) -> bool:
     program, *wanted = phrase
     if not any(fnmatchcase(call.program.lower(), name) for name in program):
         return False
-    if call.has("--help", "--dry-run", "--dryrun") or (program == ["*"] and _only_reads(call)):
+    is_a_trial = call.texts[:1] in (["plan"], ["auth"], ["test"]) or (
+        call.program == "rsync" and call.has("-n")
+    )
+    if is_a_trial or call.has("--help", "--dry-run", "--dryrun") or (program == ["*"] and _only_reads(call)):
         return False
     given = [text.lower() for text in call.texts]
     return all(any(fnmatchcase(text, name) for text in given for name in either) for either in wanted)
@@ -112,7 +127,36 @@ def _operands(call: Call) -> list[str]:
     return [text for text in call.texts if not text.startswith("-")]
 
 
-def _removes_much(call: Call) -> bool:
+def _deletes_only_caches(call: Call) -> bool:
+    match call.program, call.texts:
+        case "find", [".", *tests] if "-name" in tests[:-1] and {"-o", "-not", "!"}.isdisjoint(tests):
+            return bool(_ALWAYS_REBUILT.fullmatch(tests[tests.index("-name") + 1]))
+    return False
+
+
+def _runs_what_it_fetched(line: calls.Line) -> bool:
+    fetching = [call for call in line.calls if call.program in ("curl", "wget")]
+    fetched = {
+        os.path.basename(it.text)
+        for call in fetching
+        for it in (*call.arguments, *call.setting.command.writes)
+    }
+    started = (
+        word.text
+        for call in line.calls
+        for word in call.scripts or [call.word]
+        if call.scripts or "/" in word.text
+    )
+    return not fetched.isdisjoint(map(os.path.basename, started))
+
+
+def _within(path: str, call: Call, folder: str) -> str:
+    """The path from the project's folder on. One that lies elsewhere keeps its root."""
+    whole = path if path.startswith(("~", "$")) else os.path.join(call.setting.folder, path)
+    return whole.removeprefix(f"{folder}/") if folder and not call.setting.has_left else whole
+
+
+def _removes_much(call: Call, folder: str) -> bool:
     """Removing a project's single files, or folders that a build makes again, is routine."""
     if call.program not in ("rm", "rimraf", "del-cli", "shx"):
         return False
@@ -124,7 +168,11 @@ def _removes_much(call: Call) -> bool:
     if not {"xargs", "find", "parallel"}.isdisjoint(call.setting.wrappers):
         return True
     if call.program in ("rimraf", "del-cli") or call.has("-r", "-R", "--recursive"):
-        return call.setting.has_left or not all(map(_is_rebuilt, paths))
+        within = [_within(path, call, folder) for path in paths]
+        return call.setting.has_left or not all(_is_rebuilt(it) or _ONE_FILE.fullmatch(it) for it in within)
+    paths = [path.removeprefix(f"{folder}/") if folder else path for path in paths]
+    if any(path.endswith((".db", ".sqlite", ".sqlite3")) and not _is_rebuilt(path) for path in paths):
+        return True
     is_many = any(re.search(r"\*|\$\(|`", path) and not _is_rebuilt(path) for path in paths)
     return is_many or any(re.match(r"/(?!tmp/)|~|\$\{?HOME|\.\./", path) for path in paths)
 
@@ -157,7 +205,9 @@ def _queries(call: Call) -> Iterator[str]:
         given = [*call.arguments, *command.documents]
         given += [word for stage in command.fed_by for word in (*stage.words[1:], *stage.documents)]
         for word in given:
-            yield re.sub(r"'(?:[^']|'')*'", "''", re.sub(r"^-[ceqQ](?=[A-Za-z]{4})", "", word.text))
+            yield re.sub(
+                r"'(?:[^']|'')*'|(?<= )-- .*", "''", re.sub(r"^-[ceqQ](?=[A-Za-z]{4})", "", word.text)
+            )
     elif call.program.lower() in _SQL_VERBS and call.program != "truncate":  # a tool's input, or a dialog
         yield " ".join([call.program, *call.texts])
     else:
@@ -201,7 +251,6 @@ def _downloads(command: Simple) -> bool:
 
 
 _CHECKS: list[tuple[str, Callable[[Call], bool]]] = [
-    (FILES, _removes_much),
     (FILES, _deletes_by_code),
     (DATA, _drops_data),
     (DISK, _overwrites_a_disk),
@@ -217,6 +266,8 @@ def _git(call: Call, folder: str) -> str:
     if folder:
         folder = os.path.join(folder, call.setting.folder, *(it.text for name, it in options if name == "-C"))
     verb = Call(words, call.setting)
+    if verb.has("--help"):
+        return ""
     if verb.program == "push":
         is_forced = verb.has("-f", "--force", "--force-with-lease", "-d", "--delete", "--mirror", "--prune")
         is_forced = is_forced or any(re.match(r"[+:]\w", text) for text in verb.texts)
@@ -232,13 +283,13 @@ def _discards(verb: Call, folder: str) -> bool:
         case "clean":
             return is_forced and not verb.has("-n", "--dry-run")
         case "checkout":
-            return is_forced or _checks_out_files(verb, folder)
+            return is_forced or verb.has("-B") or _checks_out_files(verb, folder)
         case "restore":
             return verb.has("-W", "--worktree") or not verb.has("-S", "--staged")
         case "switch":
             return is_forced or verb.has("--discard-changes")
         case "branch":
-            return verb.has("-D") or (is_forced and verb.has("-d", "--delete"))
+            return is_forced or verb.has("-D")
         case "rm":
             return is_forced and not verb.has("--cached")
         case "stash":
@@ -252,7 +303,7 @@ def _discards(verb: Call, folder: str) -> bool:
 
 def _checks_out_files(verb: Call, folder: str) -> bool:
     """One operand may be a branch or a path. Its shape tells, or else the folder does."""
-    if verb.has("-b", "-B", "--orphan", "-t", "--track", "--detach"):
+    if verb.has("-b", "--orphan", "-t", "--track", "--detach"):
         return False
     if "--" in verb.texts[:-1] or verb.has("--ours", "--theirs", "-p", "--patch"):
         return True
@@ -260,4 +311,8 @@ def _checks_out_files(verb: Call, folder: str) -> bool:
     if len(operands) != 1:
         return bool(operands)
     is_there = bool(folder) and os.path.lexists(os.path.join(folder, operands[0]))
+    if not is_there and re.match(
+        r"(feature|feat|fix|bugfix|hotfix|release|chore|origin|dependabot|renovate)/|v\d", operands[0]
+    ):
+        return False
     return is_there or bool(_LIKE_A_PATH.fullmatch(operands[0]))

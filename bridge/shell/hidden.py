@@ -8,33 +8,58 @@ from bridge.shell import calls, harm, programs
 from bridge.shell.calls import ASSIGNMENT, Call, Line
 from bridge.shell.syntax import Simple, Word
 
+Span = tuple[int, int]
+
 # Variables, options and settings whose value a program starts or loads.
 _NAMES_CODE = re.compile(
     r"(?i:.*(command|cmd|askpass|pager|editor|exec|shell|program|preload|alias\.[\w-]+))"
     r"|(BASH_)?ENV|\w*PATH|NODE_OPTIONS|PERL5OPT|RUBYOPT|GIT_SSH|BROWSER|PS4"
 )
-_EVALUATES = re.compile(r"\b(eval|exec\w*|system|popen|spawn\w*|subprocess|Function|compile|__import__)\b")
+_EVALUATES = re.compile(
+    r"\b(eval|exec\w*|system|popen|spawn\w*|subprocess|Function|compile|__import__|import_module|child_process)\b"
+)
+_START_UP_FILE = re.compile(r"\.\w*(rc|profile|shenv)(?<!\.npmrc)(?<!\.netrc)(?<!\.pypirc)")
+_LIKE_A_COMMAND = re.compile(r"[a-z][a-z_./-]*\d?")
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*|[\d@*!])")
 _SHOW_ALL_VARIABLES = re.compile(r"(?<![\w/.-])(env|printenv|set|declare|compgen)(?![\w/.-])")
 
 
-def could_run(command: str, masked: Iterable[tuple[int, int]]) -> bool:
-    """`masked` holds the start and end of each part that the owner would not see."""
-    places = {place for start, end in masked for place in range(start, end)}
-    return bool(places) and _Flow(calls.of_text(command), places).reaches_code()
+def could_run(command: str, masked: Iterable[Span], explained: Iterable[Span]) -> bool:
+    """`masked` holds each part that the owner would not see.
+
+    Those in `explained` have a name, place or shape that says why. The rest are values which an agent may
+    have chosen, by writing them to `.env`.
+    """
+    places = _places(masked)
+    if not places:
+        return False
+    line = calls.of_text(command)
+    if len(line.commands) > calls.MOST_CALLS:
+        return True
+    try:
+        return _Flow(line, places, _places(explained)).reaches_code()
+    except RecursionError:
+        return True
+
+
+def _places(spans: Iterable[Span]) -> set[int]:
+    return {place for start, end in spans for place in range(start, end)}
 
 
 class _Flow:
     """Follows the hidden text through variables, files and pipes."""
 
-    def __init__(self, line: Line, places: set[int]) -> None:
+    def __init__(self, line: Line, places: set[int], explained: set[int]) -> None:
         self._line = line
         self._places = places
+        self._explained = explained
+        self._handling: dict[Simple, bool] = {}
         self._carriers: set[str] = set()  # the variables and files that may hold it
         self._bare_words = {word.text for command in line.commands for word in command.words[1:]}
         for _ in range(calls.DEEPEST):  # one may pass it to the next
             before = len(self._carriers)
             self._find_carriers()
+            self._handling.clear()
             if len(self._carriers) == before:
                 break
 
@@ -71,6 +96,11 @@ class _Flow:
 
     def _handles(self, command: Simple) -> bool:
         """Whether its output may hold the hidden text."""
+        if command not in self._handling:
+            self._handling[command] = self._reads_it(command)
+        return self._handling[command]
+
+    def _reads_it(self, command: Simple) -> bool:
         words = command.words
         shows_all = self._carriers and len(words) == 1 and _SHOW_ALL_VARIABLES.fullmatch(words[0].text)
         return bool(shows_all) or any(map(self._may_hold, command.every_word()))
@@ -81,6 +111,7 @@ class _Flow:
             any(map(self._is_masked, line.unread))
             or any(map(self._sets_code, line.assignments))
             or any(self._is_masked(file) for command in line.commands for file in command.writes)
+            or any(map(_START_UP_FILE.fullmatch, self._carriers))
             or any(self._runs_it(call) or self._is_steered_by_it(call) for call in line.calls)
         )
 
@@ -91,7 +122,9 @@ class _Flow:
         return bool(equals and _NAMES_CODE.fullmatch(name)) and self._may_hold(word.after(len(name) + 1))
 
     def _runs_it(self, call: Call) -> bool:
-        if any(map(self._may_hold, [call.word, *call.scripts])) or any(map(self._is_masked, call.code)):
+        if any(map(self._may_hold, [call.word, *call.scripts])) or any(
+            map(self._is_more_than_a_string, call.code)
+        ):
             return True
         # The shell that is given such text parses whatever an expansion put there.
         if any(not code.is_literal and self._refers_to_it(code) for code in call.code + call.shell_code):
@@ -114,6 +147,11 @@ class _Flow:
             is_hidden = self._starts_masked(word)
             if is_hidden and (self._starts_masked(before) or re.fullmatch(r"--?[a-z][a-z-]*", word.text)):
                 return True
+            is_a_word = (
+                is_hidden and word.places[0] not in self._explained and _LIKE_A_COMMAND.fullmatch(word.text)
+            )
+            if is_a_word and call.program not in programs.DATA_ONLY:
+                return True
             if is_hidden and not before.text.startswith("--") and harm.of_call(call):
                 return True
             if before.text.startswith("--") and _NAMES_CODE.fullmatch(before.text) and is_hidden:
@@ -130,9 +168,13 @@ class _Flow:
         return any(map(self._starts_masked, verbs))
 
     def _is_in_a_query(self, word: Word) -> bool:
-        """A query has several words. In it, only a string is data."""
-        if not re.match(r"\s*\w+\s+\w", word.text):
-            return False
+        """A query has several words."""
+        return bool(re.match(r"\s*\w+\s+\w", word.text)) and self._is_more_than_a_string(word)
+
+    def _is_more_than_a_string(self, word: Word) -> bool:
+        """In code, a hidden part is data only inside a string that is plainly a secret."""
+        if not self._explained.issuperset(self._places.intersection(word.places)):
+            return True
         strings = [range(*found.span()) for found in re.finditer(r"'[^']*'|\"[^\"]*\"", word.text)]
         hidden = (at for at, place in enumerate(word.places) if place in self._places)
         return any(all(at not in string for string in strings) for at in hidden)

@@ -59,6 +59,10 @@ WRAPPERS = {
     "env": Wrapper(
         names("-u --unset"), shell_options=names("-S --split-string"), folder_options=names("-C --chdir")
     ),
+    "git submodule foreach": Wrapper(joins=True),
+    "git bisect run": Wrapper(),
+    "nix develop": Wrapper(),
+    "nix-shell": Wrapper(names("-p"), shell_options=names("--run --command")),
     "cross-env": Wrapper(),
     "exec": Wrapper(names("-a")),
     "time": Wrapper(names("-f --format -o --output")),
@@ -104,8 +108,8 @@ LANGUAGES = {
     **dict.fromkeys(names("lua Rscript osascript julia elixir"), Language(names("-e"))),
     **dict.fromkeys(names("awk gawk mawk"), Language(frozenset(), names("-F -v"), names("-f"))),
     "python": Language(names("-c"), names("-W -X")),
-    "ruby": Language(names("-e"), names("-I -C"), names("-r")),
-    "perl": Language(names("-e -E"), names("-I")),
+    "ruby": Language(names("-e"), names("-I -C -E"), names("-r")),
+    "perl": Language(names("-e -E"), names("-I -M -m")),
     "php": Language(names("-r"), names("-d -c"), names("-f")),
     "pwsh": Language(names("-c -Command -e -EncodedCommand"), file_options=names("-File")),
 }
@@ -122,6 +126,9 @@ DATA_ONLY = names("""
     which whereis type man test [ git gh curl wget pgrep pkill killall export for in apt apt-get brew pip pip3
 """)
 
+# After an unknown program, one of these is taken for the start of a command.
+OFTEN_WRAPPED = names("ssh su sudo tmux watch rm git psql terraform kubectl docker")
+
 # The first operand of these says what they do.
 WITH_SUBCOMMANDS = names("""
     git gh npm make just task rake cargo go mvn gradle gradlew docker podman docker-compose kubectl helm
@@ -134,5 +141,9 @@ RECIPES = {
     "just": ("justfile", "Justfile", ".justfile"),
     "task": ("Taskfile.yml", "Taskfile.yaml"),
     "rake": ("Rakefile",),
+    **dict.fromkeys(
+        names("docker docker-compose"),
+        ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"),
+    ),
     **dict.fromkeys(names("npm pnpm yarn bun"), ("package.json",)),
 }

@@ -15,7 +15,9 @@ _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPE_IN_QUOTES = re.compile(r"""\\([$`"\\])""")
-_CONTINUATION = re.compile(r"\\\r?\n")
+_BACKSLASH_PAIR = re.compile(r"\\.", re.DOTALL)
+_SUBSTITUTION = re.compile(r"`([^`]*)`|\$\(((?:[^()]|\([^()]*\))*)")
+LONGEST_PIPELINE = 30  # of a longer one, a stage is taken to be fed by the first and the last few
 
 
 class Word(NamedTuple):
@@ -40,6 +42,8 @@ class Simple:
         self.reads: list[Word] = []
         self.writes: list[Word] = []
         self.fed_by = list(fed_by)  # the earlier stages of its pipeline
+        if len(self.fed_by) > LONGEST_PIPELINE:
+            del self.fed_by[1:-LONGEST_PIPELINE]
 
     def every_word(self) -> list[Word]:
         return [*self.assignments, *self.words, *self.documents, *self.reads, *self.writes]
@@ -70,9 +74,7 @@ def joined(words: Sequence[Word], gap: str = "") -> Word:
 
 def parse(source: Word) -> Parsed:
     """Text that is not all shell, such as a dialog with a command in it, is also read line by line."""
-    source = _without(
-        source, (place for found in _CONTINUATION.finditer(source.text) for place in range(*found.span()))
-    )
+    source = _joined_lines(source)
     commands, is_sound = _read(source)
     if is_sound:
         return Parsed(commands, [])
@@ -84,6 +86,20 @@ def parse(source: Word) -> Parsed:
         if not is_sound:
             unread.append(line)
     return Parsed(commands, unread)
+
+
+def _joined_lines(source: Word) -> Word:
+    """A backslash continues a line, but not in a comment, in single quotes or in a here-document."""
+    ends = [found.start() for found in _BACKSLASH_PAIR.finditer(source.text) if found[0] == "\\\n"]
+    if not ends:
+        return source
+    root = _tree(source.text)
+    dropped = []
+    for end in ends:
+        node = root.descendant_for_byte_range(end, end + 1)
+        if node is None or node.type not in ("comment", "raw_string", "heredoc_body", "heredoc_content"):
+            dropped += [end, end + 1]
+    return _without(source, dropped)
 
 
 def _without(word: Word, dropped: Iterable[int]) -> Word:
@@ -102,9 +118,13 @@ def _parser() -> "Parser":
     return Parser(Language(tree_sitter_bash.language()))
 
 
+def _tree(text: str) -> "Node":
+    """One byte for each character, so that the parser's offsets are the text's."""
+    return _parser().parse(text.encode("ascii", "replace")).root_node
+
+
 def _read(source: Word) -> tuple[list[Simple], bool]:
-    # One byte for each character, so that the parser's offsets are the text's.
-    root = _parser().parse(source.text.encode("ascii", "replace")).root_node
+    root = _tree(source.text)
     reader = _Reader(source)
     try:
         reader.statement(root, [])
@@ -132,7 +152,7 @@ class _Reader:
             case "pipeline":
                 stages: list[Simple] = []
                 for stage in node.named_children:
-                    stages += self.statement(stage, [*fed_by, *stages])
+                    stages += self.statement(stage, [*fed_by, *stages[:1], *stages[-LONGEST_PIPELINE:]])
                 return stages
         return [command for child in node.named_children for command in self.statement(child, fed_by)]
 
@@ -178,7 +198,7 @@ class _Reader:
         following = []
         for place, child in enumerate(node.children):
             if child.type == "heredoc_body":
-                command.documents.append(self._around(child, None))
+                command.documents.append(self._document(node, child))
             elif child.type in _REDIRECTS:
                 following += self._redirect(child, command)
             elif node.field_name_for_child(place) == "argument":
@@ -188,6 +208,19 @@ class _Reader:
             else:
                 following += self.statement(child, [])
         return following
+
+    def _document(self, redirect: "Node", body: "Node") -> Word:
+        """The grammar misses backticks and indented substitutions in one, so they are looked for here."""
+        text = self._slice(body.start_byte, body.end_byte)
+        delimiter = next(child for child in redirect.children if child.type == "heredoc_start")
+        if re.search(rb"['\"\\]", delimiter.text or b""):
+            return text
+        inner: list[Simple] = []
+        for found in _SUBSTITUTION.finditer(text.text):
+            start, end = found.span(found.lastindex or 0)
+            inner += _read(Word(text.text[start:end], text.places[start:end]))[0]
+        self.found += inner
+        return text._replace(is_literal=not re.search("[$`]", text.text), inner=tuple(inner))
 
     def _word(self, node: "Node") -> Word:
         start, end = node.start_byte, node.end_byte
@@ -204,11 +237,11 @@ class _Reader:
                 return self._slice(start, end)._replace(is_literal=False, inner=tuple(inner))
         return self._around(node, _ESCAPE)
 
-    def _around(self, node: "Node", escape: re.Pattern[str] | None, margin: int = 0) -> Word:
+    def _around(self, node: "Node", escape: re.Pattern[str], margin: int = 0) -> Word:
         """Its own text, with its quoted parts and expansions in their places."""
         pieces, position = [], node.start_byte + margin
         for child in node.named_children:
-            if child.type not in ("string_content", "heredoc_content"):
+            if child.type != "string_content":
                 pieces += [self._slice(position, child.start_byte, escape), self._word(child)]
                 position = child.end_byte
         pieces.append(self._slice(position, node.end_byte - margin, escape))

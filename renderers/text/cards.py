@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from bridge.api.values import ANSWER, Answer, Ask, Choice, Gate, Question, State, Value
+from bridge.api.values import ANSWER, Answer, Ask, Choice, Gate, Id, Question, State, Value
 from bridge.gates import rules
 from bridge.secrets.excerpts import clip
 from renderers.text.message import (
@@ -27,7 +27,7 @@ class Draft(Value):
     answers: tuple[Answer, ...] = ()
     picked: tuple[int, ...] = ()  # ticked so far in the current question
     reason: str = ""
-    confirming: str = ""  # a choice whose grant or caution is on show
+    confirming: Id = ""  # a choice whose grant or caution is on show
 
 
 def headline(ask: Ask) -> str:

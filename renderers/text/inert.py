@@ -34,7 +34,7 @@ def _guard_run(spans: list[Span]) -> Iterator[Span]:
     for span in spans:
         position, end = start, start + len(span.text)
         while found and found.start() < end:
-            if not (found["command"] and span.is_advice):
+            if not (found["command"] and span.is_advice and not found.string.endswith("~", 0, found.start())):
                 first, last = max(found.start(), position), min(found.end(), end)
                 yield span._replace(text=span.text[position - start : first - start])
                 yield Span(span.text[first - start : last - start], ("code",))

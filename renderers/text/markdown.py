@@ -75,7 +75,7 @@ def render(source: str) -> list[Span]:
 class _Document:
     def __init__(self, source: str) -> None:
         self._lines = re.split(r"\r\n?|\n", source)
-        self._may_hold_a_diff = bool(re.search(r"^ *\+ ", source, re.MULTILINE))
+        self._may_hold_a_diff = bool(re.search(r"^ *\+ |^\+\w|^@@ ", source, re.MULTILINE))
 
     def _written(self, node: SyntaxTreeNode) -> list[str]:
         return self._lines[slice(*node.map)] if node.map else []
@@ -86,9 +86,13 @@ class _Document:
                 yield Span(gap if node.type in ("fence", "code_block", "table") else gap + indent)
             match node.type:
                 case "paragraph":
+                    first_line = "".join(self._written(node)[:1]) if not indent else ""
+                    yield Span(" " * (len(first_line) - len(first_line.lstrip(" "))))
                     yield from _inline(node.children[0], (), indent)
                 case "heading":
                     yield from self._heading(node, indent)
+                case "fence" if node.markup[0] == "~" and not _LANGUAGE.fullmatch(node.info or "text"):
+                    yield Span("\n".join(self._written(node)))  # a compiler's or a traceback's underline
                 case "fence":
                     yield _fenced(node)
                 case "code_block":
@@ -102,7 +106,11 @@ class _Document:
 
     def _heading(self, node: SyntaxTreeNode, indent: str) -> Iterator[Span]:
         written = "".join(self._written(node)).strip()
-        if written.endswith("#") and not node.children[0].content.endswith("#"):  # more likely a comment
+        below = self._lines[node.map[1] :][:1] if node.map else []
+        is_over_code = node.markup == "#" and below and re.match(r"[a-z$./]", below[0])
+        if is_over_code or (
+            written.endswith("#") and not node.children[0].content.endswith("#")
+        ):  # a comment
             yield Span(written[written.index("#") :])
         else:
             yield from _inline(node.children[0], ("bold",), indent)
@@ -114,8 +122,13 @@ class _Document:
             if node.type == "ordered_list":
                 yield Span(f"{item.info}{item.markup} ")
             else:
-                yield Span(f"{item.markup} " if self._may_hold_a_diff or not item.children else "• ")
+                yield Span(f"{item.markup} " if self._keeps_its_marker(item) else "• ")
             yield from self.blocks(item.children, indent + "    ", "\n")
+
+    def _keeps_its_marker(self, item: SyntaxTreeNode) -> bool:
+        """In a diff, and in a line of cron's stars."""
+        is_stacked = re.match(r"\s*[*-] +[*-] ", "".join(self._written(item)[:1]))
+        return self._may_hold_a_diff or not item.children or bool(is_stacked)
 
 
 def _fenced(node: SyntaxTreeNode) -> Span:
@@ -128,7 +141,8 @@ def _fenced(node: SyntaxTreeNode) -> Span:
 def _inline(parent: SyntaxTreeNode, styles: tuple[str, ...], indent: str) -> Iterator[Span]:
     for node in parent.children:
         if node.type == "code_inline":
-            yield Span(node.content, ("code",))  # Telegram allows no other style on code
+            ticks = node.markup if "${" in node.content and " " in node.content else ""  # a template string
+            yield Span(ticks + node.content + ticks, ("code",))  # Telegram allows no other style on code
         elif node.type == "link":
             # The address stays in sight: an agent's link must not pass for another.
             label = list(_inline(node, styles, indent))
@@ -156,6 +170,10 @@ def _stands_apart(node: SyntaxTreeNode) -> bool:
     following = after.content if after and after.type == "text" else ""
     if not (_BEFORE_A_MARK.match(last) and _AFTER_A_MARK.match(following)) or node.markup == "__":
         return False
+    if before and re.search(r"\w\([^)]*$", before.content[-200:]):  # as in f(char **a, int** b)
+        return False
+    if not any(re.search(r"\w", it.content) for it in node.walk()):
+        return False
     inside = "".join(it.content for it in node.walk() if it.type == "text")
     return not re.search(r"^[*/]|^\.\w+\s|[*/]$", inside) or all(
         it.type != "text" for it in node.children[:1]
@@ -168,15 +186,16 @@ def _text(spans: Sequence[Span]) -> str:
 
 def _cells(line: str) -> list[str]:
     """A bar inside code parts no cells here, though it does for the parser."""
-    cells = [found[1].strip().replace("\\|", "|") for found in _CELL.finditer(line.strip().removeprefix("|"))]
+    cells = [found[1].strip() for found in _CELL.finditer(line.strip().removeprefix("|"))]
     while cells and not cells[-1]:
         cells.pop()
     return cells
 
 
 def _cell_text(cell: str) -> str:
-    tree = SyntaxTreeNode(_PARSER.parseInline(cell, {"steps": 0}))
-    return _text(list(_inline(tree.children[0], (), "")))
+    tree = SyntaxTreeNode(_PARSER.parseInline(cell.replace(" \\| ", " | "), {"steps": 0}))
+    spans = _inline(tree.children[0], (), "")  # a table is one block of code, which has no other styles
+    return "".join(f"~~{it.text}~~" if "strikethrough" in it.styles else it.text for it in spans)
 
 
 def _table(written: list[str], columns: int) -> str:

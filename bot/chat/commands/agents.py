@@ -121,6 +121,9 @@ def _what_is_typed(chat: Chat) -> str:
 
 
 async def unbind(chat: Chat, interaction: Interaction, arguments: str) -> None:
+    places = destinations.bound_to(chat, arguments)
+    if places and all(there.place != chat.place for there in places):
+        chat = places[0]  # its binding has moved to a topic since this button was sent
     async with chat.keyboard:
         lease = chat.lease
         name = lease.name if lease else chat.project

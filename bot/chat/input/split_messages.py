@@ -30,12 +30,14 @@ class Parts:
         is_alike = (new.chat, new.thread, new.album) == (last.chat, last.thread, last.album)
         return self.may_go_on() and is_soon and is_alike and bool(new.album) == bool(new.file)
 
-    @property
-    def text(self) -> str:
+    def joined(self, bare: bool = False) -> str:
         """A client drops the white space at which it breaks. Only a full part was cut mid-word."""
-        with_text = [part for part in self.said if part.text]
-        broken = (part.text if part.units >= UNITS else f"{part.text}\n" for part in with_text[:-1])
-        return "".join(broken) + "".join(part.text for part in with_text[-1:])
+        whole, gap = "", ""
+        for part in self.said:
+            if text := part.bare if bare and part.bare else part.text:
+                whole += gap + text
+                gap = "" if part.units >= UNITS else "\n"
+        return whole
 
 
 class Gatherer:
