@@ -10,7 +10,7 @@ READY = $(VENV)/.ready
 # Only the bridge gets the token.
 NO_TOKEN = env -u GONOGO_BOT_TOKEN
 
-.PHONY: run test test-real test-install bench soak lint setup agents
+.PHONY: run test test-real test-install bench traces soak lint setup agents
 
 run: setup
 	@if [ -n "$$GONOGO_BOT_TOKEN" ] || $(BIN)/python -c 'from bot.settings import stored_file; exit(not stored_file().exists())'; then exec $(BIN)/gonogo run; \
@@ -33,6 +33,9 @@ test-real: agents
 BENCH ?= core commands agents projects cards board hosts limits $(if $(CCGRAM),pictures)
 bench: agents
 	for name in $(BENCH); do $(NO_TOKEN) sh tests/real/offline.sh $(BIN)/python -m tests.bench.$$name || exit; done
+
+traces: agents
+	$(NO_TOKEN) sh tests/real/offline.sh $(BIN)/python -m tests.real.traces
 
 soak: setup
 	$(NO_TOKEN) $(BIN)/python -m tests.soak 30

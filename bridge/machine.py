@@ -4,12 +4,10 @@ import asyncio
 import itertools
 import os
 import shutil
-import time
 from collections.abc import AsyncIterator
 from functools import partial
 
 from bridge import config, secrets
-from bridge.agents.captures import Camera
 from bridge.agents.drivers.hooks import hook_command
 from bridge.agents.handlers import VERBS, Agents
 from bridge.agents.kinds.known import KINDS
@@ -46,7 +44,6 @@ class LocalMachine:
         self._projects = Projects(self._keeper, self._store, home, self._agents, self._commands)
         self._handlers = {
             **self._agents.handlers,
-            **Camera(self._agents, self._projects, home).handlers,
             **self._projects.handlers,
         }
 
@@ -91,12 +88,12 @@ class LocalMachine:
         return self._store.events(after)
 
     def is_agent(self, pid: int) -> bool:
-        return self._agents.roster.with_pid(pid) is not None
+        return self._agents.registry.with_pid(pid) is not None
 
     async def request(self, request_id: str, request: Request) -> Reply:
         reply: Reply
         if isinstance(request, Decide | Propose):
-            self._agents.roster.phone_at = time.time()
+            self._agents.desk.note_the_phone()
         try:
             reply = await self._answer(request_id, request)
         except Problem as problem:
@@ -136,7 +133,7 @@ class LocalMachine:
         for kept in self._keeper.waiting():
             if kept.gate.ask.proposal:
                 self._keeper.withdraw(kept.gate.id, "Its owner was unpaired.")
-        self._agents.roster.forget_prompts()
+        self._agents.forget_prompts()
         leftovers.remove(self._store, self._home)
 
     async def _unpaired(self, caller: server.Caller) -> None:
@@ -144,14 +141,14 @@ class LocalMachine:
         caller.reply({})
 
     async def overview(self) -> Overview:
-        agents = await self._agents.list()
-        trouble = [self._agents.roster.trouble, lock.LOCKED * lock.is_locked(self._home)]
+        await self._agents.refresh()
+        trouble = [self._agents.registry.trouble, lock.LOCKED * lock.is_locked(self._home)]
         try:
             config.load(self._home.config)
         except Problem as problem:
             trouble.append(str(problem))
         return Overview(
-            agents=agents,
+            agents=self._agents.registry.agents(),
             gates=tuple(kept.gate for kept in self._keeper.waiting()),
             projects=self._projects.list(),
             trouble=tuple(filter(None, trouble)),

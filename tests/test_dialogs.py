@@ -95,8 +95,8 @@ def test_codex_is_known_by_its_subcommand_and_its_last_prompt():
 
 
 def fits(kind, said, shown):
-    announced = kind.read_hook(json.dumps({"cwd": "/shop", **said})).signals[0]
-    return bool(announced.fit(screen(shown), dialogs.read(screen(shown))))
+    [announced] = kind.read_hook(json.dumps({"cwd": "/shop", **said})).observations
+    return bool(kind.fit(announced.hook_input, screen(shown), dialogs.read(screen(shown))))
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from bot.telegram.outbox import Post
 from bridge import config
 from bridge.agents.drivers.hooks import install, json_text
 from bridge.agents.kinds.known import KINDS
-from bridge.agents.running import Record
+from bridge.agents.state.session import Record
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
 from bridge.api.machine import EVENT, Notice

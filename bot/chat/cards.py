@@ -51,7 +51,8 @@ def _card(chat: Chat, gate_id: str, step: str | None = None) -> Card:
 def show(chat: Chat, gate: Gate, draft: Draft, delay: float = 0) -> None:
     with chat.store.transaction():
         remind_at = None if gate.ask.proposal else gate.opened_at + REMIND_SECONDS
-        upsert = "INSERT INTO cards VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET draft = excluded.draft"
+        upsert = "INSERT INTO cards VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE"
+        upsert += " SET gate = excluded.gate, draft = excluded.draft"
         chat.store.run(upsert, gate.id, gate.model_dump_json(), draft.model_dump_json(), remind_at)
         chat.say(cards.card(gate, secrets.masked(draft)), f"{KEY}:{gate.id}", Rank.CARD, delay=delay)
 

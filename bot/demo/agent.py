@@ -1,4 +1,4 @@
-"""The sample agent: no model, but Claude Code's hooks, input box and manners."""
+"""The sample agent: no model, but Claude Code's hooks, status file, transcript, input box and manners."""
 
 import codecs
 import json
@@ -9,7 +9,10 @@ import signal
 import subprocess
 import sys
 import textwrap
+import time
 import tty
+import uuid
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +29,12 @@ class SampleAgent:
         self.history = ["\x1b[1;38;5;174m✻ Sample agent\x1b[0m, a stand-in for Claude Code", ""]
         self.history += ["Try: build it · pick a database · make a plan"]
         self.draft = ""
+        self.session = str(uuid.uuid4())
+        self.status_file = Path.home() / f".claude/sessions/{os.getpid()}.json"
+        self.transcript = Path.home() / f".claude/projects/{self.session}.jsonl"
+        for path in (self.status_file, self.transcript):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        self._call = ""
         self._unread = ""
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
 
@@ -56,33 +65,62 @@ class SampleAgent:
         if verdict["behavior"] == "deny":
             return None if verdict.get("interrupt") else f"Understood: {verdict['message']}"
         reply: str = carry_out(verdict.get("updatedInput", given))
-        self.report("PostToolUse", tool_name=tool, tool_input=given)
+        self.finish_call(tool, given)
         return reply
 
+    def finish_call(self, tool: str, given: Json, **extra: object) -> None:
+        self.report("PostToolUse", tool_name=tool, tool_input=given, **extra)
+        self.write_down("user", {"type": "tool_result", "tool_use_id": self._call})
+
+    def set_status(self, status: str) -> None:
+        new = self.status_file.with_suffix(".new")
+        new.write_text(json.dumps({"status": status, "statusUpdatedAt": time.time() * 1000}))
+        new.replace(self.status_file)
+
+    def write_down(self, speaker: str, block: Json, stop_reason: str | None = None, **more: object) -> None:
+        message = {"id": uuid.uuid4().hex, "content": [block], "stop_reason": stop_reason}
+        record = {"type": speaker, "message": message, "timestamp": datetime.now(UTC).isoformat(), **more}
+        with self.transcript.open("a") as file:
+            file.write(json.dumps(record) + "\n")
+
     def permission(self, tool: str, given: Json, **extra: object) -> Json:
+        self._call = uuid.uuid4().hex
+        self.write_down(
+            "assistant", {"type": "tool_use", "id": self._call, "name": tool, "input": given}, "tool_use"
+        )
+        self.set_status("waiting")
+        verdict = self.ask(tool, given, **extra)
+        self.set_status("idle" if verdict.get("interrupt") else "busy")
+        if verdict["behavior"] == "deny":
+            result = {"type": "tool_result", "tool_use_id": self._call}
+            self.write_down("user", result, toolDenialKind="user-rejected")
+        return verdict
+
+    def ask(self, tool: str, given: Json, **extra: object) -> Json:
         """The dialog and the hook run together, and the first answer wins."""
         hook = self.start_hook("PermissionRequest", tool_name=tool, tool_input=given, **extra)
         subject = given.get("command") or given.get("plan") or json.dumps(given)
-        self.draw(
-            [
-                " Bash command" if tool == "Bash" else f" {tool}",
-                "╌" * 40,
-                *self.wrap(subject, " ")[:8],
-                "╌" * 40,
-                " Do you want to proceed?",
-                " ❯ 1. Yes",
-                "   2. No",
-            ]
-        )
+        heading = " Bash command" if tool == "Bash" else f" {tool}"
+        dialog = [heading, "╌" * 40, *self.wrap(subject, " ")[:8], "╌" * 40, " Do you want to proceed?"]
+        pointer = "1"
         while True:
+            options = {"1": "Yes", "2": "No"}.items()
+            self.draw(
+                [
+                    *dialog,
+                    *(f" {'❯' if digit == pointer else ' '} {digit}. {label}" for digit, label in options),
+                ]
+            )
             key = self.key(hook and hook.stdout)
+            pointer = {"\x1b[A": "1", "\x1b[B": "2"}.get(key or "", pointer)
+            key = pointer if key == "\r" else key
             if key is None and hook:
                 output, hook = hook.communicate()[0], None
                 if output:
                     self.draw()
                     verdict: Json = json.loads(output)["hookSpecificOutput"]["decision"]
                     return verdict
-            elif key in ("1", "\r"):
+            elif key == "1":
                 self.draw()
                 return {"behavior": "allow"}  # as with Claude Code, the hook is left running
             elif key == "2":
@@ -98,8 +136,9 @@ class SampleAgent:
         argv = ["sh", "-c", groups[0]["hooks"][0]["command"]]
         hook = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
         assert hook.stdin
+        session = {"session_id": self.session, "transcript_path": str(self.transcript), "cwd": os.getcwd()}
         with hook.stdin:
-            hook.stdin.write(json.dumps({"hook_event_name": event, "cwd": os.getcwd(), **payload}).encode())
+            hook.stdin.write(json.dumps({"hook_event_name": event, **session, **payload}).encode())
         hook.stdin = None
         return hook
 
@@ -141,18 +180,25 @@ class SampleAgent:
         prompt, self.draft = self.draft, ""
         self.history += ["", *self.wrap(prompt[:500], "> ")]
         self.draw()
+        self.set_status("busy")
         self.report("UserPromptSubmit", prompt=prompt)
+        self.write_down("user", {"type": "text", "text": prompt})
         reply = self.respond(prompt)
         said = self.wrap((reply or "Interrupted")[:500], "● ")
         self.history = [*self.history[-100:], "", said[0].replace("●", "\x1b[32m●\x1b[0m", 1), *said[1:]]
         self.draw()
-        if reply is not None:
+        if reply is None:
+            self.write_down("user", {"type": "text", "text": "[Request interrupted by user for tool use]"})
+        else:
             self.report("Stop", last_assistant_message=reply)
+            self.write_down("assistant", {"type": "text", "text": reply}, "end_turn")
+        self.set_status("idle")
 
     def run(self) -> None:
         tty.setraw(0)
         os.write(1, b"\x1b[?2004h")  # ask for brackets round a paste
         self.draw()
+        self.set_status("idle")
         self.report("SessionStart")
         while (key := self.key() or "") != "\x04":
             if key.startswith("\x1b[200~"):

@@ -1,23 +1,28 @@
-"""Keys from the toolbar, and `/stop`."""
+"""Pictures of a pane, keys from the toolbar, and `/stop`."""
 
-import time
 from contextlib import suppress
 
 from bridge import config
+from bridge.agents.desk import Desk
 from bridge.agents.drivers.terminal import dialogs, keys
-from bridge.agents.drivers.terminal.tmux import panes
-from bridge.agents.drivers.terminal.typist import DELIVERED, Typist
+from bridge.agents.drivers.terminal.tmux import history
+from bridge.agents.drivers.terminal.typist import DELIVERED
 from bridge.agents.kinds.kind import Stroke
-from bridge.agents.prompts import Prompts
-from bridge.agents.registry import Roster
+from bridge.agents.registry import Registry
 from bridge.agents.running import Running
+from bridge.agents.sessions import Sessions
+from bridge.agents.state.session import Phase
+from bridge.agents.store import AgentStore
+from bridge.agents.watcher import Watcher
 from bridge.api.agents import Interrupt, Keyboard, Press
-from bridge.api.captures import Captured
+from bridge.api.captures import Capture, Captured
 from bridge.api.errors import Problem
 from bridge.api.machine import Done
 from bridge.api.screen import Screen
 from bridge.gates import rules
 from bridge.runtime.home import Home
+from bridge.runtime.threads import in_thread
+from bridge.secrets import env_files
 
 
 def _seen(running: Running, screen: Screen) -> tuple[str, Stroke]:
@@ -28,55 +33,73 @@ def _seen(running: Running, screen: Screen) -> tuple[str, Stroke]:
 
 
 class Controls:
-    def __init__(self, home: Home, roster: Roster, prompts: Prompts, typist: Typist) -> None:
+    def __init__(
+        self,
+        home: Home,
+        registry: Registry,
+        markers: AgentStore,
+        sessions: Sessions,
+        watcher: Watcher,
+        desk: Desk,
+    ) -> None:
         self._home = home
-        self._roster = roster
-        self._prompts = prompts
-        self._typist = typist
+        self._registry = registry
+        self._markers = markers
+        self._sessions = sessions
+        self._watcher = watcher
+        self._desk = desk
+
+    async def capture(self, request_id: str, request: Capture) -> Captured:
+        running = self._registry.find(request.agent)
+        env_files.watch(running.record.folder)
+        self._watcher.poll(running)
+        dump = await history.dump(running.pane, request.back)
+        return Captured(agent=running.agent, screen=await in_thread(dump.page), back=dump.back)
 
     async def press(self, request_id: str, request: Press) -> Keyboard:
-        running, allowed = self._roster.find(request.agent), config.current(self._home.config).keys
+        running, allowed = self._registry.find(request.agent), config.current(self._home.config).keys
         if request.key and request.key not in allowed:
             raise Problem(f"{request.key} is no longer one of the keys in config.toml.")
         async with running.input:
-            screen, stale = await panes.capture(running.pane), False
-            is_dialog = self._prompts.see(running, screen, is_steady=True)
-            if request.key and not is_dialog and not self._typist.earlier(request_id):
-                self._typist.mark(request_id, DELIVERED)
-                self._roster.phone_at = time.time()
+            screen, is_stale = await self._watcher.look(running, is_for_the_owner=True), False
+            is_dialog = running.session.blocking or running.session.sight.has_dialog
+            if request.key and not is_dialog and not self._markers.marker(request_id):
+                self._markers.mark(request_id, DELIVERED)
+                self._desk.note_the_phone()
                 seen, stroke = _seen(running, screen)
-                stale = seen != request.seen or not await keys.send(
-                    running, screen, stroke._replace(keys=(request.key,))
-                )
-                if not stale:
-                    screen = await self._after_key(running, screen)
-                    self._prompts.see(running, screen, is_steady=True)
+                stroke = stroke._replace(keys=(request.key,))
+                is_stale = seen != request.seen or not await keys.send(running, screen, stroke)
+                if not is_stale:
+                    screen = await _after_key(running, screen)
+                    self._watcher.see(running, screen, is_for_the_owner=True)
         return Keyboard(
             captured=Captured(agent=running.agent, screen=screen),
             seen=_seen(running, screen)[0],
             keys=allowed,
-            gate=next(iter(self._prompts.blocking(running)), ""),
-            stale=stale,
+            gate=next((prompt.gate for prompt in running.session.blocking), ""),
+            stale=is_stale,
         )
 
-    async def _after_key(self, running: Running, screen: Screen) -> Screen:
-        """The screen once it has changed and come to rest."""
-        with suppress(Problem):  # the key may have ended the agent
-            for seconds in (1, 0.15, 0.15):
-                screen, changed = await keys.until(running, screen.__ne__, seconds)
-                if not changed:
-                    break
-        return screen
-
     async def interrupt(self, request_id: str, request: Interrupt) -> Done:
-        if self._typist.earlier(request_id):
+        if self._markers.marker(request_id):
             return Done()
-        running = self._roster.find(request.agent)
+        running = self._registry.find(request.agent)
+        await self._watcher.refresh(running)
         # To an idle agent, Escape means other things: twice, it opens the history to rewind.
-        if not (await self._typist.is_busy(running) or self._prompts.blocking(running)):
+        if running.session.phase is not Phase.WORKING and not running.session.blocking:
             raise Problem(f"{running.agent.name} is not working on anything.")
-        self._typist.mark(request_id, DELIVERED)
+        self._markers.mark(request_id, DELIVERED)
         if not await keys.interrupt(running):
             raise Problem(f"{running.agent.name} is not taking input. See /screen.")
-        self._roster.stirred.set()
+        self._sessions.stirred.set()
         return Done()
+
+
+async def _after_key(running: Running, screen: Screen) -> Screen:
+    """The screen once it has changed and come to rest."""
+    with suppress(Problem):  # the key may have ended the agent
+        for seconds in (1, 0.15, 0.15):
+            screen, changed = await keys.until(running, screen.__ne__, seconds)
+            if not changed:
+                break
+    return screen

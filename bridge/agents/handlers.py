@@ -2,68 +2,67 @@
 
 from collections.abc import Mapping
 
+from bridge.agents.answering import Answers
 from bridge.agents.controls import Controls
-from bridge.agents.drivers.hooks.listener import Hearing
-from bridge.agents.drivers.terminal import typist
-from bridge.agents.later import Later
+from bridge.agents.desk import Desk
+from bridge.agents.drivers.hooks.listener import Listener
+from bridge.agents.drivers.terminal.typist import Typist
 from bridge.agents.launcher import Launcher
-from bridge.agents.lookout import Lookout
-from bridge.agents.prompts import Prompts
-from bridge.agents.registry import Roster
+from bridge.agents.registry import Registry
 from bridge.agents.running import Running
+from bridge.agents.sessions import Sessions
+from bridge.agents.state import needs
+from bridge.agents.state.observations import Unpaired
+from bridge.agents.store import AgentStore
 from bridge.agents.switches import Switches
-from bridge.agents.turns import Turns
 from bridge.agents.uploads import Uploads
+from bridge.agents.watcher import Watcher
 from bridge.api.agents import Interrupt, Press, Save, Type, Typed
+from bridge.api.captures import Capture
 from bridge.api.errors import Problem
 from bridge.api.machine import Handlers, Propose
-from bridge.api.values import Agent
 from bridge.gates.keeper import Keeper, Proposal
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
-from bridge.runtime.tasks import wait
 
 VERBS = ("new", "agent-resume", "agent-mode", "agent-end")
 
 
 class Agents:
     def __init__(self, keeper: Keeper, store: MachineStore, home: Home) -> None:
-        self.roster = roster = Roster(store, home)
-        self._prompts = prompts = Prompts(keeper, roster)
-        self._typist = typist.Typist(store, roster, prompts)
-        self._later = Later(keeper, roster, self._typist)
-        turns = Turns(store, roster, prompts, self._later)
-        self._lookout = lookout = Lookout(store, roster, prompts, turns)
+        self.desk = Desk()
+        self._records = AgentStore(store)
+        self._sessions = Sessions(store, self._records, keeper, self.desk)
+        self.registry = Registry(store, self._records, home, self._sessions, self.desk)
+        self._watcher = Watcher(self.registry, self._sessions)
+        self._typist = Typist(self._records, self._sessions, self._watcher, self.desk)
+        self._answers = Answers(keeper, self.registry, self._sessions, self._watcher, self._typist)
         self._uploads = Uploads(home)
-        self._switches = Switches(keeper, roster, self._typist)
-        self._launcher = Launcher(keeper, roster, self._typist)
-        controls = Controls(home, roster, prompts, self._typist)
-        self.find = roster.find
-        self.hear = Hearing(roster, prompts, turns, lookout).hear
+        self._switches = Switches(keeper, self.registry, self._watcher, self._typist)
+        self._launcher = Launcher(keeper, self.registry, self._records, self._typist)
+        controls = Controls(home, self.registry, self._records, self._sessions, self._watcher, self.desk)
+        self.hear = Listener(self.registry, self._sessions, self._watcher).hear
+        self.run = self._watcher.run
         self.handlers: Handlers = {
             Type: self._type,
             Save: self._uploads.save,
+            Capture: controls.capture,
             Press: controls.press,
             Interrupt: controls.interrupt,
         }
 
     async def start(self) -> None:
-        await self.roster.sweep()
-        await self._prompts.recover()
+        await self.registry.sweep()
 
-    async def run(self) -> None:
-        while True:
-            self.roster.stirred.clear()
-            pause = await self._lookout.round()
-            self._later.withdraw()
-            await wait(self.roster.stirred, pause)
+    async def refresh(self) -> None:
+        """Whatever has changed is in the journal once this returns."""
+        await self.registry.sweep(at_once=True)
+        for running in list(self.registry.running.values()):
+            self._watcher.poll(running)
 
-    async def list(self) -> tuple[Agent, ...]:
-        await self.roster.sweep(at_once=True)
-        return tuple(map(self.describe, self.roster.running.values()))
-
-    def describe(self, running: Running) -> Agent:
-        return running.agent.but(state=self._lookout.state(running, running.activity()))
+    def forget_prompts(self) -> None:
+        for running in self.registry.running.values():
+            self._sessions.observe(running, Unpaired())
 
     async def propose(self, request: Propose, projects: Mapping[str, str]) -> Proposal:
         if request.verb == "new":
@@ -73,22 +72,25 @@ class Agents:
         return await self._switches.propose(request.verb, request.words[0])
 
     async def _type(self, request_id: str, request: Type) -> Typed:
-        running = self.roster.running.get(request.agent)
-        if running is None:
-            return self._typist.earlier(request_id) or typist.GONE
-        if request.retry and (earlier := self._typist.earlier(request_id)):
+        if earlier := self._records.marker(request_id):
+            running = self.registry.running.get(request.agent)
+            if running and running.input.locked():  # its first copy may be under way
+                async with running.input:
+                    return self._records.marker(request_id) or needs.BUSY
             return earlier
+        if (running := self.registry.running.get(request.agent)) is None:
+            return needs.GONE
         return await self._typist.type(request_id, running, self._text(running, request))
 
     def _text(self, running: Running, request: Type) -> str:
         if request.command:
             if request.command not in running.kind.commands:
-                raise Problem(
-                    f"gonogo does not know {running.agent.title}'s command for that. Type it yourself."
-                )
+                title = running.agent.title
+                raise Problem(f"gonogo does not know {title}'s command for that. Type it yourself.")
             return running.kind.commands[request.command]
         if request.retry:
-            if (turn := running.record.turn) is None or turn.id != request.retry or not turn.prompt:
+            turn = running.record.turn
+            if turn is None or turn.id != request.retry or not turn.prompt:
                 raise Problem(f"{running.agent.name} has moved on since.")
             return turn.prompt
         mentions = [running.kind.mention(self._uploads.path(file)) for file in request.files]

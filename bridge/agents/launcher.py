@@ -14,8 +14,9 @@ from bridge.agents.drivers.terminal.tmux import listing
 from bridge.agents.drivers.terminal.tmux.panes import tmux
 from bridge.agents.drivers.terminal.typist import Typist
 from bridge.agents.kinds.kind import Kind
-from bridge.agents.registry import Roster
+from bridge.agents.registry import Registry
 from bridge.agents.running import Running
+from bridge.agents.store import AgentStore
 from bridge.api.errors import Gone, Refused
 from bridge.api.values import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State, Value
 from bridge.gates import rules
@@ -38,14 +39,15 @@ class Launch(Value):
 
 
 class Launcher:
-    def __init__(self, keeper: Keeper, roster: Roster, typist: Typist) -> None:
-        self._roster = roster
+    def __init__(self, keeper: Keeper, registry: Registry, records: AgentStore, typist: Typist) -> None:
+        self._registry = registry
+        self._records = records
         self._typist = typist
         keeper.sources[SOURCE] = self._reread
 
     def propose_new(self, words: Sequence[str], projects: Mapping[str, str]) -> Proposal:
         """`words` are a project and, optionally, all the rest as one text."""
-        newest = sorted(self._roster.records.values(), key=lambda it: -it.agent.since)
+        newest = sorted(self._records.records().values(), key=lambda it: -it.agent.since)
         folders = {name: os.path.expanduser(folder) for name, folder in projects.items()}
         for record in newest:  # where agents have run needs no set-up
             if record.folder not in folders.values() and os.path.isdir(record.folder):
@@ -56,7 +58,7 @@ class Launcher:
         if name is None:
             why = f"There is no project {words[0]}. These are:" if words else "In which project?"
             raise Refused(why, tuple((it, (it, *words[1:])) for it in folders))
-        installed = {it.name: it for it in self._roster.kinds() if shutil.which(it.argv()[0])}
+        installed = {it.name: it for it in self._registry.kinds() if shutil.which(it.argv()[0])}
         if not installed:
             raise Refused("No agent is on the bridge's PATH. Install one, or name it in config.toml.")
         prompt = "".join(words[1:]).strip()
@@ -71,7 +73,7 @@ class Launcher:
         return self._proposal(Launch(kind=kind, folder=folders[name], prompt=prompt))
 
     def propose_resume(self, agent_id: str) -> Proposal:
-        record = self._roster.records.get(agent_id)
+        record = self._records.records().get(agent_id)
         if record is None:
             raise Refused("That was too long ago. Try /new.")
         session = record.session if re.fullmatch(r"\w[\w-]*", record.session) and record.agent.task else None
@@ -81,7 +83,7 @@ class Launcher:
         return Proposal(SOURCE, launch.model_dump_json(), self._read(launch))
 
     def _kind(self, launch: Launch) -> tuple[Kind, str]:
-        for kind in self._roster.kinds():
+        for kind in self._registry.kinds():
             if kind.name == launch.kind and (program := shutil.which(kind.argv()[0])):
                 return kind, os.path.abspath(program)
         raise Gone(f"{launch.kind} is not on the bridge's PATH.")
@@ -90,7 +92,9 @@ class Launcher:
         (kind, program), folder = self._kind(launch), Path(launch.folder)
         if not folder.is_dir():
             raise Gone(f"{short_path(folder)} no longer exists.")
-        if any(launch.session == it.record.session for it in self._roster.running.values() if it.job()):
+        if any(
+            launch.session == it.record.session for it in self._registry.running.values() if it.is_alive()
+        ):
             raise Gone("That session is running again.")
         argv, is_new = kind.argv(launch.session), launch.session is None
         more = [WORKTREE] * (folder / ".git").exists() + [RESUME] * (kind.argv("") != argv)
@@ -132,8 +136,8 @@ class Launcher:
     async def _arrival(self, pane: str) -> Running | None:
         deadline = time.monotonic() + START_SECONDS
         while time.monotonic() < deadline and any(it.id == pane for it in (await listing.read()).panes):
-            await self._roster.sweep(thorough=True)
-            for running in self._roster.running.values():
+            await self._registry.sweep(thorough=True)
+            for running in self._registry.running.values():
                 if running.pane.id == pane:
                     return running
             await asyncio.sleep(0.1)

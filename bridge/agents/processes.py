@@ -81,3 +81,12 @@ def behind_hook(pid: int, kind: Kind) -> Found | None:
             if found := _identify(pid, [kind]):
                 return found
     return None
+
+
+def with_program(pid: int, kind: Kind) -> list[int]:
+    """A known agent's launcher, then its program if that is another process."""
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children():
+            if (found := _identify(child.pid, [kind])) and found.role == "interactive":
+                return [pid, child.pid]
+    return [pid]

@@ -10,8 +10,10 @@ from functools import partial
 from bridge.agents.drivers.terminal import keys
 from bridge.agents.drivers.terminal.typist import Typist
 from bridge.agents.kinds.kind import Mode, Stroke
-from bridge.agents.registry import Roster
+from bridge.agents.registry import Registry
 from bridge.agents.running import Running
+from bridge.agents.state.session import Phase
+from bridge.agents.watcher import Watcher
 from bridge.api.errors import Problem
 from bridge.api.screen import Screen
 from bridge.api.values import APPROVE, CANCEL, Ask, Choice, Decision, Outcome, State
@@ -34,8 +36,9 @@ def _mode(running: Running, screen: Screen) -> Mode | None:
 class Switches:
     """A subject is the verb, a space, and the agent's id."""
 
-    def __init__(self, keeper: Keeper, roster: Roster, typist: Typist) -> None:
-        self._roster = roster
+    def __init__(self, keeper: Keeper, registry: Registry, watcher: Watcher, typist: Typist) -> None:
+        self._registry = registry
+        self._watcher = watcher
         self._typist = typist
         keeper.sources[SOURCE] = self._reread
 
@@ -47,12 +50,12 @@ class Switches:
         return Standing(await self._read(verb, agent_id), partial(self._act, kept.gate.id, agent_id))
 
     async def _read(self, verb: str, agent_id: str) -> Ask:
-        running = self._roster.find(agent_id)
+        running = self._registry.find(agent_id)
         agent = running.agent
         ask = Ask(
             who=agent.name,
             title=f"end {agent.title}?",
-            note=running.with_task(f"in {agent.folder}"),
+            note=agent.with_task(f"in {agent.folder}"),
             fingerprint=rules.fingerprint(verb, agent_id),
             agent=agent_id,
             proposal=True,
@@ -62,7 +65,7 @@ class Switches:
         if not running.kind.modes:
             raise Problem(f"gonogo knows no modes of {agent.title}. Try /keys.")
         # On its way the mode passes through others, in which a working agent would not ask.
-        is_busy = await self._typist.is_busy(running)
+        is_busy = await self._is_busy(running)
         _, now = await keys.until(running, lambda screen: _mode(running, screen), 0 if is_busy else 2)
         if is_busy or now is None:
             raise Problem(f"The mode can be changed only while {agent.name} is idle at its input box.")
@@ -78,8 +81,17 @@ class Switches:
         )
         return ask.but(title=f"{agent.title} is in {now.name} mode", choices=choices)
 
+    async def _is_busy(self, running: Running) -> bool:
+        """What an agent says of itself may trail the end of its turn."""
+        for pause in (0, 0.1, 0.4):
+            await asyncio.sleep(pause)
+            await self._watcher.refresh(running)
+            if running.session.phase is not Phase.WORKING or running.session.open_turn:
+                break
+        return running.session.phase is Phase.WORKING
+
     async def _act(self, gate_id: str, agent_id: str, decision: Decision) -> Outcome:
-        running = self._roster.find(agent_id)
+        running = self._registry.find(agent_id)
         if decision.choice == APPROVE.id:
             return await self._end(gate_id, running)
         if decision.choice != PERMISSIONS.id:
@@ -121,14 +133,14 @@ class Switches:
     async def _end(self, request_id: str, running: Running) -> Outcome:
         """By its own command if it takes it, as that saves its session and restores the terminal."""
         with suppress(Problem):
-            if await self._typist.is_busy(running):  # under a shared server the turn would go on unseen
+            if await self._is_busy(running):  # under a shared server the turn would go on unseen
                 await keys.interrupt(running)
                 await asyncio.sleep(1)
             quit_command = running.kind.commands.get("quit")
             typed = quit_command and await self._typist.type(request_id, running, quit_command)
             if typed and typed.result == "delivered":
                 await self._has_ended(running)
-        for pid in running.pids if running.job() else ():
+        for pid in running.pids if running.is_alive() else ():
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGTERM)
         if await self._has_ended(running):
@@ -137,7 +149,7 @@ class Switches:
 
     async def _has_ended(self, running: Running) -> bool:
         for _ in range(100):
-            if not running.job():
+            if not running.is_alive():
                 return True
             await asyncio.sleep(0.05)
         return False

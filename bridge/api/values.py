@@ -128,3 +128,6 @@ class Agent(Value):
     task: str = ""
     state: Literal["idle", "working", "waiting", "suspended"] = "idle"
     since: float = 0
+
+    def with_task(self, note: str) -> str:
+        return " · ".join(filter(None, [note, self.task and f'task: "{self.task}"']))

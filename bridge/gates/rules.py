@@ -70,6 +70,8 @@ def objection(gate: Gate, seen: str, decision: Decision) -> str | None:
         return "That is not one of this card's choices."
     if choice.needs_reason and not decision.reason.strip():
         return "That needs a reason. Reply to the card with it, then tap again."
+    if decision.reason and not choice.takes_reason:
+        return "That can no longer carry a reason. Tap again to answer without one."
     questions = gate.ask.questions
     if decision.choice == ANSWER.id and not (
         len(decision.answers) == len(questions) and all(map(_fits, questions, decision.answers))

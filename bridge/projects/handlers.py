@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from bridge.agents.handlers import Agents
+from bridge.api.captures import Changes, ReadChanges
 from bridge.api.errors import Problem
 from bridge.api.machine import Handlers, Propose
 from bridge.api.projects import (
@@ -29,7 +30,7 @@ from bridge.projects.registry import Registry
 from bridge.projects.systems.plain import PlainGit
 from bridge.projects.systems.system import Paused, System
 from bridge.projects.watch import Watch
-from bridge.repo import fetch
+from bridge.repo import diffs, fetch
 from bridge.runtime.home import Home, short_path
 from bridge.runtime.store import MachineStore
 from bridge.secrets import env_files
@@ -55,6 +56,7 @@ class Projects:
             ReadItem: self._item,
             ReadEvents: self._events,
             FindFile: self._file,
+            ReadChanges: self._changes,
         }
 
     async def run(self) -> None:
@@ -81,7 +83,7 @@ class Projects:
         """Each with the ids of its agents. An agent's repository counts as plain git until it is added."""
         found = {name: (system, set[str]()) for name, system in self._registry.systems().items()}
         names = {system.root: name for name, (system, _) in found.items()}
-        for running in self._agents.roster.running.values():
+        for running in self._agents.registry.running.values():
             root = workers.root_of(running.agent, names)
             if root and root not in names and not Path.home().is_relative_to(root):
                 system = PlainGit(root, self._home)
@@ -130,8 +132,8 @@ class Projects:
             raise Problem(f"{name} cannot be read. {problem}") from problem
 
     def _workers(self, agents: set[str], snapshot: Snapshot) -> tuple[Worker, ...]:
-        here = [it for it in self._agents.roster.running.values() if it.agent.id in agents]
-        return tuple(workers.worker(self._agents.describe(it), snapshot.stories) for it in here)
+        here = [it for it in self._agents.registry.running.values() if it.agent.id in agents]
+        return tuple(workers.worker(it.agent, snapshot.stories) for it in here)
 
     async def _state(self, request_id: str, request: ReadState) -> ProjectState:
         system, agents = self._find(request.project)
@@ -166,3 +168,12 @@ class Projects:
     async def _file(self, request_id: str, request: FindFile) -> Found:
         env_files.watch(root := self._find(request.project)[0].root)
         return await fetch.find(root, request.path, self._home)
+
+    async def _changes(self, request_id: str, request: ReadChanges) -> Changes:
+        if request.project:
+            name, folder = request.project, self._find(request.project)[0].root
+        else:
+            record = self._agents.registry.find(request.agent).record
+            name, folder = record.agent.name, Path(record.folder)
+        env_files.watch(folder)
+        return await diffs.read(name, folder, self._home.state)

@@ -7,12 +7,10 @@ from bridge.runtime.store import MachineStore
 
 
 def remove(store: MachineStore, home: Home) -> None:
-    """The files from the phone, the prompts typed from it, and the gates that it decided."""
+    """The files and prompts from the phone, the gates that it decided, and all that it was told."""
     shutil.rmtree(home.uploads, ignore_errors=True)
     with store.transaction():
         store.run("DELETE FROM gates WHERE state NOT IN ('open', 'claimed')")
-        store.run(
-            "UPDATE agents SET agent = json_set(agent, '$.turn.prompt', '') "
-            "WHERE json_extract(agent, '$.turn.prompt') NOTNULL"
-        )
+        store.run("DELETE FROM journal")
+        store.run("UPDATE agents SET agent = json_replace(agent, '$.turn.prompt', '', '$.agent.task', '')")
     store.wipe_free_space()

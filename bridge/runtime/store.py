@@ -1,6 +1,7 @@
 """A machine's memory: gates, typing markers, agents, projects and the journal of events."""
 
 import asyncio
+import json
 import sqlite3
 import time
 import uuid
@@ -25,6 +26,23 @@ def _mask_closed_gates(store: Database) -> None:
         store.run("UPDATE gates SET subject = '', gate = ? WHERE id = ?", gate.model_dump_json(), gate_id)
 
 
+def _reshape_records(store: Database) -> None:
+    """A turn's steps are no longer stored, and questions for later are kept as they will be asked."""
+    from bridge.agents.kinds import questions
+
+    for agent_id, text in store.run("SELECT id, agent FROM agents").fetchall():
+        record = json.loads(text)
+        (record["turn"] or {}).pop("steps", None)
+        told = (json.loads(hook_input)["tool_input"] for hook_input in record.pop("put_off"))
+        record["for_later"] = [questions.read("Codex", given).model_dump() for given in told]
+        store.run("UPDATE agents SET agent = ? WHERE id = ?", json.dumps(record), agent_id)
+
+
+def _to_format_2(store: Database) -> None:
+    _mask_closed_gates(store)
+    _reshape_records(store)
+
+
 MIGRATIONS: list[Migration] = [
     """
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -46,7 +64,7 @@ MIGRATIONS: list[Migration] = [
     -- Numbers start at the clock, so the chat's place in a journal that was deleted hides nothing new.
     INSERT INTO sqlite_sequence VALUES ('journal', strftime('%s') * 1000)
     """,
-    _mask_closed_gates,
+    _to_format_2,
 ]
 
 

@@ -68,6 +68,7 @@ class Anthropic(Api):
             "edit": ("Edit", {"file_path": f"{folder}/app.py", **EDIT}),
             "ask": ("AskUserQuestion", {"questions": given}),
             "save-plan": ("Write", {"file_path": plan_file, "content": given}),
+            "write": ("Write", {"file_path": f"{folder}/tall.txt", "content": given}),
             "plan": ("ExitPlanMode", {}),
             "agent": ("Agent", {"description": "Build", "prompt": given, "subagent_type": "general-purpose"}),
         }[kind]

@@ -52,6 +52,8 @@ def steps(keyword, argument):
         "askmany": [[("ask", [DATABASE, PAYMENTS, NAME])]],
         "plan": [[("save-plan", PLAN)], [("plan", PLAN)]],
         "subagent": [[("agent", "do-shell")]],
+        "triplets": [[("agent", "do-shell sleep 3; echo x >> runs.txt")] * 3],
+        "tall": [[("write", "".join(f"line {number}\n" for number in range(60)))]],
         "subagents": [[("agent", "do-shell touch one.txt"), ("agent", "do-shell touch two.txt")]],
     }.get(keyword, [])
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from bot.demo.sandbox import eventually
-from bridge.agents.prompts import DISPLACED
+from bridge.agents.state.prompts import DISPLACED
 from tests.real import agents
 
 NAMES = ["claude", "codex", "gemini"]

@@ -202,6 +202,40 @@ def test_sub_agents_keep_their_dialogs_and_are_answered_by_key(world, desk):
     assert "manual mode on" in eventually(lambda: "mode on" in desk.screen() and desk.screen(), "the footer")
 
 
+def test_three_sub_agents_that_ask_for_the_same_command_get_a_card_each(world, desk):
+    phone, names = world.phone, []
+    world.deliver("do-triplets")
+    for _ in range(3):
+        card = phone.sees("sub-agent wants to run", "Allow", "Deny")
+        names += re.findall(r'from general-purpose agent \w+ "Build"', card.text)
+        assert phone.tap(card, "Allow") == ""
+    eventually(
+        lambda: (desk.folder / "runs.txt").exists() and (desk.folder / "runs.txt").read_text() == "x\n" * 3,
+        "all",
+    )
+    assert (len(set(names)), [entry["state"] for entry in world.audit()][2:]) == (3, ["done"] * 3)
+
+
+def test_a_tall_write_can_be_allowed_after_a_restart(world, desk):
+    world.deliver("do-tall")
+    card = world.phone.sees("wants to write", "line 59", "Always…")
+    world.settle()
+    world.restart()
+    card = world.phone.sees("The bridge restarted", on=card)
+    assert (card.labels, world.phone.tap(card, "Allow")) == (["Allow", "Deny", "Screen"], "")
+    world.phone.sees("Done:")
+    assert (desk.folder / "tall.txt").read_text().count("line") == 60
+
+
+def test_a_reply_that_is_given_while_the_bridge_is_down_arrives(world, desk, model):
+    world.deliver("do-wait")
+    world.settle()
+    world.kill()
+    model.go_on.set()
+    desk.shows("Received 7 characters")
+    world.boot().phone.sees("shop · Claude\nReceived 7 characters")
+
+
 def test_a_card_outlives_a_crash_of_the_bridge(world, desk):
     world.deliver("do-shell")
     card = world.phone.sees(BUILD)

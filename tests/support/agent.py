@@ -1,7 +1,8 @@
 """The sample agent, with a record of its prompts, and a way to script its tool calls.
 
 A prompt that starts with "{" names a JSON file: `calls` lists [tool, input, hook fields], then `reply`.
-The tool "Wait" waits for a file, and a call whose fields say "allowed" does not ask.
+The tool "Wait" waits for a file, a call whose fields say "allowed" does not ask, and one whose fields say
+"until" runs until that file exists.
 """
 
 import json
@@ -17,6 +18,13 @@ def record(name, value):
 
 
 class ScriptedAgent(SampleAgent):
+    def set_status(self, status):
+        """The file `no-status` stands for a Claude Code that writes none."""
+        if os.path.exists("no-status"):
+            self.status_file.unlink(missing_ok=True)
+        else:
+            super().set_status("shell" if status == "idle" and os.path.exists("has-shell") else status)
+
     def respond(self, prompt):
         record("prompts.jsonl", prompt)
         if not prompt.startswith("{"):
@@ -32,7 +40,11 @@ class ScriptedAgent(SampleAgent):
             record("verdicts.jsonl", verdict)
             if verdict.get("interrupt"):
                 return None
-            self.report("PostToolUse", tool_name=tool, tool_input=given, **extra)
+            if verdict.get("behavior") == "deny":
+                continue
+            while extra.get("until") and not os.path.exists(extra["until"]):
+                time.sleep(0.01)
+            self.finish_call(tool, given, **extra)
         return script["reply"]
 
 

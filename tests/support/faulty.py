@@ -30,6 +30,7 @@ from bot.telegram.poll import Poller  # noqa: E402
 from bot.telegram.sender import Sender  # noqa: E402
 from bridge.agents.drivers.terminal.tmux import guarded  # noqa: E402
 from bridge.agents.drivers.terminal.typist import Typist  # noqa: E402
+from bridge.agents.store import AgentStore  # noqa: E402
 from bridge.gates import allow_list  # noqa: E402
 from bridge.gates.keeper import Keeper  # noqa: E402
 from bridge.runtime import process  # noqa: E402
@@ -89,7 +90,7 @@ def add_crash_points():
 def take_out_the_markers():
     save = Keeper._save
     Keeper._save = lambda keeper, kept: kept if kept.gate.state == "claimed" else save(keeper, kept)
-    Typist.mark = lambda *arguments: None
+    AgentStore.mark = lambda *arguments: None
 
 
 def forget_quickly():

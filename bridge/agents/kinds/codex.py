@@ -15,24 +15,28 @@ from bridge.agents.drivers.terminal import menus
 from bridge.agents.drivers.terminal.dialogs import Dialog
 from bridge.agents.kinds import questions, transcripts
 from bridge.agents.kinds.kind import (
-    Activity,
-    Announced,
-    CallEnded,
+    Fit,
     Glimpse,
     Heard,
     InputBox,
     Kind,
     Mode,
-    Prompt,
-    PutOff,
-    Replied,
-    Signal,
     Step,
     Stroke,
-    Submitted,
     ruled_box,
     squeezed,
 )
+from bridge.agents.state.observations import (
+    Activity,
+    Announced,
+    AskedForLater,
+    CallEnded,
+    Observation,
+    Replied,
+    Status,
+    Submitted,
+)
+from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
 from bridge.api.values import Answer, Ask, Decision
 from bridge.gates import rules
@@ -72,12 +76,21 @@ class _Payload(BaseModel):
     tool_name: str = ""
     tool_input: dict[str, Any] = {}
 
+    @property
+    def command(self) -> str:
+        return str(self.tool_input.get("command", ""))
+
+    @property
+    def call(self) -> str:
+        return rules.fingerprint(self.tool_name, self.command.strip() or self.tool_input)
+
 
 class Codex(Kind):
     name = "codex"
     title = "Codex"
     hook_events = dict.fromkeys(_EVENTS, 3)
-    warm_up = 1.0  # its question about trust comes after the box
+    traits = Traits(has_hooks=True, warm_up=1.0, transcript_lag=1)  # it asks about trust after its box shows
+    status_is_in_title = True
     folded_paste = r"\[PastedContent\d+chars\](#\d+)?"
     commands: Mapping[str, str] = {
         "model": "/model",
@@ -120,11 +133,11 @@ class Codex(Kind):
     def input_box(self, screen: Screen) -> InputBox | None:
         return ruled_box(screen, "› ")
 
-    def activity(self, glimpse: Glimpse) -> Activity | None:
+    def status(self, glimpse: Glimpse) -> Status:
         if re.match(r"\[ . \] Action Required", glimpse.title):
-            return Activity("waiting")
+            return Status(Activity.WAITING)
         # The title can be configured, so one without a spinner proves nothing.
-        return Activity("working") if re.match("[\u2801-\u28ff]", glimpse.title) else None
+        return Status(Activity.WORKING) if re.match("[\u2801-\u28ff]", glimpse.title) else Status()
 
     def echoes(self, screen: Screen, prompt: str) -> bool:
         box = self.input_box(screen)
@@ -135,16 +148,27 @@ class Codex(Kind):
 
     def read_hook(self, payload: str) -> Heard:
         said = _Payload.model_validate_json(payload)
-        return Heard(said.session_id, said.transcript_path or "", _signals(said))
+        return Heard(said.session_id, said.transcript_path or "", _observations(said, payload))
 
-    def unreported_end(self, transcript: str, has_stopped: bool) -> Replied | None:
+    def fit(self, hook_input: str, screen: Screen, dialog: Dialog | None) -> Fit | None:
+        if dialog is None:
+            return None
+        said = _Payload.model_validate_json(hook_input)
+        if said.hook_event_name == "PermissionRequest":
+            return _permission(said, dialog)
+        if said.hook_event_name == "PreToolUse":
+            return _blocking_questions(questions.read("Codex", said.tool_input), dialog)
+        plan = _plan(said) if dialog.body.endswith("Implement this plan?") else ""
+        return menus.read("Codex", dialog, plan) if plan else None
+
+    def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
         for event in _turn_so_far(transcript):
             if event.get("type") == "turn_aborted":
-                return Replied("", "interrupted")
+                return Replied("", "interrupted", event["at"])
             if event.get("type") == "task_complete":
                 if error := event.get("error"):
-                    return Replied(str(error.get("message")), "failed")
-                return Replied(event.get("last_agent_message") or "")
+                    return Replied(str(error.get("message")), "failed", event["at"])
+                return Replied(event.get("last_agent_message") or "", "done", event["at"])
         return None
 
 
@@ -155,46 +179,40 @@ def _turn_so_far(transcript: str) -> list[dict[str, Any]]:
         if record.get("type") == "event_msg":
             if record["payload"].get("type") == "task_started":
                 break
-            events.append(record["payload"])
+            events.append({**record["payload"], "at": transcripts.moment(record)})
     return events
 
 
-def _signals(said: _Payload) -> list[Signal]:
-    tool, command = said.tool_name, str(said.tool_input.get("command", ""))
-    call = rules.fingerprint(tool, command.strip() or said.tool_input)
-    match said.hook_event_name:
-        case "UserPromptSubmit":
+def _observations(said: _Payload, payload: str) -> list[Observation]:
+    match said.hook_event_name, said.tool_name:
+        case "UserPromptSubmit", _:
             return [Submitted(said.prompt)]
-        case "PermissionRequest":
-            return [Announced(call, partial(_permission, said, call))]
-        case "PreToolUse" if tool == "request_user_input":
-            return [
-                Announced(call, partial(_blocking_questions, questions.read("Codex", said.tool_input), call))
-            ]
-        case "PreToolUse" if tool == "request_user_input_async":
-            return [PutOff(questions.read("Codex", said.tool_input))]
-        case "PostToolUse":
-            return [CallEnded(call, command if tool == "Bash" else tool)]
-        case "Interrupt":
+        case "PermissionRequest", _:
+            return [Announced(said.call, payload)]
+        case "PreToolUse", "request_user_input":
+            questions.read("Codex", said.tool_input)  # what cannot be read is refused now
+            return [Announced(said.call, payload)]
+        case "PreToolUse", "request_user_input_async":
+            return [AskedForLater(questions.read("Codex", said.tool_input))]
+        case "PostToolUse", tool:
+            return [CallEnded(said.call, said.command if tool == "Bash" else tool)]
+        case "Interrupt", _:
             return [Replied("", "interrupted")]
-        case "Stop":  # a plan has no event, and is not in the reply
-            items = [event.get("item", {}) for event in _turn_so_far(said.transcript_path or "")]
+        case "Stop", _:
             reply = said.last_assistant_message or ""
-            for plan in (item["text"] for item in items if item.get("type") == "Plan"):
-                return [Replied(reply, "goes on"), Announced("plan", partial(_plan, plan))]
-            return [Replied(reply)]
+            return (
+                [Replied(reply, "goes on"), Announced("plan", payload)] if _plan(said) else [Replied(reply)]
+            )
     return []
 
 
-def _plan(plan: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
-    return (
-        menus.read("Codex", dialog, plan) if dialog and dialog.body.endswith("Implement this plan?") else None
-    )
+def _plan(said: _Payload) -> str:
+    """It has no event of its own, and is not in the reply."""
+    items = (event.get("item", {}) for event in _turn_so_far(said.transcript_path or ""))
+    return next((str(item["text"]) for item in items if item.get("type") == "Plan"), "")
 
 
-def _permission(said: _Payload, call: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
-    if dialog is None:
-        return None
+def _permission(said: _Payload, dialog: Dialog) -> Fit | None:
     rest = dict(said.tool_input)
     code, note = str(rest.pop("command", "")), str(rest.pop("description", None) or "")
     body = squeezed(dialog.body)
@@ -217,10 +235,10 @@ def _permission(said: _Payload, call: str, screen: Screen, dialog: Dialog | None
     always = [it for it in dialog.items if "ask again" in it.label and it.label.endswith(("(p)", "(a)"))]
     text = "\n".join(f"{name}: {value}" for name, value in rest.items())
     shown = {"code": code, "runs": said.tool_name == "Bash", "note": note, "text": text}
-    return menus.permission(f"Codex {title}", call, dialog, always, **shown) if fits else None
+    return menus.permission(f"Codex {title}", said.call, dialog, always, **shown) if fits else None
 
 
-def _blocking_questions(ask: Ask, call: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
+def _blocking_questions(ask: Ask, dialog: Dialog) -> Fit | None:
     def shows(number: int, dialog: Dialog) -> bool:
         count = f"Question{number + 1}/{len(ask.questions)}"
         return count in squeezed(dialog.body) and squeezed(ask.questions[number].text) in squeezed(
@@ -242,7 +260,7 @@ def _blocking_questions(ask: Ask, call: str, screen: Screen, dialog: Dialog | No
         steps = [step for number, it in enumerate(decision.answers) for step in answer(number, it)]
         return steps or [menus.on(partial(shows, 0), "Escape")]
 
-    return Prompt(ask, call, to_keys=to_keys) if dialog and ask.questions and shows(0, dialog) else None
+    return Fit(ask, to_keys) if shows(0, dialog) else None
 
 
 def _submit_note(note: str, screen: Screen) -> Stroke | None:

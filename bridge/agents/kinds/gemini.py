@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,27 +13,31 @@ from bridge.agents.drivers.terminal import menus
 from bridge.agents.drivers.terminal.dialogs import Dialog
 from bridge.agents.kinds import questions, transcripts
 from bridge.agents.kinds.kind import (
-    Activity,
-    Announced,
-    CallEnded,
+    Fit,
     Glimpse,
     Heard,
     InputBox,
     Kind,
     Mode,
-    Prompt,
-    Replied,
-    Signal,
     Step,
-    Submitted,
     squeezed,
 )
+from bridge.agents.state.observations import (
+    Activity,
+    Announced,
+    CallEnded,
+    Observation,
+    Replied,
+    Status,
+    Submitted,
+)
+from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
 from bridge.api.values import Answer, Ask, Decision, Question
 from bridge.gates import rules
 
 _EVENTS = ("SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent")
-_STATES: dict[str, Literal["idle", "working", "waiting"]] = {"◇": "idle", "✦": "working", "✋": "waiting"}
+_ACTIVITIES = {"◇": Activity.IDLE, "✦": Activity.WORKING, "✋": Activity.WAITING}
 _IMAGE = re.compile(r"@(?:\\.|\S)*/([^/\s]+\.(?:png|jpe?g|webp|gif|bmp|heic))\b", re.IGNORECASE)
 _PLACEHOLDER = "Typeyourmessageor@path/to/file"
 
@@ -58,6 +61,15 @@ class _Payload(BaseModel):
     tool_input: dict[str, Any] = {}
     details: _Details = _Details()
 
+    @property
+    def call(self) -> str:
+        if self.hook_event_name == "Notification":
+            return rules.fingerprint(self.details.command or self.details.fileName)
+        given = self.tool_input
+        return rules.fingerprint(
+            given.get("command") or Path(given.get("file_path", "")).name or self.tool_name
+        )
+
 
 class Gemini(Kind):
     name = "gemini"
@@ -66,7 +78,9 @@ class Gemini(Kind):
     hook_fields: Mapping[str, str] = {"name": "gonogo"}  # or it shows the whole command line
     takes_comments = True
     slow_to_listen = True
-    warm_up = 1.5  # before that, it takes a paste for keys, or drops it
+    # Before it is warm, it takes a paste for keys, or drops it.
+    traits = Traits(has_hooks=True, warm_up=1.5, transcript_lag=1)
+    status_is_in_title = True
     enter_pause = 0.1  # it takes an earlier Enter for part of the paste
     asks_first = r"outside\s+your\s+workspace"
     folded_paste = r"\[PastedText:\d+(chars?|lines?)(#\d+)?\]"
@@ -113,59 +127,63 @@ class Gemini(Kind):
         """It shows the mention of an image by the file's name alone."""
         return super().shows(box, text) or super().shows(box, _IMAGE.sub(r"[Image \1]", text))
 
-    def activity(self, glimpse: Glimpse) -> Activity | None:
-        state = _STATES.get(glimpse.title[:1])
-        return Activity(state) if state else None
+    def status(self, glimpse: Glimpse) -> Status:
+        return Status(_ACTIVITIES.get(glimpse.title[:1], Activity.CANNOT_TELL))
 
     def mention(self, path: Path) -> str:
         return "@" + re.sub(r"([^\w./-])", r"\\\1", str(path))  # its tools may not read outside the project
 
     def read_hook(self, payload: str) -> Heard:
         said = _Payload.model_validate_json(payload)
-        return Heard(said.session_id, said.transcript_path, _signals(said))
+        return Heard(said.session_id, said.transcript_path, _observations(said, payload))
 
-    def unreported_end(self, transcript: str, has_stopped: bool) -> Replied | None:
+    def fit(self, hook_input: str, screen: Screen, dialog: Dialog | None) -> Fit | None:
+        said = _Payload.model_validate_json(hook_input)
+        if said.tool_name == "ask_user":
+            return _questions(questions.read("Gemini", said.tool_input), screen)
+        if dialog is None:
+            return None
+        return _plan(said, dialog) if said.tool_name == "exit_plan_mode" else _permission(said, dialog)
+
+    def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
         for record in transcripts.newest_first(transcript):
-            if record.get("type") == "error":
-                return Replied(str(record.get("content")), "failed")
-            if record.get("type") == "info" and "cancelled" in str(record.get("content")):
-                return Replied("", "interrupted")
-            if record.get("type") in ("user", "gemini"):
-                return (
-                    Replied(str(record.get("content")) if record["type"] == "gemini" else "")
-                    if has_stopped
-                    else None
-                )
+            kind, content, at = record.get("type"), str(record.get("content")), transcripts.moment(record)
+            if kind == "error":
+                return Replied(content, "failed", at)
+            if kind == "info" and "cancelled" in content:
+                return Replied("", "interrupted", at)
+            if kind == "gemini":
+                return Replied(content, "done", at) if has_stopped else None
+            if kind == "user":
+                return Replied("") if has_stopped else None
         return None
 
 
-def _signals(said: _Payload) -> list[Signal]:
-    given, details = said.tool_input, said.details
-    call = rules.fingerprint(given.get("command") or Path(given.get("file_path", "")).name or said.tool_name)
-    match said.hook_event_name, said.tool_name or details.type:
+def _observations(said: _Payload, payload: str) -> list[Observation]:
+    match said.hook_event_name, said.tool_name or said.details.type:
         case "BeforeAgent", _:
             return [Submitted(said.prompt)]
-        case "Notification", "exec" | "edit":
-            call = rules.fingerprint(details.command or details.fileName)
-            return [Announced(call, partial(_permission, said, call))]
+        case ("Notification", "exec" | "edit") | ("BeforeTool", "exit_plan_mode"):
+            return [Announced(said.call, payload)]
         case "BeforeTool", "ask_user":
-            return [Announced(call, partial(_questions, questions.read("Gemini", given), call))]
-        case "BeforeTool", "exit_plan_mode":
-            folder = Path(said.transcript_path).parent.parent / said.session_id / "plans"
-            with suppress(OSError):
-                plan = (folder / Path(given.get("plan_filename", "")).name).read_text(errors="replace")
-                return [Announced(call, partial(_plan, plan))]
+            questions.read("Gemini", said.tool_input)  # what cannot be read is refused now
+            return [Announced(said.call, payload)]
         case "AfterTool", tool:
-            return [CallEnded(call, str(given.get("command", tool)))]
+            return [CallEnded(said.call, str(said.tool_input.get("command", tool)))]
         case "AfterAgent", _ if said.prompt_response != "[no response text]":
             return [Replied(said.prompt_response)]
         # After a failure, the cause reaches the transcript only once this hook has exited.
     return []
 
 
-def _plan(plan: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
-    is_it = dialog and dialog.body.startswith("Ready to start implementation?")
-    return menus.read("Gemini", dialog, plan) if dialog and is_it else None
+def _plan(said: _Payload, dialog: Dialog) -> Fit | None:
+    if not dialog.body.startswith("Ready to start implementation?"):
+        return None
+    folder = Path(said.transcript_path).parent.parent / said.session_id / "plans"
+    with suppress(OSError):
+        plan = (folder / Path(str(said.tool_input.get("plan_filename"))).name).read_text(errors="replace")
+        return menus.read("Gemini", dialog, plan)
+    return None
 
 
 def _names_the_file(head: str, path: str) -> bool:
@@ -184,9 +202,7 @@ def _shows_the_diff(rows: str, diff: str) -> bool:
     return all(piece in whole or re.fullmatch(r"═*|\.\.\..*hidden.*", piece) for piece in pieces)
 
 
-def _permission(said: _Payload, call: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
-    if dialog is None:
-        return None
+def _permission(said: _Payload, dialog: Dialog) -> Fit | None:
     details, (head, _, rest) = said.details, dialog.body.partition("\n")
     always = [item for item in dialog.items if item.label == "Allow for this session"]
     if details.type == "edit":
@@ -198,7 +214,7 @@ def _permission(said: _Payload, call: str, screen: Screen, dialog: Dialog | None
             item._replace(label="Accept all file edits without asking, for this session") for item in always
         ]
         shown = {"text": details.filePath, "code": diff}
-        return menus.permission("Gemini wants to edit", call, dialog, always, **shown) if fits else None
+        return menus.permission("Gemini wants to edit", said.call, dialog, always, **shown) if fits else None
     seen, asks, _ = squeezed(rest).rpartition("Allowexecutionof")
     seen, folded = re.subn(r"^\.\.\.[^.]*hidden[^.]*\.\.\.", "", seen)  # then only its end shows
     seen = re.sub(r"(Note:|Redirectiondetected).*", "", seen) if seen != squeezed(details.command) else seen
@@ -208,10 +224,12 @@ def _permission(said: _Payload, call: str, screen: Screen, dialog: Dialog | None
     grant = "Run commands that start as this one's parts do without asking, for this session"
     always = [item._replace(label=grant) for item in always]
     shown_command = {"code": details.command, "runs": True}
-    return menus.permission("Gemini wants to run", call, dialog, always, **shown_command) if fits else None
+    return (
+        menus.permission("Gemini wants to run", said.call, dialog, always, **shown_command) if fits else None
+    )
 
 
-def _questions(ask: Ask, call: str, screen: Screen, dialog: Dialog | None) -> Prompt | None:
+def _questions(ask: Ask, screen: Screen) -> Fit | None:
     def under(question: Question, *keys: str, paste: str = "") -> Step:
         return menus.under(question.text[:60], *keys, paste=paste)
 
@@ -233,4 +251,4 @@ def _questions(ask: Ask, call: str, screen: Screen, dialog: Dialog | None) -> Pr
         return steps + review if steps else [under(ask.questions[0], "Escape")]
 
     untouched = not any(re.match(r"│.*(\[x\]|✓ )", line) for line in screen.lines()[-14:])
-    return Prompt(ask, call, to_keys=to_keys) if untouched and under(ask.questions[0])(screen) else None
+    return Fit(ask, to_keys) if untouched and under(ask.questions[0])(screen) else None

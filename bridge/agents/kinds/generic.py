@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from bridge.agents.kinds.kind import InputBox, Kind
+from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
 from bridge.config.agents import OtherAgent
 
 
-class Other(Kind):
-    always_shows_box = False
+class Generic(Kind):
+    traits = Traits(always_shows_box=False)
     runs_in_a_shell = True
     enter_pause = 0.1
 

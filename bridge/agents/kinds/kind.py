@@ -4,11 +4,12 @@ import re
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bridge.agents.drivers.terminal.dialogs import Dialog
+from bridge.agents.state.observations import CallResult, Observation, Replied, Status
+from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
 from bridge.api.values import Ask, Decision
 
@@ -23,57 +24,18 @@ class Stroke(NamedTuple):
 Step = Callable[[Screen], Stroke | None]  # None: the screen is not what the step is for
 
 
-@dataclass(frozen=True)
-class Prompt:
-    """The agent wants a decision. A hook that waits carries the answer, or else keys."""
+class Fit(NamedTuple):
+    """What the dialog on a screen asks, and the keys for each answer to it."""
 
     ask: Ask
-    call: str  # tells this tool call from the agent's other ones
-    to_hook: Callable[[Decision], str] | None = None
-    to_keys: Callable[[Decision], list[Step]] | None = None
-
-
-class Announced(NamedTuple):
-    """A hook that may not wait has told what is coming. It is a prompt once its dialog shows."""
-
-    call: str
-    fit: Callable[[Screen, Dialog | None], Prompt | None]
-    outlives_turn: bool = False
-    hook_input: str = ""  # what it was read from; a `Kind` leaves this out
-
-
-class PutOff(NamedTuple):
-    """Questions that have no dialog, and that the turn does not wait for."""
-
-    ask: Ask
-
-
-class Submitted(NamedTuple):
-    text: str
-
-
-class CallEnded(NamedTuple):
-    call: str
-    doing: str = ""
-
-
-class Replied(NamedTuple):
-    text: str
-    how: Literal["done", "failed", "interrupted", "goes on"] = "done"
-
-
-Signal = Prompt | Announced | PutOff | Submitted | CallEnded | Replied
+    steps: Callable[[Decision], list[Step]]
+    queued: int = 0  # the dialogs that wait behind it
 
 
 class Heard(NamedTuple):
     session: str
     transcript: str
-    signals: Sequence[Signal]
-
-
-class Activity(NamedTuple):
-    state: Literal["idle", "working", "waiting"]
-    since: float = 0
+    observations: Sequence[Observation]
 
 
 class Glimpse(NamedTuple):
@@ -107,11 +69,9 @@ class Kind(ABC):
     hook_events: Mapping[str, int] = {}  # each with its time limit, in the agent's own unit
     hook_fields: Mapping[str, str] = {}
     takes_comments = False  # in its settings' JSON
-    queues_text = False  # it keeps what is typed during a turn for later
-    reports_dialogs = False  # `activity` says "waiting" whenever a dialog is open
-    always_shows_box = True
+    traits = Traits()
+    status_is_in_title = False
     runs_in_a_shell = False
-    warm_up = 0.0  # at its start, the box takes a paste only once the screen has been still for so long
     slow_to_listen = False  # a dialog may be drawn well before it takes keys
     enter_pause = 0.0
     interrupt_key = "Escape"
@@ -147,12 +107,22 @@ class Kind(ABC):
     def read_hook(self, payload: str) -> Heard:
         return Heard("", "", ())
 
-    def activity(self, glimpse: Glimpse) -> Activity | None:
-        """What the agent says that it is doing, if it says."""
+    def hook_answer(self, hook_input: str, decision: Decision) -> str:
+        raise NotImplementedError  # only for a kind whose hooks wait
+
+    def fit(self, hook_input: str, screen: Screen, dialog: Dialog | None) -> Fit | None:
+        """If the screen shows the dialog for what this hook told."""
         return None
 
-    def unreported_end(self, transcript: str, has_stopped: bool) -> Replied | None:
-        """How the turn ended, if it has and no hook will say so. `has_stopped` is `activity`'s word."""
+    def status(self, glimpse: Glimpse) -> Status:
+        return Status()
+
+    def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
+        """How the last turn ended, if it has. `has_stopped` is the word of its status."""
+        return None
+
+    def result(self, transcript: str, hook_input: str) -> CallResult | None:
+        """Whether the call that this hook asked about has run."""
         return None
 
     def echoes(self, screen: Screen, prompt: str) -> bool:

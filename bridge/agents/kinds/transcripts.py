@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 TAIL_BYTES = 256 << 10
@@ -19,3 +20,11 @@ def newest_first(path: str) -> Iterator[dict[str, Any]]:
         with suppress(ValueError):  # the first line may be cut, and the last half written
             if isinstance(record := json.loads(line), dict):
                 yield record
+
+
+def moment(record: dict[str, Any]) -> float:
+    """When a line was written. 0 if it does not say."""
+    try:
+        return datetime.fromisoformat(record["timestamp"]).timestamp()
+    except (KeyError, TypeError, ValueError):
+        return 0

@@ -12,6 +12,7 @@ from bridge.api.errors import Problem
 from bridge.api.screen import Screen
 
 T = TypeVar("T")
+MOST_TRIES = 60  # of one step, which may move a pointer through a long menu
 NOT_ON_SCREEN = "That is not on the agent's screen. If another prompt is ahead of it, answer that first."
 
 
@@ -56,29 +57,31 @@ async def until_listening(running: Running, step: Step) -> None:
                 break
 
 
-async def play(running: Running, steps: Sequence[Step], still_open: Callable[[], bool]) -> bool:
+async def play(running: Running, steps: Sequence[Step], is_open: Callable[[], bool]) -> bool:
     """False if it got only part of the way. `Problem` means that nothing but the pointer was moved."""
-    begun = False
     for number, step in enumerate(steps):
-        for _ in range(60):
-            screen, stroke = await until(running, step, 3)
-            if stroke is None or not (begun or still_open()):
-                break
-            if not (stroke.keys or stroke.paste):
-                break
-            if not await send(running, screen, stroke):
-                continue
-            begun = begun or not stroke.again
-            if stroke.again or number < len(steps) - 1:
-                await until(running, lambda now, before=screen: now != before, 1)  # type: ignore[misc]
-            if stroke.paste:
-                await asyncio.sleep(running.kind.enter_pause)
-            if not stroke.again:
-                break
-        else:
-            stroke = None
-        if not begun:
+        is_last = number == len(steps) - 1
+        if await _play_step(running, step, is_last, is_open if number == 0 else lambda: True):
+            continue
+        if number == 0:
             raise Problem("The agent's screen changed, so it was not answered. See /screen.")
-        if stroke is None:
-            return False
+        return False
     return True
+
+
+async def _play_step(running: Running, step: Step, is_last: bool, is_open: Callable[[], bool]) -> bool:
+    for _ in range(MOST_TRIES):
+        screen, stroke = await until(running, step, 3)
+        if stroke is None or not is_open():
+            return False
+        if not (stroke.keys or stroke.paste):
+            return True
+        if not await send(running, screen, stroke):
+            continue
+        if stroke.again or not is_last:
+            await until(running, screen.__ne__, 1)
+        if stroke.paste:
+            await asyncio.sleep(running.kind.enter_pause)
+        if not stroke.again:
+            return True
+    return False

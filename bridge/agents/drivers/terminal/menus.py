@@ -7,7 +7,7 @@ from typing import Any
 
 from bridge.agents.drivers.terminal import dialogs
 from bridge.agents.drivers.terminal.dialogs import Dialog, Item
-from bridge.agents.kinds.kind import Prompt, Step, Stroke, squeezed
+from bridge.agents.kinds.kind import Fit, Step, Stroke, squeezed
 from bridge.api.screen import Screen
 from bridge.api.values import Ask, Choice, Decision
 from bridge.gates import rules
@@ -95,7 +95,7 @@ def _choice(dialog: Dialog, place: int, item: Item, is_permission: bool) -> Choi
     return Choice(id=str(place), label=label + "…" * bool(grant), past=f"Chose “{label}”", grant=grant)
 
 
-def read(title: str, dialog: Dialog, whole_text: str = "") -> Prompt:
+def read(title: str, dialog: Dialog, whole_text: str = "") -> Fit:
     """`whole_text` is what the dialog is about, when that is known from elsewhere."""
     offered = {place: item for place, item in enumerate(dialog.items) if not _OWN_WORDS.match(item.label)}
     items = {str(place): item for place, item in offered.items()}
@@ -126,10 +126,10 @@ def read(title: str, dialog: Dialog, whole_text: str = "") -> Prompt:
             return [on(lambda now: now.mark == dialog.mark, "Escape")]
         return choose(dialog, items[decision.choice])
 
-    return Prompt(ask, dialog.mark, to_keys=to_keys)
+    return Fit(ask, to_keys)
 
 
-def permission(title: str, call: str, dialog: Dialog, always: Sequence[Item], **shown: Any) -> Prompt | None:
+def permission(title: str, call: str, dialog: Dialog, always: Sequence[Item], **shown: Any) -> Fit | None:
     """A hook has told the whole of what this dialog asks, and a digit alone answers it."""
     once = dialog.items[0]
     if not _ONCE.fullmatch(once.label):
@@ -142,4 +142,4 @@ def permission(title: str, call: str, dialog: Dialog, always: Sequence[Item], **
         keys["always"] = item.key
         choices.append(Choice(id="always", label="Always…", past="Allowed from now on", grant=item.label))
     ask = Ask(title=title, choices=tuple(choices), fingerprint=rules.fingerprint(call, choices), **shown)
-    return Prompt(ask, call, to_keys=lambda it: [on(lambda now: now.mark == dialog.mark, keys[it.choice])])
+    return Fit(ask, lambda decision: [on(lambda now: now.mark == dialog.mark, keys[decision.choice])])

@@ -8,13 +8,26 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from bridge.agents.drivers.terminal.dialogs import Dialog
 from bridge.agents.kinds.claude import hooks
-from bridge.agents.kinds.kind import Activity, Glimpse, Heard, InputBox, Kind, Mode, ruled_box
+from bridge.agents.kinds.claude import transcript as transcripts
+from bridge.agents.kinds.kind import Fit, Glimpse, Heard, InputBox, Kind, Mode, ruled_box
+from bridge.agents.state.observations import Activity, CallResult, Replied, Status
+from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
+from bridge.api.values import Decision
+
+# "shell" is idle, with a shell left running in the background.
+_ACTIVITIES = {
+    "idle": Activity.IDLE,
+    "shell": Activity.IDLE,
+    "busy": Activity.WORKING,
+    "waiting": Activity.WAITING,
+}
 
 
 class _Status(BaseModel):
-    status: Literal["idle", "busy", "waiting"]
+    status: str
     milliseconds: float = Field(alias="statusUpdatedAt")
 
 
@@ -28,8 +41,7 @@ class Claude(Kind):
     name = "claude"
     title = "Claude"
     hook_events = hooks.EVENTS
-    queues_text = True
-    reports_dialogs = True
+    traits = Traits(has_hooks=True, queues_text=True, reports_dialogs=True)
     folded_paste = r"\[Pastedtext#\d+(\+\d+lines?)?\]"
     commands: Mapping[str, str] = {"model": "/model", "compact": "/compact", "quit": "/exit"}
     modes = (
@@ -60,18 +72,30 @@ class Claude(Kind):
     def read_hook(self, payload: str) -> Heard:
         return hooks.read(payload)
 
+    def hook_answer(self, hook_input: str, decision: Decision) -> str:
+        return hooks.answer(hook_input, decision)
+
+    def fit(self, hook_input: str, screen: Screen, dialog: Dialog | None) -> Fit | None:
+        return hooks.fit(hook_input, screen)
+
+    def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
+        return transcripts.ending(transcript)
+
+    def result(self, transcript: str, hook_input: str) -> CallResult | None:
+        return hooks.result(transcript, hook_input)
+
     def input_box(self, screen: Screen) -> InputBox | None:
         # A plain space follows the mark in the history and in dialogs; shell mode has "!".
         return ruled_box(screen, "❯\xa0")
 
-    def activity(self, glimpse: Glimpse) -> Activity | None:
+    def status(self, glimpse: Glimpse) -> Status:
         # Undocumented, but the only word of a "Yes" at the desk before the command has ended.
         try:
             path = _folder(glimpse.environment) / f"sessions/{glimpse.pid}.json"
             said = _Status.model_validate_json(path.read_bytes())
         except (OSError, ValidationError):
-            return None
-        return Activity("working" if said.status == "busy" else said.status, said.milliseconds / 1000)
+            return Status()
+        return Status(_ACTIVITIES.get(said.status, Activity.CANNOT_TELL), said.milliseconds / 1000)
 
     def mention(self, path: Path) -> str:
         return f'@"{path}"' if " " in str(path) else f"@{path}"  # so that it need not ask to read it

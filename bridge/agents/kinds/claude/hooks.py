@@ -1,9 +1,9 @@
-"""Claude Code's hook input as signals, and decisions as its hook output."""
+"""Claude Code's hook input as observations, and decisions as its hook output."""
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import partial
+from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,18 @@ from pydantic import BaseModel
 
 from bridge.agents.drivers.terminal.menus import ALLOW
 from bridge.agents.kinds import questions
-from bridge.agents.kinds.claude import permission_dialog
-from bridge.agents.kinds.kind import Announced, CallEnded, Heard, Prompt, Replied, Signal, Step, Submitted
+from bridge.agents.kinds.claude import permission_dialog, transcript
+from bridge.agents.kinds.kind import Fit, Heard
+from bridge.agents.state.observations import (
+    Announced,
+    Asked,
+    CallEnded,
+    CallResult,
+    Observation,
+    Replied,
+    Submitted,
+)
+from bridge.api.screen import Screen
 from bridge.api.values import APPROVE, Ask, Choice, Decision
 from bridge.gates import rules
 
@@ -36,8 +46,10 @@ ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "sessio
 class _Payload(BaseModel):
     hook_event_name: str
     session_id: str = ""
+    transcript_path: str = ""
     background_tasks: list[dict[str, Any]] = []
     agent_id: str = ""  # set when a sub-agent is speaking
+    agent_type: str = ""
     prompt: str = ""
     last_assistant_message: str | None = None
     tool_name: str = ""
@@ -45,29 +57,37 @@ class _Payload(BaseModel):
     permission_suggestions: list[dict[str, Any]] | None = None
 
     @property
+    def is_a_form(self) -> bool:
+        """More than a yes or a no answers it."""
+        return self.tool_name in (QUESTION, PLAN)
+
+    @property
     def call(self) -> str:
         # A request has no call id, and the input of a question or a plan changes once it is answered.
-        given = None if self.tool_name in (QUESTION, PLAN) else self.tool_input
+        given = None if self.is_a_form else self.tool_input
         return rules.fingerprint(self.agent_id, self.tool_name, given)
 
 
-def read(text: str) -> Heard:
-    payload = _Payload.model_validate_json(text)
-    return Heard(payload.session_id, "", _signals(payload))
+@lru_cache(maxsize=16)
+def _payload(hook_input: str) -> _Payload:
+    return _Payload.model_validate_json(hook_input)
 
 
-def _signals(payload: _Payload) -> list[Signal]:
+def read(hook_input: str) -> Heard:
+    payload = _Payload.model_validate_json(hook_input)
+    return Heard(payload.session_id, payload.transcript_path, _observations(payload, hook_input))
+
+
+def _observations(payload: _Payload, hook_input: str) -> list[Observation]:
     reply, given = payload.last_assistant_message or "", payload.tool_input
     match payload.hook_event_name:
         case "UserPromptSubmit":
             return [Submitted(payload.prompt)]
         case "PermissionRequest" if payload.agent_id:
             # A background sub-agent shows no dialog at the desk until its hook has exited.
-            prompt = replace(_prompt(payload), to_hook=None)
-            shows = partial(permission_dialog.permission_key, payload.tool_name, given, ALLOW.id)
-            return [Announced(payload.call, lambda screen, _: prompt if shows(screen) else None, True)]
+            return [Announced(payload.call, hook_input, outlives_turn=True)]
         case "PermissionRequest":
-            return [_prompt(payload)]
+            return [Asked(payload.call, _ask(payload), hook_input, takes_keys=not payload.is_a_form)]
         case "PostToolUse" | "PostToolUseFailure":
             what = given.get("description") or Path(str(given.get("file_path", ""))).name
             return [CallEnded(payload.call, f"{payload.tool_name} {what}".strip())]
@@ -80,9 +100,12 @@ def _signals(payload: _Payload) -> list[Signal]:
     return []
 
 
-def _prompt(payload: _Payload) -> Prompt:
-    tool, given = payload.tool_name, payload.tool_input
-    grants = [ACCEPT_EDITS] if tool == PLAN else payload.permission_suggestions or []
+def _grants(payload: _Payload) -> list[dict[str, Any]]:
+    return [ACCEPT_EDITS] if payload.tool_name == PLAN else payload.permission_suggestions or []
+
+
+def _ask(payload: _Payload, by_key: bool = False) -> Ask:
+    tool, given, grants = payload.tool_name, payload.tool_input, _grants(payload)
     shown: dict[str, Any]
     if tool == QUESTION:
         asking = questions.read("Claude", given)
@@ -90,19 +113,46 @@ def _prompt(payload: _Payload) -> Prompt:
     elif tool == PLAN:
         choices = (APPROVE, REJECT_PLAN, *_always("Approve and accept edits…", grants))
         shown = {"title": "has a plan", "text": given.get("plan", ""), "choices": choices}
-    elif payload.agent_id:  # a key can say neither why nor "always"
+    elif by_key:  # a key can say neither why nor "always"
         shown = {**_tool(tool, given), "choices": (ALLOW, DENY.but(takes_reason=False))}
     else:
         shown = {**_tool(tool, given), "choices": (ALLOW, DENY, *_always("Always…", grants))}
-    speaker = "Claude's sub-agent" if payload.agent_id else "Claude"
+    speaker = "Claude"
+    if payload.agent_id:
+        speaker = "Claude's sub-agent"
+        shown["note"] = " · ".join(filter(None, [_sub_agent(payload), shown.get("note")]))
     shown["title"] = f"{speaker} {shown['title']}"
-    ask = Ask(fingerprint=rules.fingerprint(tool, given, grants), **shown)
+    return Ask(fingerprint=rules.fingerprint(tool, given, grants), **shown)
 
-    def to_keys(decision: Decision) -> list[Step]:
-        return [partial(permission_dialog.permission_key, tool, given, decision.choice)]
 
-    to_hook = partial(_answer, payload, ask, grants)
-    return Prompt(ask, payload.call, to_hook, None if tool in (QUESTION, PLAN) else to_keys)
+def _sub_agent(payload: _Payload) -> str:
+    """By the job that it was given, and by the end of its id, as several may have the same job."""
+    job = ""
+    about = f"{payload.transcript_path.removesuffix('.jsonl')}/subagents/agent-{payload.agent_id}.meta.json"
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        job = f'"{json.loads(Path(about).read_bytes())["description"]}"'
+    return " ".join(filter(None, ["from", payload.agent_type, "agent", payload.agent_id[-4:], job]))
+
+
+def fit(hook_input: str, screen: Screen) -> Fit | None:
+    payload = _payload(hook_input)
+    key_for = partial(permission_dialog.permission_key, payload.tool_name, payload.tool_input)
+    if payload.is_a_form or not key_for(ALLOW.id, screen):
+        return None
+    return Fit(
+        _ask(payload, by_key=True),
+        lambda decision: [partial(key_for, decision.choice)],
+        permission_dialog.queued(screen),
+    )
+
+
+def result(transcript_path: str, hook_input: str) -> CallResult | None:
+    payload = _payload(hook_input)
+
+    def is_it(tool: str, given: Any) -> bool:
+        return tool == payload.tool_name and (payload.is_a_form or given == payload.tool_input)
+
+    return None if payload.agent_id else transcript.result(transcript_path, payload.call, is_it)
 
 
 def _tool(tool: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -154,14 +204,15 @@ def _grant(grant: Mapping[str, Any]) -> str:
     return json.dumps(grant, ensure_ascii=False)
 
 
-def _answer(payload: _Payload, ask: Ask, grants: list[dict[str, Any]], decision: Decision) -> str:
+def answer(hook_input: str, decision: Decision) -> str:
+    payload = _payload(hook_input)
     verdict: dict[str, Any] = {"behavior": "allow"}
     if decision.choice == DENY.id:
         # With a reason the agent reads it and goes on. Without one it stops, as on "No" at the desk.
         message = decision.reason or "The user said no."
         verdict = {"behavior": "deny", "message": message, "interrupt": not decision.reason}
     elif payload.tool_name == QUESTION:
-        pairs = zip(ask.questions, decision.answers, strict=True)
+        pairs = zip(_ask(payload).questions, decision.answers, strict=True)
         answers = {question.text: rules.in_words(question, answer) for question, answer in pairs}
         verdict["updatedInput"] = {**payload.tool_input, "answers": answers}
     elif payload.tool_name == PLAN:
@@ -169,5 +220,5 @@ def _answer(payload: _Payload, ask: Ask, grants: list[dict[str, Any]], decision:
         # Otherwise it goes back to the mode before Plan, which Shift-Tab makes "accept edits".
         verdict["updatedPermissions"] = [{**ACCEPT_EDITS, "mode": "default"}]
     if decision.choice == "always":
-        verdict["updatedPermissions"] = grants
+        verdict["updatedPermissions"] = _grants(payload)
     return json.dumps({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": verdict}})

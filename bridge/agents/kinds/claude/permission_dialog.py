@@ -2,10 +2,21 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from bridge.agents.kinds.kind import Stroke, squeezed
 from bridge.api.screen import Screen
+
+_FOLD = re.compile(r"^ *[↑↓…] *\+?\d+ (more )?lines?")
+
+
+def queued(screen: Screen) -> int:
+    """How many dialogs wait behind this one, by the "1 of 3" in its heading."""
+    lines = screen.lines()
+    top = max(_rules(lines, "─"), default=len(lines))
+    count = re.search(r"(\d+) of (\d+) *$", "".join(lines[top + 1 : top + 2]))
+    return int(count[2]) - int(count[1]) if count else 0
 
 
 def _rules(lines: list[str], character: str) -> list[int]:
@@ -16,13 +27,17 @@ def permission_key(tool: str, given: Mapping[str, Any], choice: str, screen: Scr
     """The digit for a plain yes or no, if the dialog on the screen is about this very call."""
     lines = screen.lines()
     top = max(_rules(lines, "─"), default=len(lines))  # under a draft, this is the input box
+    if top == len(lines):  # a dialog that is taller than the pane has lost its top
+        top = -1
     dialog = lines[top + 1 :]
     dashes = _rules(dialog, "╌")
     if not any(line.lstrip().startswith("Do you want to") for line in dialog):
         return None
     body = squeezed("".join(dialog[dashes[0] + 1 : dashes[-1]])) if dashes else ""
     head = squeezed("".join(dialog[: dashes[0] if dashes else None]))
-    if tool == "Bash":
+    if dashes and (top < 0 or any(map(_FOLD.search, dialog))):
+        matches = _shows_a_part(tool, given, dialog, dashes)
+    elif tool == "Bash":
         matches = head.startswith("Bashcommand") and body == squeezed(str(given.get("command")))
     elif tool in ("Edit", "Write"):
         texts = [squeezed(given[it]) for it in ("old_string", "new_string", "content") if it in given]
@@ -41,6 +56,26 @@ def permission_key(tool: str, given: Mapping[str, Any], choice: str, screen: Scr
     if not (matches and digit and choice in ("allow", "deny")):
         return None
     return Stroke((digit[1],), [row for row in range(top + 1, len(lines)) if "╌" not in lines[row]][:40])
+
+
+def _shows_a_part(tool: str, given: Mapping[str, Any], dialog: list[str], dashes: list[int]) -> bool:
+    """Every row in view must be a piece of this call, and the question must name its file."""
+    whole = squeezed(
+        "".join(str(given.get(name, "")) for name in ("command", "content", "old_string", "new_string"))
+    )
+    first = dashes[0] + 1 if len(dashes) > 1 else 0
+    rows = [row for row in dialog[first : dashes[-1]] if row.strip() and not _FOLD.search(row)]
+    if tool == "Edit":  # the lines round a change are the file's own
+        rows = [row for row in rows if re.match(r" *\d+ +[+-]", row)]
+    margin = {"Bash": "", "Write": r" *\d+ (\+|-.*)?", "Edit": r" *\d+ +[+-]"}.get(tool)
+    if margin is None or not rows:
+        return False
+    question = squeezed("".join(dialog[dashes[-1] :]))
+    name = "proceed" if tool == "Bash" else squeezed(Path(str(given.get("file_path"))).name)
+    pieces = (squeezed(re.sub(f"^{margin}", "", row)) for row in rows)
+    return bool(
+        re.search(f"Doyouwantto(create|overwrite|makethiseditto)?{re.escape(name)}\\?", question)
+    ) and all(piece in whole for piece in pieces)
 
 
 def _in_order(wanted: str, seen: str) -> bool:

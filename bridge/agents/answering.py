@@ -1,0 +1,156 @@
+"""Carries the owner's answer to an agent, by the one route that its prompt has."""
+
+import asyncio
+import time
+from functools import partial
+
+from bridge.agents.drivers.terminal import keys, menus
+from bridge.agents.drivers.terminal.typist import Typist
+from bridge.agents.kinds.kind import Fit, Step, Stroke
+from bridge.agents.registry import Registry
+from bridge.agents.running import Running
+from bridge.agents.sessions import FOR_LATER, PROMPT, Sessions
+from bridge.agents.state import answers, prompts
+from bridge.agents.state.observations import Activity, AnswerAbandoned, Answering, AnswerSent, HookLeft
+from bridge.agents.state.session import Prompt, Route
+from bridge.agents.watcher import Watcher
+from bridge.api.errors import Gone, Problem
+from bridge.api.screen import Screen
+from bridge.api.values import ANSWER, Decision, Gate, Outcome, State
+from bridge.gates.keeper import Keeper, Kept, Standing
+from bridge.gates.rules import in_words
+
+DEAF_SECONDS = 0.3  # Claude's dialogs drop the keys of their first 150 ms
+UNSURE_SECONDS = 3  # for a prompt whose hook has gone to turn out one way or the other
+IN_PART = Outcome(state=State.UNKNOWN, words="Only a part of the answer went in: see /screen.")
+
+
+class Answers:
+    def __init__(
+        self, keeper: Keeper, registry: Registry, sessions: Sessions, watcher: Watcher, typist: Typist
+    ) -> None:
+        self._keeper = keeper
+        self._registry = registry
+        self._sessions = sessions
+        self._watcher = watcher
+        self._typist = typist
+        keeper.sources[PROMPT] = keeper.sources[FOR_LATER] = self._reread
+
+    async def _reread(self, kept: Kept, decision: Decision) -> Standing:
+        gate = kept.gate
+        running = self._registry.running.get(gate.ask.agent)
+        if running is None:
+            raise Gone(f"{gate.ask.who} has ended.")
+        deadline = time.monotonic() + UNSURE_SECONDS
+        while (prompt := await self._afresh(running, gate.id)) and prompt.route is Route.HOOK_LOST:
+            if time.monotonic() > deadline:
+                raise Problem("The agent's screen cannot be read just now. Tap again.")
+            await asyncio.sleep(0.05)
+        if prompt is None:
+            now = self._keeper.get(gate.id)
+            raise Gone((now and now.gate.outcome.words) or prompts.AT_THE_DESK)
+        return Standing(gate.ask, partial(self._answer, running, gate))
+
+    async def _afresh(self, running: Running, gate_id: str) -> Prompt | None:
+        hook = self._sessions.hooks.get(gate_id)
+        if hook and hook.last_words.done():
+            self._sessions.observe(running, HookLeft(gate_id))
+        self._watcher.poll(running, with_results=running.session.status.activity is Activity.CANNOT_TELL)
+        prompt = running.session.prompt(gate_id)
+        if prompt and _depends_on_the_screen(running, prompt):
+            await self._watcher.look(running)
+        return running.session.prompt(gate_id)
+
+    async def _answer(self, running: Running, gate: Gate, decision: Decision) -> Outcome:
+        prompt = running.session.prompt(gate.id)
+        if prompt is None:
+            raise Problem(prompts.AT_THE_DESK)
+        choice = gate.choice(decision.choice)
+        assert choice
+        is_plain = not (decision.answers or decision.reason or choice.grant)
+        sent = AnswerSent(gate.id, permits=choice.tone != "stop", is_plain=is_plain)
+        self._sessions.observe(running, Answering(gate.id))
+        try:
+            if prompt.route is Route.MESSAGE:
+                return await self._by_message(running, gate, decision)
+            if prompt.route is Route.HOOK:
+                self._by_hook(running, prompt, decision, sent)
+            elif not await self._by_keys(running, prompt, decision, sent):
+                return IN_PART
+            return await self._outcome(running, prompt)
+        finally:
+            self._sessions.observe(running, AnswerAbandoned(gate.id))
+            if hook := self._sessions.hooks.pop(gate.id, None):
+                hook.hang_up()
+            if prompt.route is Route.KEYS:  # another dialog may follow, which no hook announces
+                self._sessions.stirred.set()
+
+    def _by_hook(self, running: Running, prompt: Prompt, decision: Decision, sent: AnswerSent) -> None:
+        hook = self._sessions.hooks.get(prompt.gate)
+        if hook is None or hook.last_words.done():
+            raise Problem(prompts.NOT_LISTENING)
+        hook.reply_line(running.kind.hook_answer(prompt.hook_input, decision))
+        self._sessions.observe(running, sent)
+
+    async def _by_keys(self, running: Running, prompt: Prompt, decision: Decision, sent: AnswerSent) -> bool:
+        """False if it got only part of the way."""
+        await asyncio.sleep(DEAF_SECONDS - max(time.time() - prompt.at, 0))
+        async with running.input:
+            _, fit = await keys.until(running, partial(_fit, running, prompt), 1)
+            if fit is None:
+                raise Problem(keys.NOT_ON_SCREEN)
+
+            def first(screen: Screen) -> Stroke | None:
+                now = _fit(running, prompt, screen)  # again, as the dialog may have gained a hint since
+                return now.steps(decision)[0](screen) if now else None
+
+            steps: list[Step] = [first, *fit.steps(decision)[1:]]
+            if running.kind.slow_to_listen and time.time() - prompt.at < 5:
+                await keys.until_listening(running, first)
+            if not await keys.play(running, steps, lambda: _stands(running, prompt.gate)):
+                return False
+        self._sessions.observe(running, sent)
+        return True
+
+    async def _outcome(self, running: Running, prompt: Prompt) -> Outcome:
+        give_up_at = time.monotonic() + 2 * answers.PATIENCE_SECONDS  # only a full disk takes so long
+        while prompt.gate not in self._sessions.outcomes and time.monotonic() < give_up_at:
+            await asyncio.sleep(0.02)
+            self._watcher.poll(running, with_results=True)
+            waiting = (answer for answer in running.session.answers if not answer.moved_on_at)
+            if any(waiting) and _depends_on_the_screen(running, prompt):
+                await self._watcher.try_to_look(running)
+        return self._sessions.outcomes.pop(prompt.gate, answers.NO_SIGN)
+
+    async def _by_message(self, running: Running, gate: Gate, decision: Decision) -> Outcome:
+        if decision.choice != ANSWER.id:
+            return Outcome(state=State.DONE)
+        pairs = zip(gate.ask.questions, decision.answers, strict=True)
+        text = "\n".join(f"{question.text} {in_words(question, answer)}" for question, answer in pairs)
+        typed = await self._typist.type(gate.id, running, text)
+        if typed.result == "delivered":
+            return Outcome(state=State.DONE)
+        state = State.UNKNOWN if typed.result == "unsure" else State.FAILED
+        return Outcome(state=state, words=f"{running.agent.name} {typed.why}. Send the answer as a message.")
+
+
+def _stands(running: Running, gate_id: str) -> bool:
+    prompt = running.session.prompt(gate_id)
+    return prompt is not None and not prompt.is_over
+
+
+def _depends_on_the_screen(running: Running, prompt: Prompt) -> bool:
+    if prompt.route is Route.HOOK:
+        return running.session.status.activity is Activity.CANNOT_TELL
+    return prompt.route is not Route.MESSAGE
+
+
+def _fit(running: Running, prompt: Prompt, screen: Screen) -> Fit | None:
+    """How to answer this prompt, if the screen shows it."""
+    dialog = running.dialog(screen)
+    if not prompt.hook_input:
+        is_it = dialog and dialog.occurrence == prompt.occurrence
+        return menus.read(running.kind.title, dialog) if dialog and is_it else None
+    fit = running.kind.fit(prompt.hook_input, screen, dialog)
+    is_it_still = fit and fit.ask.fingerprint == prompt.ask.fingerprint and fit.queued >= prompt.queued
+    return fit if is_it_still else None

@@ -1,0 +1,64 @@
+"""What Claude Code's transcript says, where its hooks were lost or say nothing."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from bridge.agents.kinds import transcripts
+from bridge.agents.state.observations import CallResult, Replied
+
+Json = dict[str, Any]
+_INTERRUPTED = "[Request interrupted by user"
+
+
+def _messages(path: str) -> Iterator[tuple[Json, list[Json]]]:
+    """Newest first, each with its blocks of content."""
+    for record in transcripts.newest_first(path):
+        message = record.get("message")
+        if isinstance(message, dict) and not (record.get("isSidechain") or record.get("isMeta")):
+            content = message.get("content")
+            blocks = content if isinstance(content, list) else [{"type": "text", "text": str(content)}]
+            yield record, [block for block in blocks if isinstance(block, dict)]
+
+
+def _text(blocks: list[Json]) -> str:
+    return "\n".join(str(block.get("text")) for block in blocks if block.get("type") == "text")
+
+
+def ending(path: str) -> Replied | None:
+    messages = _messages(path)
+    record, blocks = next(messages, ({}, []))
+    text, at = _text(blocks), transcripts.moment(record)
+    if record.get("type") == "user":
+        return Replied("", "interrupted", at) if text.startswith(_INTERRUPTED) else None
+    if record.get("isApiErrorMessage"):
+        return Replied(text, "failed", at)
+    if not text or record["message"].get("stop_reason") in (None, "tool_use"):
+        return None
+    for earlier, blocks in messages:  # each block of a message has a line of its own
+        if earlier["message"].get("id") != record["message"].get("id", ""):
+            break
+        text = "\n".join(filter(None, [_text(blocks), text]))
+    return Replied(text, "done", at)
+
+
+def result(path: str, call: str, is_it: Callable[[str, Any], bool]) -> CallResult | None:
+    """Of the newest call whose tool and input `is_it` accepts."""
+    results: dict[object, Json] = {}
+    for record, blocks in _messages(path):
+        for block in blocks:
+            if block.get("type") == "tool_result":
+                results[block.get("tool_use_id")] = record
+            elif block.get("type") == "tool_use" and is_it(block.get("name", ""), block.get("input")):
+                return (
+                    _as_result(call, results[block.get("id")])
+                    if block.get("id") in results
+                    else CallResult(call, None)
+                )
+    return None
+
+
+def _as_result(call: str, record: Json) -> CallResult:
+    decision = record.get("permissionDecision") or {}
+    was_denied = "toolDenialKind" in record or decision.get("decision") == "reject"
+    by_desk = bool(record.get("toolDenialByPerson")) or str(decision.get("source")).startswith("user")
+    return CallResult(call, ran=not was_denied, by_desk=by_desk, at=transcripts.moment(record))

@@ -1,0 +1,118 @@
+"""Runs the state machine: an observation goes in, and the new state is stored together with its effects."""
+
+import asyncio
+import sqlite3
+import time
+from collections import deque
+
+from bridge.agents.desk import Desk
+from bridge.agents.running import Running
+from bridge.agents.state import effects
+from bridge.agents.state.observations import (
+    Announced,
+    Asked,
+    AskedForLater,
+    CouldNotLook,
+    LeftOpen,
+    Looked,
+    Observation,
+    Polled,
+    Restarted,
+)
+from bridge.agents.state.session import Now
+from bridge.agents.state.step import step
+from bridge.agents.store import AgentStore
+from bridge.api.values import Outcome, Value
+from bridge.gates.keeper import Keeper, Kept
+from bridge.ipc.server import Caller
+from bridge.runtime.store import MachineStore
+from bridge.runtime.tasks import report
+
+PROMPT, FOR_LATER = "agent", "later"  # the sources of a session's gates
+MOST_UNSTORED = 10_000
+
+
+class Subject(Value):
+    """Enough to take a prompt up again after a restart."""
+
+    hook_input: str = ""
+    occurrence: str = ""
+
+
+class Sessions:
+    def __init__(self, store: MachineStore, records: AgentStore, keeper: Keeper, desk: Desk) -> None:
+        self._store = store
+        self._records = records
+        self._keeper = keeper
+        self._desk = desk
+        self._unstored: deque[tuple[Running, Observation, Now]] = deque(maxlen=MOST_UNSTORED)
+        self.hooks: dict[str, Caller] = {}  # those that wait, by gate
+        self.outcomes: dict[str, Outcome] = {}  # of answers, until their actions collect them
+        self.stirred = asyncio.Event()  # something has happened, so the watcher should not sleep on
+
+    def now(self) -> Now:
+        return Now(time.time(), self._desk.is_occupied())
+
+    def observe(self, running: Running, observation: Observation) -> None:
+        """On a full disk it waits in memory, in its order, unless it is of a kind that comes again anyway."""
+        was_behind = bool(self._unstored)
+        self._unstored.append((running, observation, self.now()))
+        try:
+            while self._unstored:
+                self._apply_the_oldest()
+        except sqlite3.OperationalError as error:
+            if not was_behind:
+                report("An agent's news cannot be stored yet", error)
+            if isinstance(observation, Polled | Looked | CouldNotLook):
+                self._unstored.pop()
+
+    def _apply_the_oldest(self) -> None:
+        running, observation, now = oldest = self._unstored.popleft()
+        session, wanted = step(running.session, observation, now)
+        if wanted or session.record != running.record:
+            try:
+                with self._store.transaction():
+                    self._records.save(session.record)
+                    for effect in wanted:
+                        self._store_effect(effect)
+            except sqlite3.OperationalError:
+                self._unstored.appendleft(oldest)
+                raise
+        running.session = session
+        for effect in wanted:
+            if isinstance(effect, effects.SettleAnswer):
+                self.outcomes[effect.gate] = effect.outcome
+            elif isinstance(effect, effects.CloseGate) and (hook := self.hooks.pop(effect.gate, None)):
+                hook.hang_up()
+        running.changed.set()
+        running.changed = asyncio.Event()
+
+    def _store_effect(self, effect: effects.Effect) -> None:
+        match effect:
+            case effects.Tell(event):
+                self._store.publish(event)
+            case effects.OpenGate(gate, ask, hook_input, occurrence, is_for_later):
+                subject = Subject(hook_input=hook_input, occurrence=occurrence).model_dump_json()
+                self._keeper.open(FOR_LATER if is_for_later else PROMPT, subject, ask, gate)
+            case effects.NarrowGate(gate, ask):
+                self._keeper.narrow(gate, ask.choices, ask.warning)
+            case effects.CloseGate(gate, why):
+                self._keeper.withdraw(gate, why)
+
+    def take_up(self, running: Running) -> None:
+        """For an agent that was known before the bridge started."""
+        kept = [one for one in self._open_gates() if one.gate.ask.agent == running.agent.id]
+        self.observe(running, Restarted(tuple(_left_open(running, one) for one in kept)))
+
+    def _open_gates(self) -> list[Kept]:
+        return self._keeper.waiting(PROMPT) + self._keeper.waiting(FOR_LATER)
+
+
+def _left_open(running: Running, kept: Kept) -> LeftOpen:
+    gate = kept.gate
+    if kept.source == FOR_LATER:
+        return LeftOpen(gate.id, gate.ask, gate.opened_at, AskedForLater(gate.ask), "")
+    subject = Subject.model_validate_json(kept.subject)
+    heard = running.kind.read_hook(subject.hook_input).observations if subject.hook_input else ()
+    told = next((one for one in heard if isinstance(one, Asked | Announced)), None)
+    return LeftOpen(gate.id, gate.ask, gate.opened_at, told, subject.occurrence)

@@ -1,0 +1,135 @@
+"""What came of an answer. "Allowed" and "Denied" take evidence, as the desk may have been first."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from bridge.agents.state import prompts
+from bridge.agents.state.change import Change
+from bridge.agents.state.effects import SettleAnswer
+from bridge.agents.state.observations import Activity, AnswerSent, Box, Looked, Polled, Presence, Replied
+from bridge.agents.state.session import Prompt, Route, SentAnswer
+from bridge.api.values import Outcome, State
+
+CONTRADICTION_SECONDS = 0.3  # within which a transcript or a hook shows that the desk said otherwise
+PATIENCE_SECONDS = 5
+
+DONE = Outcome(state=State.DONE)
+ALLOWED_FIRST = Outcome(state=State.REFUSED, words="It was allowed at the desk first, and has run.")
+DENIED_FIRST = Outcome(state=State.REFUSED, words="It was denied at the desk first, and has not run.")
+ANSWERED_FIRST = Outcome(state=State.REFUSED, words="It was answered at the desk first.")
+STILL_WAITS = Outcome(
+    state=State.UNKNOWN, words="The answer was sent, but the agent still waits: see /screen."
+)
+ENDED = Outcome(state=State.UNKNOWN, words="The agent ended just then.")
+NO_SIGN = Outcome(state=State.UNKNOWN, words="The desk may have answered first: see /screen.")
+
+
+def sent(change: Change, sent: AnswerSent) -> None:
+    if any(answer.sent.gate == sent.gate for answer in change.session.answers):
+        return
+    if prompt := change.session.prompt(sent.gate):
+        prompts.forget(change, sent.gate)
+        answer = SentAnswer(prompt, sent, change.now, moved_on_at=change.now if prompt.is_over else 0)
+        change.set(answers=(*change.session.answers, answer))
+    else:
+        change.effects.append(SettleAnswer(sent.gate, NO_SIGN))
+
+
+def _revise(change: Change, revised: Callable[[SentAnswer], SentAnswer]) -> None:
+    if change.session.answers:
+        change.set(answers=tuple(map(revised, change.session.answers)))
+
+
+def _moved_on(answer: SentAnswer, now: float) -> SentAnswer:
+    return answer if answer.moved_on_at else replace(answer, moved_on_at=now)
+
+
+def call_ended(change: Change, call: str) -> None:
+    def revised(answer: SentAnswer) -> SentAnswer:
+        if answer.prompt.call != call:
+            return answer
+        # Only where a hook carries answers does this event mean that the call ran.
+        ran = True if answer.ran is None and answer.prompt.route is Route.HOOK else answer.ran
+        return replace(_moved_on(answer, change.now), ran=ran)
+
+    _revise(change, revised)
+
+
+def asked_again(change: Change, call: str) -> None:
+    _revise(change, lambda answer: _moved_on(answer, change.now) if answer.prompt.call == call else answer)
+
+
+def turn_ended(change: Change, replied: Replied) -> None:
+    def revised(answer: SentAnswer) -> SentAnswer:
+        if answer.prompt.outlives_turn:
+            return answer
+        was_interrupted = replied.how == "interrupted"
+        return replace(_moved_on(answer, change.now), has_stopped=True, was_interrupted=was_interrupted)
+
+    _revise(change, revised)
+
+
+def polled(change: Change, polled: Polled) -> None:
+    def revised(answer: SentAnswer) -> SentAnswer:
+        if polled.presence is Presence.GONE:  # the answer may have been to quit
+            return replace(_moved_on(answer, change.now), has_stopped=True)
+        for result in polled.results:
+            if result.call == answer.prompt.call and result.ran is None:
+                answer = replace(answer, has_witness=True)
+            elif result.call == answer.prompt.call and result.at >= answer.prompt.at:
+                answer = replace(_moved_on(answer, change.now), ran=result.ran, by_desk=result.by_desk)
+        status = polled.status
+        if answer.prompt.route is not Route.HOOK or status.activity is Activity.CANNOT_TELL:
+            return answer
+        if status.activity is Activity.WAITING and status.since <= answer.at:
+            return answer
+        is_idle = status.activity is Activity.IDLE
+        return replace(_moved_on(answer, change.now), has_stopped=is_idle, has_witness=True)
+
+    _revise(change, revised)
+
+
+def looked(change: Change, looked: Looked) -> None:
+    def revised(answer: SentAnswer) -> SentAnswer:
+        return answer if _may_still_show(answer.prompt, looked) else _moved_on(answer, change.now)
+
+    _revise(change, revised)
+
+
+def _may_still_show(prompt: Prompt, looked: Looked) -> bool:
+    if prompt.route is Route.HOOK:
+        return looked.box is not Box.EMPTY or not prompt.was_seen
+    return prompts.is_shown(prompt, looked)
+
+
+def settle(change: Change) -> None:
+    for answer in change.session.answers:
+        if outcome := _outcome(change, answer):
+            change.set(answers=tuple(other for other in change.session.answers if other is not answer))
+            change.effects.append(SettleAnswer(answer.sent.gate, outcome))
+
+
+def _outcome(change: Change, answer: SentAnswer) -> Outcome | None:
+    is_uncontradicted = bool(answer.moved_on_at) and change.age(answer.moved_on_at) >= CONTRADICTION_SECONDS
+    if change.session.presence is Presence.GONE:
+        is_uncontradicted = True
+    if answer.ran is not None and answer.ran != answer.sent.permits:
+        return ALLOWED_FIRST if answer.ran else DENIED_FIRST
+    if answer.by_desk and answer.prompt.route is Route.HOOK and not answer.sent.is_plain:
+        return ANSWERED_FIRST
+    if answer.ran is not None and (answer.sent.is_plain or is_uncontradicted):
+        return DONE
+    if is_uncontradicted and _behaves_as_told(answer):
+        return DONE
+    if change.age(answer.at) > PATIENCE_SECONDS or change.session.presence is Presence.GONE:
+        return NO_SIGN if answer.moved_on_at else STILL_WAITS
+    return None
+
+
+def _behaves_as_told(answer: SentAnswer) -> bool:
+    if answer.prompt.route is Route.HOOK:  # an agent ignores a hook that comes second, and does not say so
+        if answer.sent.permits:
+            return answer.has_witness and not answer.has_stopped
+        return answer.was_interrupted
+    # A key goes in only while its dialog shows.
+    return not (answer.sent.permits and answer.was_interrupted)

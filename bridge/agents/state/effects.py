@@ -1,0 +1,45 @@
+"""What a step wants done."""
+
+from dataclasses import dataclass
+
+from bridge.api.machine import Event
+from bridge.api.values import Ask, Outcome
+
+
+@dataclass(frozen=True)
+class OpenGate:
+    gate: str
+    ask: Ask
+    hook_input: str = ""
+    occurrence: str = ""
+    is_for_later: bool = False
+
+
+@dataclass(frozen=True)
+class NarrowGate:
+    """Fewer of its choices can be carried out now."""
+
+    gate: str
+    ask: Ask
+
+
+@dataclass(frozen=True)
+class CloseGate:
+    """Unless the owner's tap has claimed it. Its hook, if one waits, is released."""
+
+    gate: str
+    why: str
+
+
+@dataclass(frozen=True)
+class SettleAnswer:
+    gate: str
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class Tell:
+    event: Event
+
+
+Effect = OpenGate | NarrowGate | CloseGate | SettleAnswer | Tell

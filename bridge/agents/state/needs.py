@@ -1,0 +1,72 @@
+"""What a session needs of its drivers, and what stands in the way of text. These only read its state."""
+
+from bridge.agents.state.observations import Activity, Box, Presence, Status
+from bridge.agents.state.screen import BLOCKED_SECONDS
+from bridge.agents.state.session import Now, Phase, Route, Session
+from bridge.api.agents import Typed
+
+FRESH_PROMPT_SECONDS = 10
+
+DIALOG = Typed(result="dialog", why="is waiting for an answer")
+BUSY = Typed(result="busy", why="is still working")
+STARTING = Typed(result="busy", why="is still starting")
+NO_BOX = Typed(result="blocked", why="is not showing its input box")
+DRAFT = Typed(result="blocked", why="has a draft in its input box")
+SUSPENDED = Typed(result="blocked", why="is not in the foreground of its pane")
+GONE = Typed(result="gone", why="has ended")
+
+
+def obstacle_to_text(session: Session) -> Typed | None:
+    """As of the last look at its screen."""
+    if session.phase is Phase.ENDED:
+        return GONE
+    if session.phase is Phase.SUSPENDED:
+        return SUSPENDED
+    if session.blocking or session.sight.has_dialog:
+        return DIALOG
+    if session.phase is Phase.WORKING and not session.traits.queues_text:
+        return BUSY
+    if session.phase is Phase.STARTING:
+        return STARTING
+    return {Box.EMPTY: None, Box.DRAFT: DRAFT}.get(session.sight.box, NO_BOX)
+
+
+def transcript(session: Session, status: Status) -> bool:
+    """Whether its last word is worth reading."""
+    if status.activity in (Activity.WORKING, Activity.WAITING):
+        return False
+    return bool(session.open_turn or session.may_have_missed_a_turn or status != session.status)
+
+
+def screen(session: Session, output_at: int) -> bool:
+    """Whether it is worth a look. `output_at` is when its window last had output, in whole seconds."""
+    if session.presence is not Presence.FOREGROUND:
+        return False
+    if any(prompt.route is Route.HOOK_LOST or prompt.is_from_before for prompt in session.blocking):
+        return True
+    activity, sight = session.status.activity, session.sight
+    status_says_all = activity is Activity.WORKING or (
+        session.traits.reports_dialogs and activity is Activity.IDLE
+    )
+    depends_on_it = (
+        session.unheard or sight.is_blocked or any(it.route is Route.KEYS for it in session.prompts)
+    )
+    if status_says_all and not depends_on_it:
+        return False
+    return bool(output_at >= int(sight.looked_at) or session.unheard or not sight.is_settled)
+
+
+def close_watch(session: Session, now: float) -> bool:
+    """Whether something is about to happen that only a look or a poll would show."""
+    sight = session.sight
+    is_changing = not sight.is_settled and now - sight.since < BLOCKED_SECONDS + 1 and screen(session, 0)
+    return is_changing or session.phase is Phase.WORKING or bool(session.unheard or session.likely_ending)
+
+
+def quick_polls(session: Session, now: Now) -> bool:
+    """While the desk may answer a prompt whose hook waits. A tap looks for itself, so this is no guard."""
+    return any(
+        prompt.route is Route.HOOK_LOST
+        or (prompt.route is Route.HOOK and (now.owner_at_desk or now.at - prompt.at < FRESH_PROMPT_SECONDS))
+        for prompt in session.prompts
+    )

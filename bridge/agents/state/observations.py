@@ -1,0 +1,226 @@
+"""What a driver can tell of a session. Each is plain data, and may come late, twice or never."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from bridge.api.values import Ask
+
+
+class Activity(StrEnum):
+    """What an agent says that it is doing."""
+
+    IDLE = "idle"
+    WORKING = "working"
+    WAITING = "waiting"
+    CANNOT_TELL = "cannot tell"
+
+
+class Box(StrEnum):
+    """Its input box."""
+
+    EMPTY = "empty"
+    DRAFT = "draft"
+    HIDDEN = "hidden"
+    CANNOT_TELL = "cannot tell"
+
+
+class Presence(StrEnum):
+    FOREGROUND = "foreground"
+    SUSPENDED = "suspended"
+    GONE = "gone"
+
+
+@dataclass(frozen=True)
+class Status:
+    activity: Activity = Activity.CANNOT_TELL
+    since: float = 0  # 0 when it does not say
+
+
+# From its hooks.
+
+
+@dataclass(frozen=True)
+class Identified:
+    session_id: str
+    transcript: str
+
+
+@dataclass(frozen=True)
+class Submitted:
+    text: str
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A hook waits to carry the answer."""
+
+    call: str  # tells this tool call from the agent's other ones
+    ask: Ask
+    hook_input: str
+    takes_keys: bool  # should the hook go, its dialog can be recognised and answered
+    gate: str = ""  # also names the hook
+
+
+@dataclass(frozen=True)
+class Announced:
+    """A hook that may not wait has told what is coming. It is a prompt once its dialog shows."""
+
+    call: str
+    hook_input: str
+    outlives_turn: bool = False  # a sub-agent's
+
+
+@dataclass(frozen=True)
+class AskedForLater:
+    """Questions that have no dialog, and that the turn does not wait for."""
+
+    ask: Ask
+
+
+@dataclass(frozen=True)
+class CallEnded:
+    call: str
+    doing: str = ""
+
+
+@dataclass(frozen=True)
+class Replied:
+    text: str
+    how: Literal["done", "failed", "interrupted", "goes on"] = "done"
+    at: float = 0  # when its transcript says so
+
+
+@dataclass(frozen=True)
+class HookLeft:
+    gate: str
+
+
+# From its process, its status and its transcript.
+
+
+@dataclass(frozen=True)
+class CallResult:
+    call: str
+    ran: bool | None  # None: the transcript has the call, and no result for it yet
+    by_desk: bool = False
+    at: float = 0
+
+
+@dataclass(frozen=True)
+class Polled:
+    presence: Presence
+    status: Status = Status()
+    ending: Replied | None = None  # the transcript's last word, if that ends a turn
+    results: tuple[CallResult, ...] = ()
+
+
+# From its screen.
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """The dialog on the screen is what this call would ask."""
+
+    call: str
+    ask: Ask
+    queued: int = 0  # the dialogs that wait behind it
+
+
+@dataclass(frozen=True)
+class Looked:
+    mark: str  # names the dialog's occurrence, or else all that the screen shows
+    box: Box
+    dialog: Ask | None = None  # in the screen's own words
+    fittings: tuple[Fitting, ...] = ()
+    is_blank: bool = False
+    ends_with_a_question: bool = False
+    is_for_the_owner: bool = False  # they are looking at it, so a dialog need not prove steady first
+
+
+@dataclass(frozen=True)
+class CouldNotLook:
+    pass
+
+
+# From what gonogo itself does.
+
+
+@dataclass(frozen=True)
+class Typing:
+    """This text is on its way into the input box. Empty once that is over."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class TookText:
+    """The screen shows that it has, and no hook has said so."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class NoReceipt:
+    pass
+
+
+@dataclass(frozen=True)
+class Answering:
+    gate: str
+
+
+@dataclass(frozen=True)
+class AnswerSent:
+    gate: str
+    permits: bool
+    is_plain: bool  # a bare yes or no, which the desk would have given alike
+
+
+@dataclass(frozen=True)
+class AnswerAbandoned:
+    gate: str
+
+
+@dataclass(frozen=True)
+class LeftOpen:
+    """A gate from before the bridge started, and what its hook had told."""
+
+    gate: str
+    ask: Ask
+    at: float
+    told: Asked | Announced | AskedForLater | None
+    occurrence: str
+
+
+@dataclass(frozen=True)
+class Restarted:
+    gates: tuple[LeftOpen, ...]
+
+
+@dataclass(frozen=True)
+class Unpaired:
+    pass
+
+
+Observation = (
+    Identified
+    | Submitted
+    | Asked
+    | Announced
+    | AskedForLater
+    | CallEnded
+    | Replied
+    | HookLeft
+    | Polled
+    | Looked
+    | CouldNotLook
+    | Typing
+    | TookText
+    | NoReceipt
+    | Answering
+    | AnswerSent
+    | AnswerAbandoned
+    | Restarted
+    | Unpaired
+)

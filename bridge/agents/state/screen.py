@@ -1,0 +1,80 @@
+"""What a screen means, where nothing else tells: a start, the end of unheard work, or an unknown blockage."""
+
+from bridge.agents.state import answers, prompts
+from bridge.agents.state.change import Change
+from bridge.agents.state.observations import Activity, Box, Looked
+from bridge.api.machine import WorthALook
+
+STEADY_SECONDS = 0.3  # a reply that is being written may look like a dialog for a moment
+FINISHED_SECONDS = 1
+BLOCKED_SECONDS = 4
+
+
+def looked(change: Change, looked: Looked) -> None:
+    if looked.mark != change.session.sight.mark:
+        is_blocked = change.session.sight.is_blocked and not looked.dialog and _looks_blocked(change, looked)
+        change.set_sight(mark=looked.mark, since=change.now, is_settled=False, is_blocked=is_blocked)
+    change.set_sight(
+        looked_at=change.now, box=looked.box, has_dialog=bool(looked.dialog), is_unreadable=False
+    )
+    seconds = change.now - change.session.sight.since
+    answers.looked(change, looked)
+    if change.session.typing:  # the box is changing under our own hands
+        prompts.looked(change, looked, is_steady=False)
+        return
+    if change.session.is_warm and not change.session.traits.always_shows_box and looked.box is Box.HIDDEN:
+        note_unheard_work(change)
+    prompts.looked(change, looked, is_steady=looked.is_for_the_owner or seconds >= STEADY_SECONDS)
+    if change.session.blocking:
+        _has_a_gate(change)
+    elif looked.dialog:
+        change.set_sight(is_settled=False)
+    elif looked.box is not Box.HIDDEN:
+        _at_its_box(change, seconds)
+    elif seconds >= (prompts.QUIET_SECONDS if change.owner_at_desk else BLOCKED_SECONDS):
+        _stands_still(change, looked)
+
+
+def note_unheard_work(change: Change) -> None:
+    if not change.session.unheard:
+        change.set(unheard="work", unheard_since=change.now)
+
+
+def after_a_gate(change: Change) -> None:
+    """Its dialog may have outlasted it, or may just be slow to go."""
+    if change.session.sight.had_a_gate and not change.session.blocking:
+        change.set_sight(had_a_gate=False, is_settled=False, since=change.now + FINISHED_SECONDS)
+
+
+def _has_a_gate(change: Change) -> None:
+    session = change.session
+    change.set_sight(since=change.now, is_settled=True, had_a_gate=True)
+    change.set(is_warm=session.is_warm or not session.traits.warm_up)
+    if session.unheard == "command":  # the dialog is what came of it
+        change.set(unheard="")
+
+
+def _at_its_box(change: Change, seconds: float) -> None:
+    session = change.session
+    is_warm = session.is_warm or seconds >= session.traits.warm_up
+    change.set(is_warm=is_warm)
+    change.set_sight(is_blocked=False, is_settled=is_warm)
+    if session.unheard and seconds >= FINISHED_SECONDS and session.status.activity is not Activity.WORKING:
+        if session.unheard != "work" or not change.owner_at_desk:
+            change.tell(WorthALook(agent=session.agent, blocked=False))
+        change.set(unheard="")
+
+
+def _stands_still(change: Change, looked: Looked) -> None:
+    sight = change.session.sight
+    change.set_sight(is_settled=True)
+    if not (sight.is_settled or sight.is_blocked) and _looks_blocked(change, looked):
+        change.set_sight(is_blocked=True)
+        change.set(unheard="")
+        change.tell(WorthALook(agent=change.session.agent, blocked=True))
+
+
+def _looks_blocked(change: Change, looked: Looked) -> bool:
+    if change.session.traits.always_shows_box:
+        return not looked.is_blank and change.session.status.activity is not Activity.WORKING
+    return looked.ends_with_a_question  # otherwise it may just be running a silent tool

@@ -1,0 +1,130 @@
+"""When a turn begins, and when it has really ended."""
+
+import re
+
+from bridge.agents.state import answers, prompts
+from bridge.agents.state.change import Change
+from bridge.agents.state.observations import Activity, Polled, Replied
+from bridge.agents.state.session import Prompt, Route, Session, Turn
+from bridge.api.machine import Progress, TurnEnded
+from bridge.gates.rules import fingerprint
+from bridge.secrets.excerpts import first_words
+
+PROGRESS_SECONDS = 2
+LATE_HOOK_SECONDS = 1.5
+ECHO_SECONDS = 60  # within which the same reply, with no turn between, is the same one told twice
+
+
+def set_task(change: Change, prompt: str) -> bool:
+    """To the start of what the user asked for. False for a message that the agent sent itself, with a tag."""
+    task = first_words(re.sub(r"^\s*<pasted_content[^>]*>", "", prompt), 60)
+    is_the_users = bool(task) and not task.startswith("<")
+    if is_the_users:
+        change.store(agent=change.session.agent.but(task=task))
+    return is_the_users
+
+
+def begin(change: Change, prompt: str) -> None:
+    if change.session.likely_ending:
+        end(change, change.session.likely_ending)
+    session, last = change.session, change.session.record.turn
+    is_receipt = session.is_typing(prompt)
+    is_the_users = set_task(change, prompt)
+    # A message that joins a turn, or that the agent sends itself, goes on from the one before.
+    goes_on = bool(last and last.from_phone and (last.is_open or not is_the_users))
+    from_phone = is_receipt or session.unheard == "message" or goes_on
+    turn = session.open_turn if session.traits.queues_text else None
+    if turn is None:
+        prompts.turn_is_over(change)
+        turn = Turn(id=change.new_id(), began_at=change.now, from_phone=from_phone, prompt="")
+        change.set(steps=0)
+    change.store(turn=turn.but(from_phone=from_phone, prompt=prompt))
+    change.set(has_receipt=session.has_receipt or is_receipt, unheard="", may_have_missed_a_turn=False)
+    change.set(doing="", progress_due_at=change.now + PROGRESS_SECONDS)
+
+
+def count_step(change: Change, doing: str) -> None:
+    session = change.session
+    if session.open_turn:
+        due_at = session.progress_due_at or change.now + PROGRESS_SECONDS
+        change.set(steps=session.steps + 1, doing=doing, progress_due_at=due_at)
+
+
+def tell_progress(change: Change) -> None:
+    session = change.session
+    if session.progress_due_at and change.now >= session.progress_due_at:
+        change.set(progress_due_at=0)
+        if session.open_turn and not session.blocking:  # a card says more
+            _progress(change, session.open_turn, session.doing)
+
+
+def _progress(change: Change, turn: Turn, doing: str = "") -> None:
+    if turn.from_phone:
+        agent = change.session.agent
+        progress = Progress(
+            agent=agent if turn.is_open else agent.but(since=change.now),
+            turn=turn.id,
+            began_at=turn.began_at,
+            steps=change.session.steps,
+            doing=first_words(doing, 80),
+            over=not turn.is_open,
+        )
+        change.tell(progress)
+
+
+def end(change: Change, replied: Replied) -> None:
+    session, last = change.session, change.session.record.turn
+    digest = fingerprint(replied.text.strip())
+    if last and not last.is_open and last.reply_digest == digest and change.age(last.ended_at) < ECHO_SECONDS:
+        return
+    turn = last or Turn(id=change.new_id(), began_at=0, from_phone=False, prompt="")
+    turn = turn.but(ended_at=change.now, reply_digest=digest, failed=replied.how == "failed")
+    answers.turn_ended(change, replied)
+    prompts.turn_is_over(change)
+    change.store(turn=turn, for_later=())
+    change.set(unheard="", likely_ending=None, progress_due_at=0, may_have_missed_a_turn=False)
+    if session.open_turn and change.now - turn.began_at >= PROGRESS_SECONDS:
+        _progress(change, turn)
+    if (turn.from_phone or not change.owner_at_desk) and replied.how != "interrupted":
+        ring = replied.how != "goes on" and not session.record.for_later  # or what follows rings
+        change.tell(
+            TurnEnded(agent=session.agent, turn=turn.id, reply=replied.text, failed=turn.failed, ring=ring)
+        )
+    for ask in session.record.for_later:
+        prompts.open_prompt(change, Prompt(change.new_id(), ask, change.now, Route.MESSAGE))
+
+
+def polled(change: Change, polled: Polled) -> None:
+    """An interruption or a failure may fire no hook, and a hook may be lost. A late one gets a moment."""
+    session, ending = change.session, _ending(change, polled)
+    if ending is None:
+        change.set(likely_ending=None)
+    elif session.likely_ending is None:
+        change.set(likely_ending=ending, likely_since=change.now)
+    elif change.age(session.likely_since) > LATE_HOOK_SECONDS:
+        end(change, ending)
+        change.set(likely_ending=None, may_have_missed_a_turn=False)
+    else:
+        change.set(likely_ending=ending)
+
+
+def _is_news(session: Session, ending: Replied) -> bool:
+    """Of a turn that no hook told of. A transcript gets its line a little after the hook."""
+    last = session.record.turn
+    if last is None:
+        return ending.at > session.born_at
+    if last.reply_digest == fingerprint(ending.text.strip()):
+        return ending.at > last.ended_at + ECHO_SECONDS
+    return ending.at > last.ended_at + session.traits.transcript_lag
+
+
+def _ending(change: Change, polled: Polled) -> Replied | None:
+    session, activity = change.session, polled.status.activity
+    if activity in (Activity.WORKING, Activity.WAITING) or session.blocking:
+        return None
+    if session.open_turn:
+        return polled.ending or (Replied("", "interrupted") if activity is Activity.IDLE else None)
+    if polled.ending and _is_news(session, polled.ending):
+        return polled.ending
+    change.set(may_have_missed_a_turn=False)
+    return None

@@ -1,0 +1,130 @@
+"""Observes what no hook tells: each agent's process, status, transcript and screen."""
+
+import asyncio
+import re
+import time
+
+from bridge.agents.drivers.terminal import dialogs, menus
+from bridge.agents.drivers.terminal.tmux import panes
+from bridge.agents.registry import Registry
+from bridge.agents.running import Running, presence
+from bridge.agents.sessions import Sessions
+from bridge.agents.state import needs
+from bridge.agents.state.observations import Activity, Box, CouldNotLook, Fitting, Looked, Polled, Presence
+from bridge.agents.state.session import Prompt, Route
+from bridge.api.errors import Problem
+from bridge.api.screen import Screen
+from bridge.runtime.tasks import wait
+
+RESTING_SECONDS, BUSY_SECONDS, QUICK_SECONDS = 2, 0.35, 0.1
+DIALOG_SECONDS = 3  # after its announcement
+_QUESTION = re.compile(r"[?:>] *$|press .*(key|enter)|\b(enter|esc) to ", re.IGNORECASE)
+
+
+class Watcher:
+    def __init__(self, registry: Registry, sessions: Sessions) -> None:
+        self._registry = registry
+        self._sessions = sessions
+
+    async def run(self) -> None:
+        sessions = self._sessions
+        while True:
+            sessions.stirred.clear()
+            next_round_at = time.monotonic() + await self.round()
+            while (left := next_round_at - time.monotonic()) > 0:
+                now = sessions.now()
+                asking = [
+                    one for one in self._registry.running.values() if needs.quick_polls(one.session, now)
+                ]
+                if await wait(sessions.stirred, min(left, QUICK_SECONDS if asking else BUSY_SECONDS)):
+                    break
+                for running in asking:
+                    await self._check(running, only_if_lost=True)
+                if self._is_busy():  # a hook has spoken meanwhile
+                    next_round_at = min(next_round_at, time.monotonic() + BUSY_SECONDS)
+
+    async def round(self) -> float:
+        """Returns how long the next one can wait."""
+        await self._registry.sweep()
+        for running in list(self._registry.running.values()):
+            await self._check(running)
+        return BUSY_SECONDS if self._is_busy() else RESTING_SECONDS
+
+    def _is_busy(self) -> bool:
+        now = time.time()
+        return any(needs.close_watch(running.session, now) for running in self._registry.running.values())
+
+    async def _check(self, running: Running, only_if_lost: bool = False) -> None:
+        self.poll(running)
+        session = running.session
+        if only_if_lost and all(prompt.route is not Route.HOOK_LOST for prompt in session.prompts):
+            return
+        if needs.screen(session, running.sign.output_at) and not running.input.locked():
+            await self.try_to_look(running)
+
+    def poll(self, running: Running, with_results: bool = False) -> None:
+        self._sessions.observe(running, read_status(running, presence(running.record), with_results))
+
+    async def refresh(self, running: Running) -> None:
+        """For an action that depends on whether it is busy."""
+        if running.kind.status_is_in_title:
+            await self._registry.sweep()
+        self.poll(running)
+
+    async def try_to_look(self, running: Running) -> None:
+        try:
+            await self.look(running)
+        except Problem:
+            if presence(running.record) is not Presence.GONE:
+                self._sessions.observe(running, CouldNotLook())
+
+    async def look(self, running: Running, is_for_the_owner: bool = False) -> Screen:
+        """Raises `Problem` if the pane cannot be read."""
+        before = _asked(running)
+        screen = await panes.capture(running.pane)
+        if {prompt.gate for prompt in _asked(running)} <= {prompt.gate for prompt in before}:
+            self.see(running, screen, is_for_the_owner)  # or the picture may be older than a prompt
+        return screen
+
+    def see(self, running: Running, screen: Screen, is_for_the_owner: bool = False) -> None:
+        self._sessions.observe(running, read_screen(running, screen, is_for_the_owner))
+
+    async def expect_dialog(self, running: Running) -> None:
+        """A card should follow its announcement sooner than the next round would bring it."""
+        deadline, pause = time.monotonic() + DIALOG_SECONDS, 0.005
+        while running.session.announced and running.is_alive() and time.monotonic() < deadline:
+            await self.try_to_look(running)
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, 0.1)
+
+
+def _asked(running: Running) -> list[Prompt]:
+    return [*running.session.blocking, *(answer.prompt for answer in running.session.answers)]
+
+
+def read_status(running: Running, where: Presence, with_results: bool = False) -> Polled:
+    """`with_results` also reads what became of the calls that it has asked about."""
+    kind, transcript, status = running.kind, running.record.transcript, running.status()
+    ending = None
+    if needs.transcript(running.session, status) or where is Presence.GONE:
+        ending = kind.ending(transcript, has_stopped=status.activity is Activity.IDLE)
+    told = [prompt.hook_input for prompt in _asked(running) if with_results and prompt.hook_input]
+    results = tuple(filter(None, (kind.result(transcript, hook_input) for hook_input in told)))
+    return Polled(where, status, ending, results)
+
+
+def read_screen(running: Running, screen: Screen, is_for_the_owner: bool = False) -> Looked:
+    kind, dialog, box = running.kind, running.dialog(screen), running.kind.input_box(screen)
+    told = {one.call: one.hook_input for one in running.session.announced}
+    told |= {prompt.call: prompt.hook_input for prompt in _asked(running) if prompt.hook_input}
+    fits = {call: kind.fit(hook_input, screen, dialog) for call, hook_input in told.items()}
+    lines = [line for line in screen.lines() if line.strip()]
+    return Looked(
+        mark=dialog.occurrence if dialog else dialogs.glance(screen),
+        box=Box.HIDDEN if box is None else Box.DRAFT if box.text else Box.EMPTY,
+        dialog=menus.read(kind.title, dialog).ask if dialog else None,
+        fittings=tuple(Fitting(call, fit.ask, fit.queued) for call, fit in fits.items() if fit),
+        is_blank=not lines,
+        ends_with_a_question=any(map(_QUESTION.search, lines[-1:])),
+        is_for_the_owner=is_for_the_owner,
+    )

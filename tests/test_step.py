@@ -1,0 +1,174 @@
+"""`step`, told of a made-up Claude by observations that are late, doubled, reordered and missing.
+
+Its hooks may do any of that. Its status, transcript and screen are read afresh, or cannot be read at all.
+"""
+
+import itertools
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from bridge.agents.kinds.claude import Claude
+from bridge.agents.state import observations as seen
+from bridge.agents.state.effects import CloseGate, OpenGate, SettleAnswer, Tell
+from bridge.agents.state.observations import Activity, Box
+from bridge.agents.state.session import Now, Phase, Record, Route, Session
+from bridge.agents.state.step import step
+from bridge.api.machine import TurnEnded
+from bridge.api.values import Agent, Ask, State
+
+FATES = st.sampled_from(["at once", "at once", "late", "twice", "lost"])
+
+
+class Steps(RuleBasedStateMachine):
+    @initialize(has_status=st.booleans())
+    def begin(self, has_status):
+        self.now, self.numbers, self.has_status = 1000.0, itertools.count(), has_status
+        agent = Agent(id="a", name="shop", title="Claude", pane="%1", folder="/", since=self.now)
+        record = Record(agent=agent, kind="claude", folder="/", pid=1, started="", session="s")
+        self.session = Session(record, Claude.traits)
+        # The truth.
+        self.activity, self.since = Activity.IDLE, self.now
+        self.asking, self.ran, self.results, self.ending, self.replies = None, {}, [], None, []
+        # What is on its way, and what came of it.
+        self.late, self.open, self.ever_opened, self.answered, self.settled, self.told = (
+            [],
+            {},
+            set(),
+            {},
+            set(),
+            [],
+        )
+
+    def observe(self, observation):
+        self.session, effects = step(self.session, observation, Now(self.now))
+        for effect in effects:
+            match effect:
+                case OpenGate(gate, ask):
+                    assert gate not in self.ever_opened, "a gate opened twice"
+                    self.ever_opened.add(gate)
+                    self.open[gate] = ask.code
+                case CloseGate(gate):
+                    self.open.pop(gate, None)
+                case SettleAnswer(gate, outcome):
+                    assert gate not in self.settled, "an answer settled twice"
+                    self.settled.add(gate)
+                    call, permits = self.answered[gate]
+                    if outcome.state is State.DONE:
+                        assert self.ran.get(call) == permits, "a false Allowed or Denied"
+                    elif outcome.state is State.REFUSED:
+                        assert self.ran.get(call) == (not permits), "a false word on the desk"
+                case Tell(TurnEnded(reply=reply)):
+                    assert reply in self.replies, "a reply that was never given"
+                    self.told.append(reply)
+
+    def hook(self, observation, fate):
+        if fate in ("at once", "twice"):
+            self.observe(observation)
+        if fate in ("late", "twice"):
+            self.late.append(observation)
+
+    def become(self, activity):
+        self.now += 0.01
+        self.activity, self.since = activity, self.now
+
+    def ask_of(self, call):
+        return Ask(title="wants to run", code=call, fingerprint=call)
+
+    @precondition(lambda self: self.activity is Activity.IDLE)
+    @rule(fate=FATES)
+    def submit(self, fate):
+        self.become(Activity.WORKING)
+        self.ending = None
+        self.hook(seen.Submitted("go"), fate)
+
+    @precondition(lambda self: self.activity is Activity.WORKING)
+    @rule(fate=FATES)
+    def ask(self, fate):
+        self.become(Activity.WAITING)
+        call = self.asking = f"call {next(self.numbers)}"
+        asked = seen.Asked(call, self.ask_of(call), call, takes_keys=True, gate=f"hook for {call}")
+        self.hook(asked, "at once" if fate == "twice" else fate)  # a hook is one connection
+
+    def decide(self, permits, by_desk, fate):
+        call, self.asking = self.asking, None
+        self.ran[call] = permits
+        self.become(Activity.WORKING if permits else Activity.IDLE)
+        self.results.append(seen.CallResult(call, permits, by_desk, self.now))
+        if permits:
+            self.hook(seen.CallEnded(call), fate)
+        else:
+            self.ending = seen.Replied("", "interrupted", self.now)
+
+    @precondition(lambda self: self.asking)
+    @rule(permits=st.booleans(), fate=FATES)
+    def answer_at_the_desk(self, permits, fate):
+        self.decide(permits, True, fate)
+
+    @precondition(lambda self: self.open)
+    @rule(permits=st.booleans(), fate=FATES)
+    def tap(self, permits, fate):
+        """With no fresh look first, so that it may come after the desk."""
+        gate, call = next(iter(self.open.items()))
+        route = self.session.prompt(gate).route
+        if route is not Route.HOOK and (route is not Route.KEYS or call != self.asking):
+            return  # a key goes in only under its guard
+        del self.open[gate]
+        self.answered[gate] = call, permits
+        self.observe(seen.Answering(gate))
+        self.observe(seen.AnswerSent(gate, permits, is_plain=True))
+        if call == self.asking:
+            self.decide(permits, False, fate)
+
+    @precondition(lambda self: self.activity is Activity.WORKING)
+    @rule(fate=FATES)
+    def reply(self, fate):
+        self.become(Activity.IDLE)
+        self.replies.append(f"reply {next(self.numbers)}")
+        self.ending = seen.Replied(self.replies[-1], "done", self.now)
+        self.hook(seen.Replied(self.replies[-1]), fate)
+
+    @precondition(lambda self: self.late)
+    @rule(number=st.integers(0, 3))
+    def deliver_a_late_hook(self, number):
+        self.observe(late := self.late.pop(number % len(self.late)))
+        if isinstance(late, seen.Asked):  # it waits only a moment for the bridge
+            self.observe(seen.HookLeft(late.gate))
+
+    @precondition(lambda self: self.open)
+    @rule()
+    def a_hook_dies(self):
+        self.observe(seen.HookLeft(next(iter(self.open))))
+
+    @rule()
+    def watch(self):
+        self.now += 0.35
+        status = seen.Status(self.activity, self.since) if self.has_status else seen.Status()
+        self.observe(seen.Polled(seen.Presence.FOREGROUND, status, self.ending, tuple(self.results)))
+        if self.asking:
+            fitting = seen.Fitting(self.asking, self.ask_of(self.asking))
+            self.observe(seen.Looked(self.asking, Box.HIDDEN, fitting.ask, (fitting,)))
+        else:
+            self.observe(seen.Looked(str(self.since), Box.EMPTY))
+
+    @rule()
+    def five_seconds_pass(self):
+        for _ in range(15):
+            self.watch()
+        assert list(self.open.values()) == ([self.asking] if self.asking else []), (
+            "silent, or a card for nothing"
+        )
+        assert self.settled == set(self.answered), "an answer with no outcome"
+        if self.activity is Activity.IDLE:
+            assert self.session.phase in (Phase.IDLE, Phase.STARTING)
+            assert not (self.ending and self.ending.text) or self.ending.text in self.told, "a reply was lost"
+
+    @invariant()
+    def every_open_gate_is_a_prompt_of_the_session(self):
+        assert set(self.open) == {prompt.gate for prompt in self.session.prompts}
+        assert (self.session.phase is Phase.WAITING) == bool(self.open)
+
+
+TestSteps = Steps.TestCase
+TestSteps.settings = settings(max_examples=300, stateful_step_count=25)
