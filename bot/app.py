@@ -10,7 +10,7 @@ from telegram import Bot
 from telegram.error import TelegramError
 
 from bot import pairing
-from bot.chat import board, relay
+from bot.chat import board, cap, relay
 from bot.chat.commands import screens, sound
 from bot.chat.commands.table import COMMANDS
 from bot.chat.context import Chat
@@ -25,7 +25,7 @@ from bot.telegram import api
 from bot.telegram.outbox import Outbox
 from bot.telegram.poll import Poller
 from bot.telegram.sender import Sender
-from bridge.api.machine import Done, Machine, Report
+from bridge.api.machine import Machine, Report
 from bridge.machine import LocalMachine
 from bridge.runtime.home import Home
 from bridge.runtime.tasks import persist
@@ -36,11 +36,11 @@ class App:
 
     def __init__(self, home: Home, settings: Settings, machine: Machine) -> None:
         self._settings = settings
-        self._machine = Fleet(home, machine)
+        self._fleet = Fleet(home, machine)
         self.store = BotStore(home)
         self._bot: Bot = api.make_bot(settings)
         outbox = Outbox(self.store)
-        self._chat = Chat(home, self.store, outbox, self._machine, self._bot)
+        self._chat = Chat(home, self.store, outbox, self._fleet, self._bot)
         self._sender = Sender(self._bot, self.store, outbox, partial(sound.is_quiet, self._chat))
         router = Router(self._chat, self._sender, self._report)
         self._poller = Poller(self._bot, self.store, settings, router.handle, partial(relay.gap, self._chat))
@@ -54,15 +54,20 @@ class App:
             if not api.known_name(self.store, self._settings):
                 raise
             self._poller.report(str(problem))
-        self._machine.start(HostNews(self._chat))
+        self._fleet.start(HostNews(self._chat))
         await self._report()
         on_ready(api.known_name(self.store, self._settings))
-        duties = (delivery.keep_trying, board.keep_up, sound.keep_reminding, screens.end_stale)
+        duties = (
+            delivery.keep_trying,
+            board.keep_up,
+            sound.keep_reminding,
+            screens.end_stale,
+            cap.keep_sending,
+        )
         chores = (partial(it, self._chat) for it in duties)
-        relaying = partial(relay.relay, self._chat, self._machine)
         jobs: tuple[Callable[[], Awaitable[None]], ...]
-        jobs = (self._poller.run, self._sender.run, relaying, *chores, self._keep_house, self._set_menu)
-        await asyncio.gather(*map(persist, jobs), persist(self._machine.run))
+        jobs = (self._poller.run, self._sender.run, *chores, self._keep_house, self._set_menu)
+        await asyncio.gather(*map(persist, jobs), self._fleet.run())
 
     async def _report(self) -> None:
         name = api.known_name(self.store, self._settings)
@@ -75,7 +80,7 @@ class App:
         if report != self._reported:
             self._reported = report
             self._chat.outbox.nudge()  # `gonogo unpair` leaves a message, and waits for it to go
-            await self._chat.ask(report, Done)
+            await self._fleet.report(report)
 
     async def _keep_house(self) -> None:
         pruned_at = 0.0

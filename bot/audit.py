@@ -43,7 +43,7 @@ def gate_closed(store: BotStore, gate: Gate) -> None:
         state=gate.state,
         outcome="\n".join(filter(None, [gate.outcome.words, gate.outcome.output])),
     )
-    _write(store, gate.id, entry)
+    _write(store, str(gate.ref), entry)
 
 
 def latest(store: BotStore, count: int) -> list[Entry]:

@@ -12,6 +12,8 @@ from bridge.api.values import Value
 CODE_SECONDS = 600
 GUESSES = 5  # wrong ones from one account, until the next code is issued
 
+_THE_OWNERS = "outbox sent buttons held topics leases followed favourites groups bursts live_pictures put_by"
+
 
 class Owner(Value):
     id: int  # also the id of their private chat with the bot
@@ -36,7 +38,7 @@ def issue(store: BotStore) -> str:
         if current := owner(store):
             raise Problem(f"Already paired with {current}. To change that, run `gonogo unpair` first.")
         store.run("DELETE FROM codes WHERE expires_at < ?", time.time())
-        store.run("DELETE FROM facts WHERE name LIKE 'guesses:%'")
+        store.run("DELETE FROM guesses")
         store.run("INSERT INTO codes VALUES (?, ?)", digest(code), time.time() + CODE_SECONDS)
     return code
 
@@ -47,12 +49,12 @@ def redeem(store: BotStore, code_digest: str, newcomer: Owner) -> bool:
         query = "SELECT 1 FROM codes WHERE digest = ? AND expires_at - ? BETWEEN 0 AND ?"
         valid = store.one(query, code_digest, time.time(), CODE_SECONDS + 60)
         # Counted for each sender, so that a stranger's guesses lock nobody else out.
-        guesses = store.get(f"guesses:{newcomer.id}", 0)
+        guesses = store.one("SELECT count FROM guesses WHERE sender = ?", newcomer.id) or 0
         if code_digest and not valid and guesses < GUESSES and store.one("SELECT 1 FROM codes"):
-            store.set(f"guesses:{newcomer.id}", guesses + 1)
+            store.run("REPLACE INTO guesses VALUES (?, ?)", newcomer.id, guesses + 1)
         if not valid or guesses >= GUESSES or owner(store):
             return False
-        store.run("DELETE FROM facts WHERE name LIKE 'guesses:%'")
+        store.run("DELETE FROM guesses")
         store.run("DELETE FROM codes")
         store.set("owner", newcomer.model_dump())
         audit.note(store, str(newcomer), "Paired")
@@ -68,7 +70,7 @@ def forget(store: BotStore) -> Owner:
         store.run("DELETE FROM facts WHERE name IN ('owner', 'board', 'muted-until')")
         store.run("UPDATE inbox SET incoming = NULL")
         store.set("unpaired-at", time.time())
-        for table in ("outbox", "sent", "buttons", "held", "topics", "leases", "followed", "groups"):
+        for table in _THE_OWNERS.split():
             store.run(f"DELETE FROM {table}")
         store.run("UPDATE cards SET draft = '{}'")
         audit.note(store, "the command line", "Unpaired", str(old))

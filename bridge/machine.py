@@ -9,10 +9,23 @@ from functools import partial
 
 from bridge import config, secrets
 from bridge.agents.drivers.hooks import hook_command
-from bridge.agents.handlers import VERBS, Agents
+from bridge.agents.handlers import Agents
 from bridge.agents.kinds.known import KINDS
 from bridge.api.errors import Problem
-from bridge.api.machine import Decide, Done, Event, Look, Overview, Propose, Refusal, Reply, Report, Request
+from bridge.api.machine import (
+    Decide,
+    Done,
+    Event,
+    Look,
+    Overview,
+    Present,
+    Propose,
+    Refusal,
+    Reply,
+    Report,
+    Request,
+)
+from bridge.api.proposals import InProject, NewProject, Proposed, RunCommand
 from bridge.gates import allow_list, rules
 from bridge.gates.keeper import Keeper, Proposal
 from bridge.gates.scripts import Scripts
@@ -84,8 +97,22 @@ class LocalMachine:
                 self._store.holds_leftovers = not self._store.wipe_log()
             await asyncio.sleep(SWEEP_SECONDS)
 
-    def events(self, after: int) -> AsyncIterator[tuple[int, Event]]:
-        return self._store.events(after)
+    async def events(self, after: int) -> AsyncIterator[tuple[int, Event]]:
+        is_caught_up = False
+        while True:
+            grew = self._store.grew
+            if found := await self._store.event_after(after):
+                after = found[0]
+                yield found
+            elif is_caught_up:
+                await grew.wait()
+            else:
+                is_caught_up, after = True, self.latest()
+                yield after, secrets.masked(self.present())
+
+    def present(self) -> Present:
+        gates = tuple(kept.gate for kept in self._keeper.waiting())
+        return Present(agents=self._agents.registry.agents(), gates=gates)
 
     def is_agent(self, pid: int) -> bool:
         return self._agents.registry.with_pid(pid) is not None
@@ -110,7 +137,7 @@ class LocalMachine:
             case Decide():
                 await self._keeper.decide(request)
             case Propose():
-                if proposal := await self._proposal(request):
+                if proposal := await self._proposal(request.what):
                     self._keeper.propose(proposal, request.origin, rules.fingerprint(request_id))
             case Report():
                 if request.unpaired_at > self._store.report.unpaired_at:
@@ -121,13 +148,13 @@ class LocalMachine:
                 return await self._handlers[type(request)](request_id, request)
         return Done()
 
-    async def _proposal(self, request: Propose) -> Proposal | None:
-        if request.verb == "run":
-            return await self._commands.propose(request.words)
-        if request.verb in VERBS:
-            folders = {project.name: project.folder for project in self._projects.list()}
-            return await self._agents.propose(request, folders)
-        return await self._projects.propose(request)
+    async def _proposal(self, what: Proposed) -> Proposal | None:
+        if isinstance(what, RunCommand):
+            return await self._commands.propose(what.words)
+        if isinstance(what, InProject | NewProject):
+            return await self._projects.propose(what)
+        folders = {project.name: project.folder for project in self._projects.list()}
+        return await self._agents.propose(what, folders)
 
     def _forget_the_chat(self) -> None:
         for kept in self._keeper.waiting():
@@ -142,14 +169,15 @@ class LocalMachine:
 
     async def overview(self) -> Overview:
         await self._agents.refresh()
-        trouble = [self._agents.registry.trouble, lock.LOCKED * lock.is_locked(self._home)]
+        trouble = [self._agents.registry.trouble]
+        if lock.is_locked(self._home):
+            trouble.append(lock.LOCKED)
         try:
             config.load(self._home.config)
         except Problem as problem:
             trouble.append(str(problem))
         return Overview(
-            agents=self._agents.registry.agents(),
-            gates=tuple(kept.gate for kept in self._keeper.waiting()),
+            latest=self.latest(),
             projects=self._projects.list(),
             trouble=tuple(filter(None, trouble)),
         )
@@ -157,14 +185,15 @@ class LocalMachine:
     async def _status(self, caller: server.Caller) -> None:
         report = self._store.report
         overview = secrets.masked(await self.overview())
+        present = secrets.masked(self.present())
         caller.reply(
             {
                 "running": True,
                 "bot": report.bot,
                 "paired": report.paired,
-                "agents": [agent.model_dump() for agent in overview.agents],
-                "gates": [{"who": gate.ask.who, "title": gate.ask.title} for gate in overview.gates],
-                "projects": [project.model_dump() for project in overview.projects],
+                "agents": [agent.model_dump(exclude={"host"}) for agent in present.agents],
+                "gates": [{"who": gate.ask.who, "title": gate.ask.title} for gate in present.gates],
+                "projects": [project.model_dump(exclude={"host", "id"}) for project in overview.projects],
                 "trouble": list(filter(None, [self.link_trouble or report.trouble, *overview.trouble])),
             }
         )

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import bridge.runtime.store
 from bot import audit, pairing
-from bot.chat.input.held import Held
 from bot.chat.input.leases import Lease
 from bot.store import BotStore
+from bot.store.held import Held
 from bot.telegram.incoming import INCOMING
 from bot.telegram.outbox import Post
 from bridge import config
@@ -23,9 +23,10 @@ from bridge.agents.state.session import Record
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
 from bridge.api.machine import EVENT, Notice
-from bridge.api.values import Gate
+from bridge.api.values import Agent, Gate
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
+from renderers.text.actions import ACTION
 from renderers.text.cards import Draft
 from tests.support.stores import MIGRATIONS, SAMPLES
 
@@ -155,6 +156,9 @@ COLUMNS = {
     "bot": {
         "incoming FROM inbox WHERE incoming NOTNULL": INCOMING.validate_json,
         "post FROM outbox": Post.model_validate_json,
+        "action FROM buttons": ACTION.validate_json,
+        "agent FROM agents": Agent.model_validate_json,
+        "agent FROM favourites": Agent.model_validate_json,
         "gate FROM cards": Gate.model_validate_json,
         "draft FROM cards": Draft.model_validate_json,
         "held FROM held": Held.model_validate_json,

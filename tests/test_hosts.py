@@ -9,20 +9,20 @@ from pathlib import Path
 
 import pytest
 
+from bot.chat.cap import Cap
+from bot.chat.commands import proposals
 from bot.demo.sandbox import eventually
 from bot.hosts import names
-from bot.hosts.ration import Ration
 from bridge.api.machine import (
     AgentChanged,
     GateChanged,
     Notice,
-    Overview,
+    Present,
     Progress,
-    Propose,
-    Refusal,
     TurnEnded,
 )
-from bridge.api.values import Agent, Ask, Decision, Gate, Outcome, State
+from bridge.api.proposals import InProject, NewAgent, RunCommand
+from bridge.api.values import Agent, Ask, Decision, Gate, Outcome, Ref, State
 from bridge.ipc.link import wire
 from tests.support.projects import repository
 
@@ -228,17 +228,17 @@ def test_a_flood_from_a_host_becomes_one_file_and_buries_no_card(sites):
     assert (len(shown), shown + put_by) == (10, [it.text for it in flood[:300]])
 
 
-def test_a_ration_counts_messages_and_comes_back():
+def test_the_cap_counts_messages_and_comes_back():
     def passed(events):
-        return sum(ration.allows(it, 0) for it in events)
+        return sum(cap.allows(it, 0) for it in events)
 
-    ration, turn = Ration(), TurnEnded(agent=AGENT, turn="t", reply="x" * 30_000)
+    cap, turn = Cap("lab"), TurnEnded(agent=AGENT, turn="t", reply="x" * 30_000)
     step = Progress(agent=AGENT, turn="t", began_at=0, steps=1, doing="")
     assert passed([Notice(who="", text="moved", project="shop")] * 40) == 40  # they share a message
     assert passed([Notice(who="", text="hello")] * 40) == 9
     assert (passed([turn] * 9), passed([step] * 99), passed([GateChanged(gate=GATE)] * 99)) == (3, 99, 20)
     assert passed(step.but(turn=str(it)) for it in range(99)) == 29
-    assert (ration.allows(turn, 59), ration.allows(turn, 60)) == (False, True)
+    assert (cap.allows(turn, 59), cap.allows(turn, 60)) == (False, True)
 
 
 @pytest.mark.parametrize(
@@ -250,7 +250,7 @@ def test_a_ration_counts_messages_and_comes_back():
         AGENT.but(since=float("nan")),
         GateChanged(gate=GATE.but(opened_at=1e300)),
         Notice(who="", text="x" * 500_001),
-        Overview(agents=(AGENT,) * 501, gates=(), projects=()),
+        Present(agents=(AGENT,) * 501),
     ],
 )
 def test_what_is_malformed_or_too_large_is_refused(value):
@@ -258,16 +258,14 @@ def test_what_is_malformed_or_too_large_is_refused(value):
         names.qualified("lab", value)
 
 
-def test_times_move_to_our_clock_and_offers_lead_back_to_their_host():
-    gate = names.qualified("lab", GATE, ahead=3600)
-    assert (gate.id, gate.ask.who, gate.ask.agent, gate.opened_at, gate.decided_at) == (
-        "lab~g",
-        "lab:",
-        "",
-        1400,
-        0,
-    )
-    offers = Refusal(why="", offers=(("a", ("other:deploy",)), ("b", ()), ("c", ("other~1",))))
-    for verb in ("run", "new", "agent-end", "flip"):
-        for _, words in names.refusal("lab", offers, Propose(verb=verb, words=())).offers:
-            assert names.addressed(Propose(verb=verb, words=words))[0] == "lab"
+def test_times_move_to_our_clock_and_ids_get_their_host():
+    gate = names.qualified("lab", GATE.but(host="other"), ahead=3600)
+    assert (gate.ref, gate.ask.who, gate.agent) == (Ref("lab", "g"), "lab:", None)
+    assert (gate.opened_at, gate.decided_at) == (1400, 0)
+
+
+def test_what_a_host_offers_leads_back_to_that_host():
+    offers = (("a", ("other:deploy",)), ("b", ()), ("c", ("other~1",)))
+    for what in (RunCommand(), NewAgent(), InProject(project="shop", verb="flip")):
+        buttons = proposals._offers(None, "lab", what, offers)
+        assert [button.action.host for button in buttons] == ["lab"] * 3

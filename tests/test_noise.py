@@ -117,5 +117,5 @@ def test_a_flood_from_one_asker_leaves_another_its_button():
         )
 
     inbox = lists.inbox([*(gate("mill", number) for number in range(150)), gate("shop", 0)])
-    assert [row[0].action[1] for row in inbox.buttons[:3]] == ["mill0", "shop0", "mill1"]
+    assert [row[0].action.gate.id for row in inbox.buttons[:3]] == ["mill0", "shop0", "mill1"]
     assert inbox.spans[-1].text.startswith("And 61 more")

@@ -1,11 +1,14 @@
 """Nobody but the owner acts, and nothing acts through a lock. The tables are the product's own."""
 
-import json
+from typing import get_args
 
 from bot.chat.commands.locking import STILL_ALLOWED
-from bot.chat.commands.table import COMMANDS, TAPS
+from bot.chat.commands.table import COMMANDS
 from bot.demo.sandbox import eventually
 from bot.telegram.outbox import Outbox
+from bridge.api.proposals import RunCommand
+from bridge.api.values import Ref
+from renderers.text import actions
 from renderers.text.message import Button
 from tests.support.faults import COUNT
 
@@ -14,12 +17,41 @@ ANONYMOUS = {"id": 1087968824, "is_bot": False, "first_name": "Group"}
 FORWARDED = {"forward_origin": {"type": "hidden_user", "date": 1, "sender_user_name": "x"}}
 
 
+X = Ref("", "x")
+TAPS = [
+    actions.Propose(host="", what=RunCommand(words=("count",))),
+    actions.OnCard(gate=X, verb="show"),
+    actions.Choose(gate=X, choice="approve"),
+    actions.OnQuestion(gate=X, verb="done", question=0),
+    *(actions.OnAgent(agent=X, verb=verb) for verb in get_args(actions.AgentVerb)),
+    actions.Retry(agent=X, turn="x"),
+    actions.PressKey(agent=X, picture="x"),
+    actions.Page(agent=X, picture="x"),
+    actions.PageAsText(agent=X, back=0),
+    actions.GoLive(agent=X, picture="x"),
+    actions.SendHeld(held="x", agent=X),
+    actions.DiscardHeld(held="x"),
+    actions.UseOnCard(held="x", gate=X, question=0),
+    actions.ShowPhases(project=X, roadmap=0),
+    actions.ShowPhase(project=X, roadmap=0, title="x"),
+    actions.ShowItem(project=X, item="x"),
+    actions.FetchFile(project=X, path="x"),
+    actions.JoinGroup(chat=GROUP, then=actions.Command(name="topics")),
+    actions.LeaveGroup(),
+    actions.ChooseTopics(per="agent"),
+    actions.Lock(),
+    *(actions.Command(name=name) for name in COMMANDS),
+]
+
+
 def every_button(world):
     """The token of each button sent so far, and of one for every kind of tap and every command."""
+    assert {type(action) for action in TAPS} == set(get_args(actions.Action))
     store = world.store()
-    for action in [*((name, "x") for name in TAPS), *(("command", name, "") for name in COMMANDS)]:
+    for action in TAPS:
         Outbox(store)._token(Button("x", action))
-    return {token: json.loads(action) for token, action in store.run("SELECT token, action FROM buttons")}
+    rows = store.run("SELECT token, action FROM buttons")
+    return {token: actions.ACTION.validate_json(action) for token, action in rows}
 
 
 def tables(world):
@@ -107,8 +139,9 @@ def test_a_lock_holds_against_every_command_and_button_until_unlocked_at_the_des
     world.settle()
     world.restart()
     assert "Locked" in world.output("status")
-    barred = [it for it, action in every_button(world).items() if not set(action[1:2]) & set(STILL_ALLOWED)]
-    assert len(barred) > len(TAPS)
+    allowed = [actions.Command(name=name) for name in STILL_ALLOWED]
+    barred = [token for token, action in every_button(world).items() if action not in allowed]
+    assert len(barred) > len(TAPS) - len(allowed)
     taps = [phone.press(card, token) for token in barred]
     assert {phone.answer(tap)[:6] for tap in taps} == {"Locked"}
     for text in ("typed while locked", "/unlock", "/run count job=1", "/screen"):

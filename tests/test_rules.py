@@ -23,19 +23,22 @@ from bot.chat.commands import agents
 from bot.chat.context import Chat, Interaction
 from bot.chat.input import delivery, held, leases
 from bot.store import BotStore
+from bot.store.held import Text
 from bot.telegram.outbox import Outbox
-from bridge.api.agents import Type, Typed
+from bridge.api.agents import Typed
 from bridge.api.errors import Problem, Refused
 from bridge.api.machine import EVENT, Decide, Done, Overview, Refusal
-from bridge.api.values import Agent, Ask, Outcome, State
+from bridge.api.values import Agent, Ask, Outcome, Ref, State
 from bridge.gates import rules
 from bridge.gates.keeper import Keeper, Standing
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
+from renderers.text.actions import Choose, SendHeld
 
 OWNER = pairing.Owner(id=1, name="Owner")
 TURN = Interaction("", OWNER)
 COMMANDS = st.sampled_from(["make", "make test", "rm -r src", "x" * (rules.READABLE_CHARACTERS + 1)])
+FIRST_TAP, SECOND_TAP = False, True
 ANY = st.integers(0, 3)
 NEXT = {"open": set(State), "claimed": {State.DONE, State.UNKNOWN}}
 
@@ -89,15 +92,20 @@ class Rules(RuleBasedStateMachine):
 
     # As the machine, and as the gates' source.
 
-    async def request(self, request_id, request):
+    async def look(self):
+        for agent in self.chat.view.agents():
+            self.chat.view.remove_agent(agent.ref)
+        for agent in self.running:
+            self.chat.view.put_agent(agent)
+        return {"": Overview()}
+
+    async def request(self, host, request_id, request):
         if isinstance(request, Decide):
             try:
                 await self.keeper.decide(request)
             except Problem as problem:
                 return Refusal(why=str(problem))
             return Done()
-        if not isinstance(request, Type):
-            return Overview(agents=tuple(self.running), gates=(), projects=())
         if request.agent not in [agent.id for agent in self.running]:
             return Typed(result="gone", why="has ended")
         assert request.text not in self.typed, "typed twice"
@@ -137,7 +145,7 @@ class Rules(RuleBasedStateMachine):
 
     @rule(
         number=ANY,
-        taps=st.lists(st.sampled_from([cards.choose, cards.confirm]), min_size=1, max_size=3),
+        taps=st.lists(st.sampled_from([FIRST_TAP, SECOND_TAP]), min_size=1, max_size=3),
         choice=st.sampled_from(["approve", "approve", "reject", "made up"]),
     )
     def tap(self, number, taps, choice):
@@ -145,8 +153,9 @@ class Rules(RuleBasedStateMachine):
         self.taps.setdefault(gate_id, set()).update(taps)
 
         async def at_once():
+            buttons = [Choose(gate=Ref("", gate_id), choice=choice, is_confirmed=tap) for tap in taps]
             ends = await asyncio.gather(
-                *(it(self.chat, TURN, gate_id, choice) for it in taps), return_exceptions=True
+                *(cards.choose(self.chat, TURN, button) for button in buttons), return_exceptions=True
             )
             assert all(end is None or isinstance(end, Refused) for end in ends), ends
 
@@ -157,7 +166,7 @@ class Rules(RuleBasedStateMachine):
         self.open(command, proposal=False)
         self.a_gate_only_moves_forward_and_its_card_follows()
         self.change(0, later)
-        self.tap(0, [cards.choose, cards.confirm], "approve")
+        self.tap(0, [FIRST_TAP, SECOND_TAP], "approve")
 
     @rule(number=ANY)
     def answer_at_the_desk(self, number):
@@ -193,14 +202,14 @@ class Rules(RuleBasedStateMachine):
     @rule(age=st.sampled_from([0, 0, 121]))
     def write(self, age):
         self.written[text := str(next(self.numbers))] = self.now - age
-        self.run(delivery.write(self.chat, held.Text(text, 1, text), self.now - age, None))
+        self.run(delivery.write(self.chat, Text(text, 1, text), self.now - age, None))
 
     @precondition(lambda self: held.every(self.chat))
     @rule(number=ANY)
     def send_what_is_held(self, number):
         batch, agent = one_of(held.every(self.chat), number), one_of(self.running, number)
         self.sent_by_tap |= {it.text for it in batch.texts}
-        self.run(delivery.send(self.chat, TURN, batch.id, agent.id))
+        self.run(delivery.send(self.chat, TURN, SendHeld(held=batch.id, agent=agent.ref)))
         assert {self.typed[it.text] for it in batch.texts} == {agent.id}
 
     @invariant()
@@ -211,7 +220,7 @@ class Rules(RuleBasedStateMachine):
             assert gate.state in NEXT.get(self.states.get(gate.id, "open"), ())
             self.states[gate.id] = gate.state
             cards.gate_changed(self.chat, gate)
-        on_show = {card.gate.id for card in cards.open_cards(self.chat)}
+        on_show = {card.gate.id for card in self.chat.view.cards()}
         assert on_show == {kept.gate.id for kept in self.keeper.waiting()}
 
     @invariant()

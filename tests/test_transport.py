@@ -103,7 +103,7 @@ def test_retry_after_holds_across_a_restart_while_input_still_works(world):
         world, "sendMessage", ApiError(429, "Too Many Requests: retry after 1000", retry_after=1000)
     )
     world.output("notify", "the news")
-    eventually(lambda: world.store().get("retry-after:1001"), "the wait to be recorded")
+    eventually(lambda: world.store().chats.get(1001).paused_until, "the wait to be recorded")
     world.restart()
     world.phone.write("still typed")
     desk.recorded("prompts", 1)

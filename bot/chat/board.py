@@ -2,7 +2,6 @@
 
 import asyncio
 
-from bot.chat import cards, destinations
 from bot.chat.context import Chat
 from bot.telegram.outbox import Rank
 from bot.telegram.places import Place
@@ -16,14 +15,13 @@ async def keep_up(chat: Chat) -> None:
         await chat.changed.wait()
         await asyncio.sleep(PAUSE_SECONDS)
         chat.changed.clear()
-        made, agents = destinations.topics(chat), destinations.agents(chat)
+        made, agents = chat.store.bindings.topics(), chat.view.agents()
         there = chat.at(Place(made[0]) if made else None)
         key = f"board:{there.place.chat}"
         with chat.store.transaction():
             if (earlier := chat.store.get("board", key)) != key:
                 chat.outbox.retire(earlier, "The board has moved to another chat.")
             chat.store.set("board", key)
-            lost = chat.store.get("lost-hosts", [])
+            lost = list(chat.view.out_of_reach().values())
             if agents or lost or chat.outbox.place_of(key):
-                waiting = [card.gate for card in cards.open_cards(chat)]
-                there.say(lists.board(agents, waiting, lost), key, Rank.PROGRESS)
+                there.say(lists.board(agents, chat.view.gates(), lost), key, Rank.PROGRESS)

@@ -2,10 +2,11 @@
 
 import asyncio
 import copy
+import time
 import uuid
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from telegram import Bot
 
@@ -15,9 +16,24 @@ from bot.pairing import Owner
 from bot.store import BotStore
 from bot.telegram.outbox import Outbox, Rank
 from bot.telegram.places import Place
-from bridge.api.machine import Look, Machine, Overview, R, Request, expect
+from bridge.api.machine import Overview, R, Reply, Request, expect
+from bridge.api.values import Ref
 from bridge.runtime.home import Home
+from bridge.runtime.tasks import wait
+from renderers.text.lists import Everything
 from renderers.text.message import Message, plain
+
+CATCH_UP_SECONDS = 1
+
+
+class Machines(Protocol):
+    """This one, whose name is empty, and the hosts."""
+
+    def hosts(self) -> list[str]: ...
+
+    async def request(self, host: str, request_id: str, request: Request) -> Reply: ...
+
+    async def look(self) -> dict[str, Overview]: ...
 
 
 class Interaction(NamedTuple):
@@ -30,16 +46,18 @@ class Interaction(NamedTuple):
 class Chat:
     """The conversation, as seen from one place: the owner's private chat, a group, or a topic in either."""
 
-    def __init__(self, home: Home, store: BotStore, outbox: Outbox, machine: Machine, bot: Bot) -> None:
+    def __init__(self, home: Home, store: BotStore, outbox: Outbox, machines: Machines, bot: Bot) -> None:
         self.bot = bot
         self.home = home
         self.store = store
         self.outbox = outbox
-        self._machine = machine
+        self.view = store.view
+        self.machines = machines
         self._place: Place | None = None
         self._keyboards: defaultdict[Place, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.may_type = asyncio.Event()  # something that held text back may be over
         self.changed = asyncio.Event()  # the board may be out of date
+        self.relayed = asyncio.Event()  # the view has taken in an event
 
     def at(self, place: Place | None) -> "Chat":
         there = copy.copy(self)
@@ -81,41 +99,44 @@ class Chat:
         if pairing.owner(self.store):
             self.outbox.upload(self.place, kind, name, file, caption, key, rank)
 
-    async def ask(self, request: Request, wanted: type[R], request_id: str = "") -> R:
+    async def ask(self, host: str, request: Request, wanted: type[R], request_id: str = "") -> R:
         """Raises `Refused`, whose words are for the owner."""
-        return expect(await self._machine.request(request_id or uuid.uuid4().hex, request), wanted)
+        return expect(await self.machines.request(host, request_id or uuid.uuid4().hex, request), wanted)
 
-    async def look(self) -> Overview:
-        return await self.ask(Look(), Overview)
+    async def look(self) -> Everything:
+        """The view, once it holds what each machine has just found. One that is slow is not waited for."""
+        overviews = await self.machines.look()
+        deadline = time.monotonic() + CATCH_UP_SECONDS
+        while any(self.view.bookmark(host) < overview.latest for host, overview in overviews.items()):
+            self.relayed.clear()
+            if not await wait(self.relayed, deadline - time.monotonic()):
+                break
+        projects = [project for overview in overviews.values() for project in overview.projects]
+        trouble = [words for overview in overviews.values() for words in overview.trouble]
+        return Everything(self.view.agents(), self.view.gates(), projects, trouble)
 
     @property
     def lease(self) -> Lease | None:
-        lease = self.stored_lease
+        lease = self.store.bindings.lease(self.place)
         return None if lease and lease.paused_for else lease
 
     @lease.setter
     def lease(self, lease: Lease | None) -> None:
-        if lease:
-            self.store.run("REPLACE INTO leases VALUES (?, ?, ?)", *self.place, lease.model_dump_json())
-        else:
-            self.store.run("DELETE FROM leases WHERE chat = ? AND topic = ?", *self.place)
+        self.store.bindings.set_lease(self.place, lease)
 
     @property
-    def stored_lease(self) -> Lease | None:
-        stored = self.store.one("SELECT lease FROM leases WHERE chat = ? AND topic = ?", *self.place)
-        return Lease.model_validate_json(stored) if stored else None
+    def bound(self) -> Ref | None:
+        """The agent that text goes to with no further tap."""
+        lease = self.lease
+        return lease.agent if lease and not lease.lapsed(time.time()) else None
 
     @property
     def project(self) -> str:
-        """The project that this place is bound to."""
-        return self.store.one("SELECT project FROM followed WHERE chat = ? AND topic = ?", *self.place) or ""
+        """The name of the project that this place follows."""
+        return self.store.bindings.followed(self.place)[0]
 
 
 class Command(NamedTuple):
     run: Callable[[Chat, Interaction, str], Awaitable[None]]
     arguments: str
     about: str
-
-
-# A button's action is a name in this table, then the words that its handler gets after the chat and turn.
-Taps = dict[str, Callable[..., Awaitable[None]]]

@@ -1,15 +1,9 @@
-"""What the chat does as hosts come and go. A lost link only shows on the board: it never rings."""
+"""What the chat does as machines come and go. A lost link only shows on the board: it never rings."""
 
-import asyncio
-import time
-
-from bot.chat import cards, destinations, overflow, relay
-from bot.chat.commands import agents
+from bot.chat import relay
 from bot.chat.context import Chat
-from bot.hosts.names import host_of
-from bridge.api.machine import AgentEnded, Machine
-from bridge.api.values import Outcome, State
-from bridge.runtime.tasks import persist
+from bridge.api.machine import Machine, Present
+from bridge.api.values import Ref
 
 
 class HostNews:
@@ -17,38 +11,31 @@ class HostNews:
         self._chat = chat
 
     async def follow(self, host: str, machine: Machine) -> None:
-        rationed = overflow.Rationed(self._chat, host, machine)
-        async with asyncio.TaskGroup() as group:
-            group.create_task(persist(rationed.keep_sending))
-            group.create_task(persist(lambda: relay.relay(self._chat, rationed, overflow.bookmark(host))))
+        await relay.relay(self._chat, host, machine)
 
     def keep_only(self, marks: dict[str, str]) -> None:
         """Forgets each host that was removed, or whose name now stands for something new."""
         store = self._chat.store
-        if (known := store.get("hosts", {})) != marks:
-            with store.transaction():
-                for host in (name for name, mark in known.items() if marks.get(name) != mark):
-                    self._forget(host)
-                store.set("hosts", marks)
+        if (known := store.view.marks()) == marks:
+            return
+        with store.transaction():
+            for host in (name for name, mark in known.items() if marks.get(name) != mark):
+                relay.reconcile(self._chat, host, Present(), f"{host} was removed or reset.")
+                store.running.take_what_was_put_by(host)
+                store.view.remove_machine(host)
+            for host in (name for name, mark in marks.items() if known.get(name) != mark):
+                store.view.add_machine(host, marks[host])
+        self._chat.changed.set()
 
-    def _forget(self, host: str) -> None:
-        chat, outcome = self._chat, Outcome(state=State.WITHDRAWN, words=f"{host} was removed or reset.")
-        for gate, _ in cards.open_cards(chat):
-            if host_of(gate.id) == host:
-                closed = gate.but(outcome=outcome, changed_at=time.time())
-                cards.gate_changed(destinations.of_ask(chat, gate.ask), closed)
-        for agent in destinations.agents(chat):
-            if host_of(agent.id) == host:
-                agents.ended(chat, AgentEnded(agent=agent, at_desk=True))
-        overflow.forget(chat, host)
-        chat.store.set(overflow.bookmark(host), 0)
-        chat.changed.set()
-
-    def lost(self, hosts: list[str]) -> None:
-        if hosts != self._chat.store.get("lost-hosts", []):
-            self._chat.store.set("lost-hosts", hosts)
+    def lost(self, hosts: dict[str, str]) -> None:
+        if hosts != self._chat.view.out_of_reach():
+            self._chat.view.set_out_of_reach(hosts)
             self._chat.changed.set()
         self._chat.may_type.set()
 
     def say(self, words: str) -> None:
         self._chat.say(words)
+
+    async def is_open(self, host: str, gate_id: str) -> bool:
+        await self._chat.look()
+        return self._chat.view.card(Ref(host, gate_id)) is not None

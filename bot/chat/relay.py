@@ -5,8 +5,11 @@ import time
 from contextlib import suppress
 
 from bot.chat import cards, destinations, drawing, notices
+from bot.chat.cap import Cap
 from bot.chat.commands import agents, steering
 from bot.chat.context import Chat
+from bot.hosts import names
+from bot.telegram import keys
 from bot.telegram.outbox import Rank
 from bridge.api.agents import Keyboard, Press
 from bridge.api.errors import Problem
@@ -17,55 +20,101 @@ from bridge.api.machine import (
     GateChanged,
     Machine,
     Notice,
+    Present,
     Progress,
     TurnEnded,
     WorthALook,
 )
+from bridge.api.values import Outcome, State
 from bridge.runtime.tasks import log, spawn
 from renderers.text import lists
-from renderers.text.message import clock, command, moment, one_line, plain
+from renderers.text.message import clock, command, moment, on_agent, one_line, plain
 
 PICTURE_SECONDS = 20
 
 
-async def relay(chat: Chat, machine: Machine, bookmark: str = "event") -> None:
-    async for number, event in machine.events(chat.store.get(bookmark, 0)):
+async def relay(chat: Chat, host: str, machine: Machine) -> None:
+    cap = Cap(host)
+    async for number, event in machine.events(chat.view.bookmark(host)):
         try:
             with chat.store.transaction():  # the message and the bookmark, or neither
-                _tell(chat, number, event)
-                chat.store.set(bookmark, number)
-        except sqlite3.OperationalError:
+                _take_in(chat, host, cap, number, event)
+                chat.view.set_bookmark(host, number)
+        except (sqlite3.OperationalError, OSError):
             raise  # a full disk, say: the job starts again at the bookmark
         except Exception:  # one event that cannot be shown must not hold up the rest
             log.exception("Could not relay an event.")
             chat.say("gonogo could not show an event. Check /inbox; the bridge's log has the details.")
+            chat.view.set_bookmark(host, number)
         chat.changed.set()
+        chat.relayed.set()
+
+
+def _take_in(chat: Chat, host: str, cap: Cap, number: int, event: Event) -> None:
+    if isinstance(event, Present):
+        reconcile(chat, host, event, "The machine no longer knows of this.")
+        for missed in _missed(chat, event):
+            _take_in(chat, host, cap, number, missed)
+    elif host and _is_new(chat, event) and chat.view.count(host) >= names.LISTED:
+        _take_in(chat, host, cap, number, names.qualified(host, names.UNREADABLE))
+    elif cap.allows(event, time.time()):
+        _tell(chat, number, event)
+        if isinstance(event, GateChanged) and event.gate.state is State.OPEN:
+            cap.fold_cards(chat)
+    elif isinstance(event, AgentEnded):  # its binding must still end
+        _tell(chat, number, event.but(at_desk=True))
+    else:
+        cap.put_by(chat, event)
+
+
+def _is_new(chat: Chat, event: Event) -> bool:
+    if isinstance(event, GateChanged):
+        return event.gate.state is State.OPEN and not chat.view.card(event.gate.ref)
+    return isinstance(event, AgentChanged) and not chat.view.agent(event.agent.ref)
+
+
+def reconcile(chat: Chat, host: str, present: Present, why: str) -> None:
+    """Ends whatever the view still holds of this machine, and the machine does not."""
+    gates, running = {gate.ref for gate in present.gates}, {agent.ref for agent in present.agents}
+    outcome = Outcome(state=State.WITHDRAWN, words=why)
+    for gate in chat.view.gates():
+        if gate.host == host and gate.ref not in gates:
+            _tell(chat, 0, GateChanged(gate=gate.but(outcome=outcome, changed_at=time.time())))
+    for agent in chat.view.agents():
+        if agent.host == host and agent.ref not in running:
+            _tell(chat, 0, AgentEnded(agent=agent, at_desk=True))
+
+
+def _missed(chat: Chat, present: Present) -> list[Event]:
+    changed = [AgentChanged(agent=agent) for agent in present.agents if chat.view.agent(agent.ref) != agent]
+    unknown = [gate for gate in present.gates if gate.state is State.OPEN and not chat.view.card(gate.ref)]
+    return [*changed, *(GateChanged(gate=gate) for gate in unknown)]
 
 
 def _tell(chat: Chat, number: int, event: Event) -> None:
     match event:
         case GateChanged(gate=gate):
-            there = destinations.of_ask(chat, gate.ask)
+            there = destinations.of_gate(chat, gate)
             cards.gate_changed(there, gate)
             agents.started(there, gate)
         case AgentChanged(agent=agent):
-            upsert = "INSERT INTO agents VALUES (?, ?) ON CONFLICT DO UPDATE SET agent = excluded.agent"
-            chat.store.run(upsert, agent.id, agent.model_dump_json())
+            chat.view.put_agent(agent)
             chat.may_type.set()
-        case Progress():
-            there = destinations.of_agent(chat, event.agent)
-            key = f"{agents.KEY}:{event.agent.id}:{event.turn}"
-            there.say(lists.progress(event), key, Rank.PROGRESS, if_shown=event.over)
-        case TurnEnded():
-            there = destinations.of_agent(chat, event.agent)
-            there.say(lists.turn(event), key := f"{agents.KEY}:{event.agent.id}:{number}", Rank.TURN)
+        case Progress(agent=agent):
+            key = keys.of_agent(agent.ref, event.turn)
+            destinations.of_agent(chat, agent).say(
+                lists.progress(event), key, Rank.PROGRESS, if_shown=event.over
+            )
+        case TurnEnded(agent=agent):
+            there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref, number)
+            there.say(lists.turn(event), key, Rank.TURN)
             if chat.outbox.is_long(key):
-                caption, key = plain(f"{event.agent.name}: the same reply"), agents.new_key(event.agent.id)
-                there.upload("document", "reply.md", event.reply.encode(), caption, key)
-        case WorthALook():
-            there, key = destinations.of_agent(chat, event.agent), agents.new_key(event.agent.id)
-            words = one_line(event.agent.name) + (" is blocked." if event.blocked else " has finished.")
-            in_words = plain(words, [[command("Screen", "screen", event.agent.id)]], ring=True)
+                caption = plain(f"{agent.name}: the same reply")
+                there.upload("document", "reply.md", event.reply.encode(), caption, keys.of_agent(agent.ref))
+        case WorthALook(agent=agent):
+            there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref)
+            words = one_line(agent.name) + (" is blocked." if event.blocked else " has finished.")
+            in_words = plain(words, [[on_agent("Screen", "screen", agent.ref)]], ring=True)
             there.say(in_words, key, delay=PICTURE_SECONDS)
             spawn(_look(there, event, key))
         case AgentEnded():
@@ -82,13 +131,13 @@ async def _look(chat: Chat, event: WorthALook, key: str) -> None:
     """The picture takes the place of the words that are queued under this key."""
     agent = event.agent
     with suppress(Problem):
-        keyboard = await chat.ask(Press(agent=agent.id), Keyboard)
+        keyboard = await chat.ask(agent.host, Press(agent=agent.id), Keyboard)
         if keyboard.gate:
             chat.outbox.cancel(key)  # a card has come meanwhile
         elif event.blocked:
             await steering.show_keys(chat, keyboard, key, is_news=True)
         else:
-            buttons = [command("Screen", "screen", agent.id), command("Keys", "keys", agent.id)]
+            buttons = [on_agent("Screen", "screen", agent.ref), on_agent("Keys", "keys", agent.ref)]
             caption = plain(one_line(f"{agent.name} · {agent.title} now shows"), [buttons], ring=True)
             chat.upload(*await drawing.draw(keyboard.captured.screen), caption, key)
 
@@ -96,4 +145,4 @@ async def _look(chat: Chat, event: WorthALook, key: str) -> None:
 def gap(chat: Chat, since: float) -> None:
     words = f"gonogo was out of reach from {moment(since)} to {clock(time.time())}."
     words += " Taps in that time may have been lost."
-    chat.say(plain(words, [[command("Inbox", "inbox")]], ring=bool(cards.open_cards(chat))))
+    chat.say(plain(words, [[command("Inbox", "inbox")]], ring=bool(chat.view.cards())))

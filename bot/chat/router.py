@@ -6,22 +6,23 @@ import time
 from collections.abc import Awaitable, Callable
 
 from bot import pairing
-from bot.chat import cards
-from bot.chat.commands import agents, locking, table, topics
-from bot.chat.commands.table import COMMANDS, TAPS
+from bot.chat import cards, taps
+from bot.chat.commands import locking, table, topics
+from bot.chat.commands.table import COMMANDS
 from bot.chat.context import Chat, Interaction
-from bot.chat.input import delivery, held, media
-from bot.chat.input.held import Text
+from bot.chat.input import delivery, media
+from bot.chat.input.delivery import Reply
 from bot.chat.input.split_messages import Gatherer, Parts
-from bot.telegram import formatting, places, rights
+from bot.store.held import Text
+from bot.telegram import formatting, keys, places, rights
 from bot.telegram.incoming import Incoming, Said, Tapped
 from bot.telegram.outbox import Rank
 from bot.telegram.sender import Sender
 from bridge.api.errors import Problem, Refused
 from bridge.runtime.tasks import report
+from renderers.text import actions
 from renderers.text.message import command, moment, plain
 
-NO_REPLY = "no reply"
 STALE_SECONDS = 600  # Telegram keeps a message for a day
 
 
@@ -74,23 +75,20 @@ class Router:
             )
             buttons = [[command("Status", "status"), command("Agents", "agents")]]
             chat.say(plain(words, buttons), rank=Rank.CARD)
-            for card in cards.open_cards(chat):
+            for card in chat.view.cards():
                 cards.show(chat, *card)
         chat.changed.set()
         await self._report()
 
     async def _tapped(self, chat: Chat, interaction: Interaction, tapped: Tapped) -> None:
         action = chat.outbox.action_of(tapped.token)
-        locking.check(chat, action[1] if action and action[0] == "command" else "")
-        if action and action[:2] == ("join", str(tapped.chat)):
-            topics.join(chat, interaction)
-            await topics.learn_rights(chat)
-            action = ("command", *action[2:])
-        if action is None or action[0] not in TAPS:
+        locking.check(chat, action.name if isinstance(action, actions.Command) else "")
+        is_joining = isinstance(action, actions.JoinGroup)
+        if action is None or (isinstance(action, actions.JoinGroup) and action.chat != tapped.chat):
             raise Refused("This button is too old. See /inbox.")
-        if not _is_ours(chat):
+        if not (is_joining or _is_ours(chat)):
             raise Refused("gonogo is not in use in this group. Write /topics to change that.")
-        await TAPS[action[0]](chat, interaction, *action[1:])
+        await taps.handle(chat, interaction, action)
 
     async def _said(self, chat: Chat, interaction: Interaction, said: Said) -> None:
         if not said.second_hand and (parts := self._gatherer.join(said)):
@@ -117,8 +115,8 @@ class Router:
                 await self._gatherer.finish(parts)
                 await table.run(chat, interaction, name, _arguments(name, parts))
         elif said.file and said.file.is_voice:
-            meant_for = _agent_of(chat, *await self._key_of(chat, said))
-            meant_for = agents.bound(chat) if meant_for is None else meant_for
+            reply = _reply(chat, await self._replied_to(chat, said))
+            meant_for = reply.agent if reply else chat.bound
             words = await media.transcribe(chat, said.file)
             await delivery.offer(chat, Text(said.id, said.message, _with_quote(said, words)), meant_for)
         elif said.text or said.file:
@@ -131,27 +129,27 @@ class Router:
         first = parts.said[0]
         async with chat.keyboard:
             await self._gatherer.finish(parts)
-            kind, subject = await self._key_of(chat, first)
-            if kind == cards.KEY and first.file:
-                raise Refused("A card takes only text.")
-            if kind == cards.KEY:
-                is_for_an_agent = _agent_of(chat, kind, subject)
+            key = await self._replied_to(chat, first)
+            subject, reply = keys.subject(key or ""), _reply(chat, key)
+            if isinstance(subject, keys.AboutGate):
+                if first.file:
+                    raise Refused("A card takes only text.")
+                is_for_an_agent = reply and reply.agent
                 answer = _with_quote(first, parts.joined()) if is_for_an_agent else parts.joined(bare=True)
-                await cards.fill(chat, interaction, subject, answer)
+                await cards.fill(chat, interaction, subject.gate, answer)
                 return
             files = await asyncio.gather(*(media.save(chat, it.id, it.file) for it in parts.said if it.file))
             words = re.sub(r"^/(?=/\w)", "", parts.joined())
             text = Text(first.id, parts.said[-1].message, _with_quote(first, words), tuple(files))
-            await delivery.write(chat, text, first.written_at, _agent_of(chat, kind, subject))
+            await delivery.write(chat, text, first.written_at, reply)
 
-    async def _key_of(self, chat: Chat, said: Said) -> tuple[str, str]:
-        """The kind and subject of the bot's message that this replies to."""
+    async def _replied_to(self, chat: Chat, said: Said) -> str | None:
+        """The key of the bot's message that this replies to. Empty when that message is forgotten."""
         if said.replies_to_bot is None:
-            return NO_REPLY, ""
+            return None
         if chat.outbox.key_of(said.chat, said.replies_to_bot) is None:
             await self._sender.settled()
-        kind, _, rest = (chat.outbox.key_of(said.chat, said.replies_to_bot) or "").partition(":")
-        return kind, rest if kind == held.KEY else rest.partition(":")[0]
+        return chat.outbox.key_of(said.chat, said.replies_to_bot) or ""
 
 
 def _with_quote(said: Said, words: str) -> str:
@@ -167,13 +165,18 @@ def _arguments(name: str, parts: Parts) -> str:
     return re.sub(r"^(`|\*\*)(\S+)\1(?!\S)", r"\2", arguments)
 
 
-def _agent_of(chat: Chat, kind: str, subject: str) -> str | None:
-    """Whose message was replied to. None: nobody's. "": it cannot be told, or is no agent's to take."""
-    if kind == cards.KEY:
-        return next((card.gate.ask.agent for card in cards.open_cards(chat, subject)), "")
-    if kind == held.KEY:
-        return next((batch.agent for batch in held.every(chat) if batch.id == subject), None)
-    return subject if kind == agents.KEY else None if kind else ""
+def _reply(chat: Chat, key: str | None) -> Reply | None:
+    """None when it is no reply, or one to a message that is about no agent."""
+    match keys.subject(key or ""):
+        case keys.AboutGate(gate):
+            card = chat.view.card(gate)
+            return Reply(card.gate.agent if card else None)
+        case keys.AboutHeld(held_id):
+            batch = chat.store.held.get(held_id)
+            return Reply(batch.agent) if batch else None
+        case keys.AboutAgent(agent):
+            return Reply(agent)
+    return Reply(None) if key == "" else None
 
 
 def _is_ours(chat: Chat) -> bool:

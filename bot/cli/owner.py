@@ -77,7 +77,7 @@ def unpair(token: str) -> None:
 
     async def told() -> None:
         deadline = time.monotonic() + 5
-        while store.one("SELECT 1 FROM outbox WHERE chat = ?", old.id) and time.monotonic() < deadline:
+        while old.id in outbox.chats() and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
 
     try:
@@ -90,7 +90,7 @@ def unpair(token: str) -> None:
     except Problem:
         pass  # with no token, the next run sends it
     _remove_leftovers(home, store)
-    waiting = store.one("SELECT 1 FROM outbox WHERE chat = ?", old.id)
+    waiting = old.id in outbox.chats()
     click.echo(
         f"Unpaired from {old}. "
         + ("They are told when the bridge can next send." if waiting else "They were told.")
@@ -109,6 +109,7 @@ def _remove_leftovers(home: Home, store: "BotStore") -> None:
     except OSError:
         leftovers.remove(MachineStore(home), home)
     HostStore(home).forget_taps()
+    store.drop_unused_files()
     store.wipe_free_space()
 
 

@@ -1,17 +1,24 @@
-"""This machine and the hosts as one machine. Each request goes to the one that it names."""
+"""Every machine of the chat's: the hosts, and this one, whose name is empty."""
 
 import asyncio
-from collections.abc import AsyncIterator
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from bot.hosts import names
 from bot.hosts.host import Host
 from bot.hosts.store import Entry, HostStore, checked_name
 from bridge.agents.uploads import Uploads
 from bridge.api.agents import Save, Saved, Type
 from bridge.api.errors import Problem
-from bridge.api.machine import Event, Look, Machine, Overview, Propose, Refusal, Reply, Report, Request
+from bridge.api.machine import (
+    Look,
+    Machine,
+    Overview,
+    Refusal,
+    Reply,
+    Report,
+    Request,
+    expect,
+)
 from bridge.ipc.link import sockets
 from bridge.ipc.link.wire import Broken, Hello, Welcome, Wire, check_versions, listen
 from bridge.runtime import lock
@@ -28,7 +35,9 @@ class Listener(Protocol):
 
     def keep_only(self, marks: dict[str, str]) -> None: ...
 
-    def lost(self, hosts: list[str]) -> None: ...
+    def lost(self, hosts: dict[str, str]) -> None: ...
+
+    async def is_open(self, host: str, gate_id: str) -> bool: ...
 
     def say(self, words: str) -> None: ...
 
@@ -47,9 +56,8 @@ class Fleet:
         self._report = Report()
         self._passed_on: dict[tuple[str, str], str] = {}
 
-    def events(self, after: int) -> AsyncIterator[tuple[int, Event]]:
-        """This machine's. Each host's have numbers of their own, and go to the listener."""
-        return self._local.events(after)
+    def hosts(self) -> list[str]:
+        return sorted(self._members)
 
     def start(self, listener: Listener) -> None:
         self._listener = listener
@@ -58,6 +66,11 @@ class Fleet:
         self._changed()
 
     async def run(self) -> None:
+        await asyncio.gather(
+            persist(partial(self._listener.follow, "", self._local)), persist(self._keep_hosts)
+        )
+
+    async def _keep_hosts(self) -> None:
         server = await listen(sockets.of_bot(self._home), self._joined)
         try:
             while await asyncio.sleep(SYNC_SECONDS, True):
@@ -77,7 +90,14 @@ class Fleet:
             self._admit(entries[name])
 
     def _admit(self, entry: Entry) -> None:
-        host = Host(entry, self._store, self._may_act, self._listener.say, self._changed)
+        host = Host(
+            entry,
+            self._store,
+            self._may_act,
+            self._listener.say,
+            self._changed,
+            partial(self._listener.is_open, entry.name),
+        )
         host.report = self._report
         jobs = (partial(self._listener.follow, entry.name, host), host.taps.run, host.keep_linked)
         self._members[entry.name] = Member(host, [asyncio.create_task(persist(job)) for job in jobs])
@@ -93,7 +113,7 @@ class Fleet:
         return self._report.paired and not lock.is_locked(self._home)
 
     def _changed(self) -> None:
-        self._listener.lost(sorted(it.host.lost for it in self._members.values() if it.host.lost))
+        self._listener.lost({name: host.lost for name, (host, _) in self._members.items() if host.lost})
 
     async def _joined(self, name: str, wire: Wire) -> None:
         hello, name = await wire.greet(Hello()), checked_name(name)
@@ -113,50 +133,32 @@ class Fleet:
             host.link.lost(str(broken))
             raise
 
-    async def request(self, request_id: str, request: Request) -> Reply:
-        if isinstance(request, Look):
-            return await self._look(request_id)
-        if isinstance(request, Report):
-            self._report = request
-            for host, _ in self._members.values():
-                host.report = request
-                spawn(host.request(request_id, request))
-        name, there = names.addressed(request)
-        if name not in self._members:
-            return self._offering_hosts(request, await self._local.request(request_id, request))
+    async def report(self, report: Report) -> None:
+        self._report = report
+        for host, _ in self._members.values():
+            host.report = report
+            spawn(host.request("report", report))
+        await self._local.request("report", report)
+
+    async def request(self, host: str, request_id: str, request: Request) -> Reply:
+        if not host:
+            return await self._local.request(request_id, request)
+        if host not in self._members:
+            return Refusal(why=f"{host} is no longer a host.")
         if not self._may_act():  # the lock of the bot's machine holds for the whole chat
             return Refusal(why=lock.LOCKED)
-        host = self._members[name].host
-        if isinstance(there, Type) and there.files:
+        far = self._members[host].host
+        if isinstance(request, Type) and request.files:
             try:
-                there = there.but(files=tuple([await self._pass_on(host, it) for it in there.files]))
+                request = request.but(files=tuple([await self._pass_on(far, file) for file in request.files]))
             except Problem as problem:
                 return Refusal(why=str(problem))
-        return await host.request(request_id, there)
+        return await far.request(request_id, request)
 
-    async def _look(self, request_id: str) -> Reply:
-        hosts = [self._members[name].host for name in sorted(self._members)]
-        looking = [asyncio.create_task(it.look()) for it in hosts]
-        local = await self._local.request(request_id, Look())
-        far = await asyncio.gather(*looking)
-        if not isinstance(local, Overview):
-            return local
-        every = [local, *far]
-        return Overview(
-            agents=tuple(it for one in every for it in one.agents),
-            gates=tuple(it for one in every for it in one.gates),
-            projects=tuple(it for one in every for it in one.projects),
-            trouble=tuple(it for one in every for it in one.trouble),
-        )
-
-    def _offering_hosts(self, request: Request, reply: Reply) -> Reply:
-        """What this machine does not know by that name, a host may."""
-        if isinstance(request, Propose) and isinstance(reply, Refusal) and request.verb in ("run", "new"):
-            first, *rest = request.words or [""]
-            if ":" not in first and all(words[0].lower() != first.lower() for _, words in reply.offers):
-                more = ((f"On {name}…", (f"{name}:{first}", *rest)) for name in sorted(self._members))
-                return reply.but(offers=(*reply.offers, *more))
-        return reply
+    async def look(self) -> dict[str, Overview]:
+        looking = {name: asyncio.create_task(self._members[name].host.look()) for name in self.hosts()}
+        overviews = {"": expect(await self._local.request("look", Look()), Overview)}
+        return overviews | {name: await task for name, task in looking.items()}
 
     async def _pass_on(self, host: Host, file: str) -> str:
         """A file from the phone is kept here, as held text may yet go to any agent. Returns its far name."""

@@ -2,31 +2,28 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from bot.hosts import names
-from bot.hosts.link import UNREADABLE, Link, OutOfReach
+from bot.hosts.link import Link, OutOfReach
 from bot.hosts.store import Entry, HostStore
 from bot.hosts.taps import Taps
 from bridge.api.agents import Save
 from bridge.api.errors import Problem
 from bridge.api.machine import (
-    AgentChanged,
-    AgentEnded,
     Decide,
     Event,
     GateChanged,
     Look,
     Overview,
+    Present,
     Propose,
     Refusal,
     Reply,
     Report,
     Request,
 )
-from bridge.api.values import Agent, Gate, State
 from bridge.ipc.link import ssh
 from bridge.ipc.link.wire import Hello, Wire, check_versions
 from bridge.runtime.tasks import log, spawn
@@ -34,8 +31,6 @@ from renderers.text.message import moment, one_line
 
 LOOK_SECONDS = 0.25  # after that, what its events have told will do
 STALE_SECONDS = 20  # a request is not repeated for longer than this
-
-T = TypeVar("T", Agent, Gate)
 
 
 class Host:
@@ -46,15 +41,16 @@ class Host:
         may_act: Callable[[], bool],
         say: Callable[[str], None],
         on_change: Callable[[], None],
+        is_open: Callable[[str], Awaitable[bool]],
     ) -> None:
         self.entry = entry
         self.name = entry.name
         self.link = Link(self._link_changed)
-        self.taps = Taps(entry.name, self.link, store, may_act, say)
+        self.taps = Taps(entry.name, self.link, store, may_act, say, is_open)
         self.report = Report()
         self._store = store
         self._on_change = on_change
-        self._known = Overview(agents=(), gates=(), projects=())
+        self._known = Overview()
         self._looking: asyncio.Task[None] | None = None
         self._is_slow = False
         self._is_member = True
@@ -91,32 +87,24 @@ class Host:
         async for number, event in self.link.events(after, self.entry.first):
             if isinstance(event, GateChanged):
                 event = GateChanged(gate=self.taps.verified(event.gate))
+            elif isinstance(event, Present):
+                event = event.but(gates=tuple(map(self.taps.verified, event.gates[: names.LISTED + 1])))
             try:
                 event = names.qualified(self.name, event, self.link.ahead)
-                self._learn(event)
             except names.Unacceptable:
-                event = names.qualified(self.name, UNREADABLE)
+                event = names.qualified(self.name, names.UNREADABLE)
+            if self._is_slow:  # nobody waits for its list of projects, so that must be fetched ahead
+                spawn(self.look())
             yield number, event
-
-    def _learn(self, event: Event) -> None:
-        agents, gates = self._known.agents, self._known.gates
-        match event:
-            case AgentChanged(agent=agent) | AgentEnded(agent=agent):
-                agents = _with(agents, agent, stays=isinstance(event, AgentChanged))
-            case GateChanged(gate=gate):
-                gates = _with(gates, gate, stays=gate.state is State.OPEN)
-        self._known = self._known.but(agents=agents, gates=gates)
-        if self._is_slow:  # nobody waits for its list of projects, so that must be fetched ahead
-            spawn(self.look())
 
     async def look(self) -> Overview:
         if self.link.trouble:
-            return self._known.but(trouble=(f"{self.lost}. {one_line(self.link.trouble)}",))
+            return self._known.but(latest=0, trouble=(f"{self.lost}. {one_line(self.link.trouble)}",))
         if self._looking is None or self._looking.done():
             self._looking = asyncio.create_task(self._look())
         if not self._is_slow:
             self._is_slow = not (await asyncio.wait([self._looking], timeout=LOOK_SECONDS))[0]
-        return self._known
+        return self._known.but(latest=0) if self._is_slow else self._known
 
     async def _look(self) -> None:
         began_at = time.monotonic()
@@ -129,7 +117,6 @@ class Host:
             self._known = self._known.but(trouble=(one_line(reply.why),))
 
     async def request(self, request_id: str, request: Request) -> Reply:
-        """The request has this host's own names."""
         if isinstance(request, Propose):
             self.taps.proposing(request_id, request)
         try:
@@ -147,7 +134,7 @@ class Host:
             return Refusal(why=f"{self.name} is out of reach{words}")
         except Problem as problem:
             reply = Refusal(why=str(problem))
-        return names.refusal(self.name, reply, request) if isinstance(reply, Refusal) else reply
+        return names.refusal(self.name, reply) if isinstance(reply, Refusal) else reply
 
     async def part(self, for_good: bool) -> None:
         self._is_member = False
@@ -155,12 +142,3 @@ class Host:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.request("report", Report()), 1)
         self.link.hang_up("It is no longer a host of that bot.")
-
-
-def _with(known: tuple[T, ...], new: T, stays: bool) -> tuple[T, ...]:
-    by_id = {it.id: it for it in known} | {new.id: new}
-    if not stays:
-        del by_id[new.id]
-    if len(by_id) > names.LISTED:
-        raise names.Unacceptable
-    return tuple(by_id.values())

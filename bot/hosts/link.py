@@ -7,9 +7,10 @@ from collections.abc import AsyncIterator, Callable
 
 from pydantic import ValidationError
 
+from bot.hosts.names import UNREADABLE
 from bridge import secrets
 from bridge.api.errors import Problem
-from bridge.api.machine import EVENT, Event, Notice, Reply, Request
+from bridge.api.machine import EVENT, Event, Present, Reply, Request
 from bridge.ipc.link.wire import (
     BEAT_SECONDS,
     DEAD_SECONDS,
@@ -28,7 +29,6 @@ PATIENCE_SECONDS = 3  # for a sign of life; an answer may take longer
 START_SECONDS = 10
 ANSWER_SECONDS = 300
 NOT_YET = "Not linked yet."
-UNREADABLE = Notice(who="gonogo", text="An event was malformed or too large, and is left out.")
 
 
 class OutOfReach(Exception):
@@ -120,7 +120,9 @@ class Link:
                 self.ahead = frame.head.at - time.time()
             elif frame.head.kind in REPLIES:
                 self._answered(frame)
-            elif self._follow and frame.head.number > self._follow.after:
+            elif self._follow and (
+                frame.head.number > self._follow.after or frame.head.kind == Present.__name__
+            ):
                 await self._events.put((frame.head.number, _event(frame)))
                 self._follow = Follow(after=frame.head.number, first=self._follow.first)
             await asyncio.sleep(0)  # however much it sends, the others get their turn
@@ -140,7 +142,7 @@ class Link:
         self._send(self._follow)
         while True:
             number, event = await self._events.get()
-            if number > after:
+            if number > after or isinstance(event, Present):
                 yield (after := number), event
 
     async def call(self, request_id: str, request: Request, stale_at: float = 0) -> Reply:

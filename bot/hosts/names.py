@@ -1,6 +1,6 @@
 """Puts a host's name on all that comes from it, and so keeps it from speaking for any other.
 
-A name becomes `HOST:NAME`. An id becomes `HOST~ID`, because the keys of messages are split at colons.
+Whatever has an id gets its `host`. A name that the owner reads becomes `HOST:NAME`.
 """
 
 import re
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from bridge.api.agents import Keyboard
 from bridge.api.captures import Changes
 from bridge.api.errors import Problem
-from bridge.api.machine import Notice, Overview, Progress, Propose, Refusal, Request
+from bridge.api.machine import Notice, Overview, Present, Progress, Refusal
 from bridge.api.projects import Happening
 from bridge.api.roadmap import Project, Worker
 from bridge.api.screen import Screen
@@ -22,7 +22,7 @@ ITEMS = 50_000
 LISTED = 500  # of a host's agents, gates or projects
 NAME_CHARACTERS = 500
 SKEW_SECONDS = 5  # a smaller difference between two clocks may be the link's own delay
-NAMING_VERBS = ("run", "new", "newproject")  # their first word may name a host
+UNREADABLE = Notice(who="gonogo", text="An event was malformed or too large, and is left out.")
 
 Fields = dict[type[Value], tuple[str, ...]]
 _IDS: Fields = {
@@ -63,13 +63,9 @@ class Unacceptable(Problem):
         super().__init__("What it sent was malformed or too large.")
 
 
-def host_of(agent_or_gate_id: str) -> str:
-    return agent_or_gate_id.rpartition("~")[0]
-
-
 def qualified(host: str, value: V, ahead: float = 0) -> V:
     """Also checks its size, and moves its times to our clock. Raises `Unacceptable`."""
-    kind, ahead = type(value), round(ahead) * (abs(ahead) > SKEW_SECONDS)
+    kind, ahead = type(value), round(ahead) if abs(ahead) > SKEW_SECONDS else 0
 
     def convert(name: str, field: Any) -> Any:
         if isinstance(field, Screen):  # the renderer has limits of its own
@@ -77,7 +73,7 @@ def qualified(host: str, value: V, ahead: float = 0) -> V:
         if isinstance(field, Value):
             return qualified(host, field, ahead)
         if isinstance(field, tuple):
-            _need(len(field) <= (LISTED if kind is Overview else ITEMS))
+            _need(len(field) <= (LISTED if kind in (Overview, Present) else ITEMS))
             return tuple(convert(name, it) for it in field)
         if isinstance(field, float):
             _need(0 <= field < 1e11)
@@ -85,9 +81,11 @@ def qualified(host: str, value: V, ahead: float = 0) -> V:
         if not isinstance(field, str) or (not field and name in _MAY_BE_EMPTY):
             return field
         _need(len(field) <= CHARACTERS)
+        if name == "host":
+            return host
         if name in _IDS.get(kind, ()):
             _need(re.fullmatch(r"[\w-]{1,64}", field))
-            return f"{host}~{field}"
+            return field
         if name in _NAMES.get(kind, ()):
             return f"{host}:{clip(field, NAME_CHARACTERS)}"
         return one_line(clip(field, NAME_CHARACTERS)) if name in _LINES.get(kind, ()) else field
@@ -100,23 +98,5 @@ def _need(condition: object) -> None:
         raise Unacceptable
 
 
-def refusal(host: str, refused: Refusal, request: Request) -> Refusal:
-    """Its offers become buttons, which must lead back to the same host."""
-    offers = refused.offers[:100]
-    if isinstance(request, Propose) and not request.project:
-        prefix = f"{host}:" if request.verb in NAMING_VERBS else f"{host}~"
-        offers = tuple((label, (prefix + "".join(words[:1]), *words[1:])) for label, words in offers)
-    return Refusal(why=f"{host}: {clip(refused.why, 2000)}", offers=offers)
-
-
-def addressed(request: Request) -> tuple[str, Request]:
-    """The host that a request seems to name, and the request as that host would know it."""
-    for name, sign in (("project", ":"), ("agent", "~"), ("gate", "~")):
-        if named := getattr(request, name, ""):
-            host, found, rest = named.partition(sign)
-            return host if found else "", request.but(**{name: rest})
-    if isinstance(request, Propose) and request.words:
-        host, found, rest = request.words[0].partition(":" if request.verb in NAMING_VERBS else "~")
-        words = (*filter(None, [rest]), *request.words[1:])
-        return host.lower() if found else "", request.but(words=words)
-    return "", request
+def refusal(host: str, refused: Refusal) -> Refusal:
+    return Refusal(why=f"{host}: {clip(refused.why, 2000)}", offers=refused.offers[:100])

@@ -2,31 +2,38 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from bot.chat.input.leases import FRESH_SECONDS
 from bot.hosts.link import Link, OutOfReach
 from bot.hosts.store import HostStore
 from bridge.api.errors import Problem
-from bridge.api.machine import Decide, Look, Overview, Propose, Refusal, Reply
+from bridge.api.machine import Decide, Propose, Refusal, Reply
+from bridge.api.proposals import NewAgent, ResumeAgent
 from bridge.api.values import Gate
 from bridge.gates import rules
 from bridge.runtime.tasks import wait
 
-STARTING_VERBS = ("new", "agent-resume")
 START_SECONDS = 15 * 60  # for the proposal to wait, and then for the agent to start
 
 
 class Taps:
     def __init__(
-        self, host: str, link: Link, store: HostStore, may_act: Callable[[], bool], say: Callable[[str], None]
+        self,
+        host: str,
+        link: Link,
+        store: HostStore,
+        may_act: Callable[[], bool],
+        say: Callable[[str], None],
+        is_open: Callable[[str], Awaitable[bool]],
     ) -> None:
         self._host = host
         self._link = link
         self._store = store
         self._may_act = may_act
         self._say = say
+        self._is_open = is_open
         self._kept = asyncio.Event()
         self._under_way: set[str] = set()
 
@@ -72,16 +79,16 @@ class Taps:
             why = "It is over 2 minutes old. If its card stays open, tap again."
         elif self._link.trouble:
             return
-        elif isinstance(reply := await self._link.call(request_id, request, at + FRESH_SECONDS), Refusal):
+        else:
+            reply = await self._link.call(request_id, request, at + FRESH_SECONDS)
             # If the gate has closed, perhaps by an earlier copy of this very tap, its card tells the rest.
-            now = await self._link.call(request_id, Look())
-            if isinstance(now, Overview) and any(gate.id == request.gate for gate in now.gates):
+            if isinstance(reply, Refusal) and await self._is_open(request.gate):
                 why = reply.why[:300]
         if self._finish(request_id) and why:
             self._say(f"The tap that waited for {self._host} is dropped. {why}")
 
     def proposing(self, request_id: str, request: Propose) -> None:
-        if request.verb in STARTING_VERBS:
+        if isinstance(request.what, NewAgent | ResumeAgent):
             row = self._host, rules.fingerprint(request_id), time.time()
             self._store.run("REPLACE INTO starts VALUES (?, ?, ?)", *row)
 

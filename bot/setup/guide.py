@@ -25,6 +25,7 @@ from bot.setup.dialogue import Dialogue
 from bot.setup.service import START_SECONDS
 from bot.store import BotStore
 from bot.telegram import api
+from bot.telegram.outbox import Outbox
 from bridge.agents.drivers.hooks import hook_command, install
 from bridge.api.errors import Problem
 from bridge.projects.registry import Registry
@@ -155,7 +156,7 @@ class Guide:
                     log.seek(0)
                     raise Problem(log.read().strip().removeprefix("gonogo: ") or "The bridge did not start.")
                 yield
-                wait_until(lambda: not self._store.one("SELECT 1 FROM outbox"), 5)
+                wait_until(lambda: not Outbox(self._store).chats(), 5)
             finally:
                 bridge.terminate()
                 bridge.wait()

@@ -1,21 +1,22 @@
 """The durable queue of everything that leaves for a chat. `sender` empties it."""
 
 import asyncio
-import hashlib
-import json
+import sqlite3
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from bot.store import BotStore
+from bot.telegram.budget import Kind
 from bot.telegram.places import Place
 from bridge.api.values import Value
 from bridge.gates import rules
 from bridge.secrets.excerpts import clip
 from renderers.text import inert
-from renderers.text.message import Action, Button, Entity, Message, Part, Span, in_order, plain, split
+from renderers.text.actions import ACTION, Action
+from renderers.text.message import Button, Entity, Message, Part, Span, in_order, plain, split
 
 LONGEST_PARTS = 30
 FIRST_PARTS = 3  # the rest of a long turn lets other messages go ahead
@@ -53,6 +54,31 @@ class Post(Value):
     @property
     def digest(self) -> str:
         return rules.fingerprint(self.text, self.entities, self.keyboard, self.file_digest)
+
+
+class Queued(NamedTuple):
+    id: int
+    chat: int
+    topic: str
+    key: str
+    part: int
+    rank: Rank
+    not_before: float
+    message: int | None  # set when this is an edit
+    digest: str | None
+    has_buttons: bool
+
+    @property
+    def place(self) -> Place:
+        return Place(self.chat, self.topic)
+
+    @property
+    def kind(self) -> Kind:
+        if self.message is None:
+            return "message"
+        if self.rank in (Rank.PROGRESS, Rank.LIVE):
+            return "spare"
+        return "edit" if self.has_buttons else "outcome"
 
 
 def _as_text(spans: Iterable[Span]) -> Iterator[Span]:
@@ -129,11 +155,17 @@ class Outbox:
                 keyboard=self._keyboard(caption),
                 ring=caption.ring,
                 file_name=in_order(name),
-                file_digest=hashlib.sha256(file).hexdigest(),
+                file_digest=self._spooled(file),
             )
             place = self.place_of(key) or place
             self.cancel(key)
-            self._add(place, key, 0, rank, post, file)
+            self._add(place, key, 0, rank, post)
+
+    def _spooled(self, file: bytes) -> str:
+        try:
+            return self._store.spool.put(file)
+        except OSError as error:  # a full disk is waited out, whichever write finds it
+            raise sqlite3.OperationalError(error.strerror) from error
 
     def react(self, place: Place, message: int, emoji: str) -> None:
         post = Post(kind="reaction", text=emoji, reply_to=message)
@@ -151,6 +183,40 @@ class Outbox:
             self._store.run("UPDATE sent SET key = ? WHERE key = ?", old, key)
             if place := self.place_of(old):
                 self.show(place, plain(words), old, Rank.NEWS)
+
+    def waiting(self, lane: tuple[Rank, Rank]) -> list[Queued]:
+        """In the order in which they should leave."""
+        query = """
+            SELECT id, outbox.chat, outbox.topic, key, part, rank, not_before, message, digest,
+                json_array_length(post, '$.keyboard')
+            FROM outbox LEFT JOIN sent USING (key, part)
+            WHERE rank BETWEEN ? AND ? ORDER BY rank, id"""
+        return list(map(Queued._make, self._store.run(query, *map(int, lane))))
+
+    def chats(self) -> list[int]:
+        """Those for which something waits."""
+        return [chat for (chat,) in self._store.run("SELECT DISTINCT chat FROM outbox")]
+
+    def post(self, queued: Queued) -> Post | None:
+        text = self._store.one("SELECT post FROM outbox WHERE id = ?", queued.id)
+        return Post.model_validate_json(text) if text else None
+
+    def record(self, queued: Queued, post: Post, message: int | None) -> None:
+        with self._store.transaction():
+            self._store.chats.set_cannot_send(queued.chat, "")
+            self._store.run("DELETE FROM outbox WHERE id = ?", queued.id)
+            if message is not None:
+                sent = (*queued.place, queued.key, queued.part, message, post.digest, time.time())
+                self._store.run("REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?, ?)", *sent)
+        if post.file_digest:
+            self._store.drop_unused_files()
+
+    def send_anew(self, queued: Queued) -> None:
+        """In place of an edit."""
+        self._store.run("DELETE FROM sent WHERE key = ? AND part = ?", queued.key, queued.part)
+
+    def to_main_chat(self, place: Place) -> None:
+        self._store.run("UPDATE outbox SET topic = '' WHERE chat = ? AND topic = ?", *place)
 
     def is_sent(self, key: str) -> bool:
         return bool(self._store.one("SELECT 1 FROM sent WHERE key = ?", key))
@@ -172,11 +238,9 @@ class Outbox:
         query = " UNION ALL ".join(f"SELECT chat, topic FROM {it} WHERE key = ?" for it in ("sent", "outbox"))
         return next(map(Place._make, self._store.run(query, key, key).fetchall()), None)
 
-    def _add(
-        self, place: Place, key: str, part: int, rank: Rank, post: Post, file: bytes = b"", delay: float = 0
-    ) -> None:
-        row = (*place, key, part, int(rank), delay and time.time() + delay, post.model_dump_json(), file)
-        self._store.run("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+    def _add(self, place: Place, key: str, part: int, rank: Rank, post: Post, delay: float = 0) -> None:
+        row = (*place, key, part, int(rank), delay and time.time() + delay, post.model_dump_json())
+        self._store.run("INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *row)
         self.nudge()
 
     def nudge(self) -> None:
@@ -190,15 +254,13 @@ class Outbox:
 
     def _token(self, button: Button) -> str:
         """Telegram gets a token. What the button does stays here, whatever its length."""
-        token = rules.fingerprint(button.action)[:TOKEN_CHARACTERS]
-        self._store.run(
-            "REPLACE INTO buttons VALUES (?, ?, ?)", token, json.dumps(button.action), time.time()
-        )
+        token = rules.fingerprint(action := button.action.model_dump_json())[:TOKEN_CHARACTERS]
+        self._store.run("REPLACE INTO buttons VALUES (?, ?, ?)", token, action, time.time())
         return token
 
     def action_of(self, token: str) -> Action | None:
         action = self._store.one("SELECT action FROM buttons WHERE token = ?", token)
-        return tuple(json.loads(action)) if action else None
+        return ACTION.validate_json(action) if action else None
 
     def key_of(self, chat: int, message: int) -> str | None:
         key: str | None = self._store.one(

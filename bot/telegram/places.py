@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bot.store import BotStore
+from bridge.runtime.database import Database
 
 ALL = "all:"  # starts the name of a thread that counts as the main chat
 TITLE_CHARACTERS = 60
@@ -22,19 +22,19 @@ class Place(NamedTuple):
         return f"{self.chat}:{self.topic}"
 
 
-def name_topic(store: BotStore, place: Place, title: str) -> None:
+def name_topic(store: Database, place: Place, title: str) -> None:
     """The sender makes the thread when the first message needs it."""
     store.run("INSERT OR IGNORE INTO topics VALUES (?, ?, NULL, ?)", *place, title)
 
 
-def join_to_main_chat(store: BotStore, chat: int, thread: int) -> bool:
+def join_to_main_chat(store: Database, chat: int, thread: int) -> bool:
     """For a thread that the owner did not ask for. Returns whether it is the chat's first."""
     is_first = not store.one("SELECT 1 FROM topics WHERE chat = ? AND topic LIKE ?", chat, f"{ALL}%")
     store.run("REPLACE INTO topics VALUES (?, ?, ?, '')", chat, f"{ALL}{thread}", thread)
     return is_first
 
 
-def of_thread(store: BotStore, chat: int, thread: int | None, title: str = "") -> Place:
+def of_thread(store: Database, chat: int, thread: int | None, title: str = "") -> Place:
     if thread is None:
         return Place(chat)
     if topic := store.one("SELECT topic FROM topics WHERE chat = ? AND thread = ?", chat, thread):
@@ -44,17 +44,17 @@ def of_thread(store: BotStore, chat: int, thread: int | None, title: str = "") -
     return place
 
 
-def thread_of(store: BotStore, place: Place) -> tuple[int | None, str] | None:
+def thread_of(store: Database, place: Place) -> tuple[int | None, str] | None:
     """Its thread and title. None for the main chat."""
     row = store.run("SELECT thread, title FROM topics WHERE chat = ? AND topic = ?", *place).fetchone()
     return tuple(row) if row else None
 
 
-def set_thread(store: BotStore, place: Place, thread: int | None) -> None:
+def set_thread(store: Database, place: Place, thread: int | None) -> None:
     store.run("UPDATE topics SET thread = ? WHERE chat = ? AND topic = ?", thread, *place)
 
 
-def of_origin(store: BotStore, origin: str, private: int) -> Place | None:
+def of_origin(store: Database, origin: str, private: int) -> Place | None:
     """None unless it names a place that the owner uses."""
     chat, _, topic = origin.partition(":")
     if chat != str(private) and not store.one("SELECT 1 FROM groups WHERE CAST(chat AS TEXT) = ?", chat):
@@ -63,20 +63,20 @@ def of_origin(store: BotStore, origin: str, private: int) -> Place | None:
     return place if thread_of(store, place) else Place(place.chat)
 
 
-def is_joined(store: BotStore, chat: int) -> bool:
+def is_joined(store: Database, chat: int) -> bool:
     """Whether the owner has agreed that this group's members read along."""
     return bool(store.one("SELECT 1 FROM groups WHERE chat = ?", chat))
 
 
-def renumber(store: BotStore, old: int, new: int) -> None:
+def renumber(store: Database, old: int, new: int) -> None:
     """A group that becomes a supergroup gets a new id, and its messages new ones too."""
     with store.transaction():
         store.run("DELETE FROM sent WHERE chat = ?", old)
-        for table in ("groups", "outbox", "topics", "leases", "followed", "held"):
+        for table in ("groups", "outbox", "topics", "leases", "followed", "held", "favourites"):
             store.run(f"UPDATE OR REPLACE {table} SET chat = ? WHERE chat = ?", new, old)
 
 
-def leave(store: BotStore, group: int, private: int) -> None:
+def leave(store: Database, group: int, private: int) -> None:
     """What was on its way to the group goes to the owner's own chat."""
     with store.transaction():
         for table in ("outbox", "held"):

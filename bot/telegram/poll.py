@@ -44,9 +44,7 @@ class Poller:
         return " ".join(filter(None, found))
 
     async def run(self) -> None:
-        for (text,) in self._store.run(
-            "SELECT incoming FROM inbox WHERE incoming NOTNULL ORDER BY rowid"
-        ).fetchall():
+        for text in self._store.inbox.unhandled():
             self._begin(INCOMING.validate_json(text))
         offset, failures, seconds = None, 0, 0  # after a start or a failure, hear back at once
         while True:
@@ -76,13 +74,8 @@ class Poller:
             self._store.set("heard_at", now)
             if heard_at and now - heard_at > TAPS_KEPT_SECONDS:
                 self._on_gap(heard_at)
-            insert = "INSERT OR IGNORE INTO inbox VALUES (?, ?, ?)"
             read = filter(None, map(self._read, updates))
-            new = [
-                item
-                for item in read
-                if self._store.run(insert, item.id, now, item.model_dump_json()).rowcount
-            ]
+            new = [item for item in read if self._store.inbox.add(item.id, now, item.model_dump_json())]
         for item in new:
             self._begin(item)
 
@@ -120,8 +113,8 @@ class Poller:
                 await asyncio.sleep(AGAIN_SECONDS)
         owner = pairing.owner(self._store)
         is_owners = owner and owner.id == item.sender.id  # of anyone else, nothing is kept
-        change = "UPDATE inbox SET incoming = NULL" if is_owners else "DELETE FROM inbox"
-        await insist(lambda: self._store.run(f"{change} WHERE id = ?", item.id))
+        finish = self._store.inbox.strike_off if is_owners else self._store.inbox.remove
+        await insist(lambda: finish(item.id))
         self._working.discard(item.id)
 
     def _explain(self, error: Exception) -> str:

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
-from typing import NamedTuple
 
 from telegram import Bot
 from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, TelegramError
@@ -14,8 +13,8 @@ from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, Tele
 from bot import pairing
 from bot.store import BotStore
 from bot.telegram import api, places, posting
-from bot.telegram.budget import Budget, Kind
-from bot.telegram.outbox import Outbox, Post, Rank
+from bot.telegram.budget import Budget
+from bot.telegram.outbox import Outbox, Post, Queued, Rank
 from bot.telegram.places import Place
 from bridge import secrets
 from bridge.runtime.tasks import insist, log, persist, wait
@@ -30,43 +29,21 @@ LONGEST_DELAY = 300  # nothing is put off for longer, unless the clock has gone 
 
 def trouble(store: BotStore) -> str:
     """Why messages are waiting, if they are."""
-    for (chat,) in store.run("SELECT DISTINCT chat FROM outbox").fetchall():
+    for chat in Outbox(store).chats():
+        standing = store.chats.get(chat)
         if _flood_delay(store, chat) > 10:
-            until = moment(store.get(f"retry-after:{chat}")[1])
+            until = moment(standing.paused_until)
             return f"Telegram takes no more messages until {until}. They are kept until then."
-        if why := store.get(f"cannot-send:{chat}"):
-            return f"Cannot send to the chat ({why}). Messages are kept until it works."
+        if standing.cannot_send:
+            return f"Cannot send to the chat ({standing.cannot_send}). Messages are kept until it works."
     return ""
 
 
 def _flood_delay(store: BotStore, chat: int) -> float:
-    (since, until), now = store.get(f"retry-after:{chat}", (0, 0)), time.time()
-    return float(until - now) if now >= since else 0  # after the clock went back, Telegram is asked again
-
-
-class Queued(NamedTuple):
-    id: int
-    chat: int
-    topic: str
-    key: str
-    part: int
-    rank: Rank
-    not_before: float
-    message: int | None  # set when this is an edit
-    digest: str | None
-    has_buttons: bool
-
-    @property
-    def place(self) -> Place:
-        return Place(self.chat, self.topic)
-
-    @property
-    def kind(self) -> Kind:
-        if self.message is None:
-            return "message"
-        if self.rank in (Rank.PROGRESS, Rank.LIVE):
-            return "spare"
-        return "edit" if self.has_buttons else "outcome"
+    standing, now = store.chats.get(chat), time.time()
+    if now < standing.paused_at:  # the clock went back, so Telegram is asked again
+        return 0
+    return standing.paused_until - now
 
 
 class Sender:
@@ -105,15 +82,10 @@ class Sender:
                 await self._bot.answer_callback_query(query, clip(text, 190), show_alert=bool(text))
 
     async def _lane(self, ranks: tuple[Rank, Rank]) -> None:
-        query = """
-            SELECT id, outbox.chat, outbox.topic, key, part, rank, not_before, message, digest,
-                json_array_length(post, '$.keyboard')
-            FROM outbox LEFT JOIN sent USING (key, part)
-            WHERE rank BETWEEN ? AND ? ORDER BY rank, id"""
         while True:
             changed, pause = self._outbox.changed, 2.0  # the command line also adds to the outbox
             flood_delay = cache(partial(_flood_delay, self._store))
-            for queued in map(Queued._make, self._store.run(query, *map(int, ranks)).fetchall()):
+            for queued in self._outbox.waiting(ranks):
                 pause = min(pause, max(self._delay(queued), flood_delay(queued.chat)))
                 if pause <= 0:
                     async with self._lanes[ranks]:
@@ -132,16 +104,18 @@ class Sender:
         return max(self._retry_at.get(queued.chat, 0) - now, *delays)
 
     async def _attempt(self, queued: Queued) -> None:
-        row = self._store.run("SELECT post, file FROM outbox WHERE id = ?", queued.id).fetchone()
-        if row is None:
+        post, message = self._outbox.post(queued), queued.message
+        if post is None:
             return
-        post, message = Post.model_validate_json(row[0]), queued.message
         try:
             if post.digest != queued.digest and not (post.if_shown and message is None):
-                message = await self._send(queued, post, row[1])
+                message = await self._send(queued, post)
+        except FileNotFoundError:
+            self._refused(queued._replace(message=None), post, "its file is no longer on disk")
+            return
         except RetryAfter as error:
             pause = time.time(), time.time() + api.retry_seconds(error)
-            await insist(partial(self._store.set, f"retry-after:{queued.chat}", pause))
+            await insist(partial(self._store.chats.pause, queued.chat, *pause))
             return
         except ChatMigrated as error:
             places.renumber(self._store, queued.chat, error.new_chat_id)
@@ -157,26 +131,18 @@ class Sender:
             failures = self._failures[queued.chat] = self._failures.get(queued.chat, 0) + 1
             longest = 300 if isinstance(error, Forbidden) else 15
             self._retry_at[queued.chat] = time.monotonic() + min(0.25 * 2 ** min(failures, 12), longest)
-            self._store.set(f"cannot-send:{queued.chat}", clip(secrets.mask(error.message), 100))
+            self._store.chats.set_cannot_send(queued.chat, clip(secrets.mask(error.message), 100))
             if failures == 1:
                 log.warning(
                     "Could not send to the chat (%s). Messages are kept until it works.", error.message
                 )
             return
         self._failures.pop(queued.chat, None)
-        await insist(partial(self._record, queued, post, message))
-
-    def _record(self, queued: Queued, post: Post, message: int | None) -> None:
-        with self._store.transaction():
-            self._store.run("DELETE FROM facts WHERE name = ?", f"cannot-send:{queued.chat}")
-            self._store.run("DELETE FROM outbox WHERE id = ?", queued.id)
-            if message is not None:
-                sent = (*queued.place, queued.key, queued.part, message, post.digest, time.time())
-                self._store.run("REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?, ?)", *sent)
+        await insist(partial(self._outbox.record, queued, post, message))
 
     def _refused(self, queued: Queued, post: Post, why: str) -> None:
         if queued.message is not None:  # it was deleted or is too old to edit, so send it anew
-            self._store.run("DELETE FROM sent WHERE key = ? AND part = ?", queued.key, queued.part)
+            self._outbox.send_anew(queued)
             return
         if post.kind != "reaction" and re.search(
             "thread not found|topic_(closed|deleted)", why, re.IGNORECASE
@@ -205,13 +171,10 @@ class Sender:
     def _topic_lost(self, queued: Queued) -> None:
         """Make it again, once. Telegram has at times refused every topic of a private chat."""
         if self._remade_for == queued.id:
-            self._to_main_chat(queued.place)
+            self._outbox.to_main_chat(queued.place)
         else:
             self._remade_for = queued.id
             places.set_thread(self._store, queued.place, None)
-
-    def _to_main_chat(self, place: Place) -> None:
-        self._store.run("UPDATE outbox SET topic = '' WHERE chat = ? AND topic = ?", *place)
 
     async def _thread(self, place: Place) -> int | None:
         async with self._making_topic:  # both lanes may need it at once
@@ -224,13 +187,14 @@ class Sender:
                     )
                 except BadRequest as error:
                     log.warning("Could not make a topic (%s), so the main chat is used.", error.message)
-                    self._to_main_chat(place)
+                    self._outbox.to_main_chat(place)
                     return None
                 thread = made.message_thread_id
                 places.set_thread(self._store, place, thread)
             return thread
 
-    async def _send(self, queued: Queued, post: Post, file: bytes) -> int | None:
+    async def _send(self, queued: Queued, post: Post) -> int | None:
+        file = self._store.spool.read(post.file_digest) if post.file_digest else b""
         if post.kind == "reaction":
             await self._bot.set_message_reaction(queued.chat, post.reply_to or 0, post.text)
             return None

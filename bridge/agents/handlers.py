@@ -20,12 +20,11 @@ from bridge.agents.watcher import Watcher
 from bridge.api.agents import Interrupt, Press, Save, Type, Typed
 from bridge.api.captures import Capture
 from bridge.api.errors import Problem
-from bridge.api.machine import Handlers, Propose
+from bridge.api.machine import Handlers
+from bridge.api.proposals import ChangeMode, EndAgent, NewAgent, ResumeAgent
 from bridge.gates.keeper import Keeper, Proposal
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
-
-VERBS = ("new", "agent-resume", "agent-mode", "agent-end")
 
 
 class Agents:
@@ -64,12 +63,14 @@ class Agents:
         for running in self.registry.running.values():
             self._sessions.observe(running, Unpaired())
 
-    async def propose(self, request: Propose, projects: Mapping[str, str]) -> Proposal:
-        if request.verb == "new":
-            return self._launcher.propose_new(request.words, projects)
-        if request.verb == "agent-resume":
-            return self._launcher.propose_resume(request.words[0])
-        return await self._switches.propose(request.verb, request.words[0])
+    async def propose(
+        self, what: NewAgent | ResumeAgent | ChangeMode | EndAgent, projects: Mapping[str, str]
+    ) -> Proposal:
+        if isinstance(what, NewAgent):
+            return self._launcher.propose_new(what.words, projects)
+        if isinstance(what, ResumeAgent):
+            return self._launcher.propose_resume(what.agent)
+        return await self._switches.propose(what.kind, what.agent)
 
     async def _type(self, request_id: str, request: Type) -> Typed:
         if earlier := self._records.marker(request_id):

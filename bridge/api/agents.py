@@ -1,4 +1,4 @@
-"""Requests that steer an agent. What needs a tap first is a `Propose`, with the verb "new" or "agent-…"."""
+"""Requests that steer an agent. What needs a tap first is a `Propose`."""
 
 from typing import Literal
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Protocol, TypeVar
 from pydantic import Field, TypeAdapter
 
 from bridge.api.errors import Offers, Refused
+from bridge.api.proposals import Proposed
 from bridge.api.roadmap import Project
 from bridge.api.values import IDENTIFIER, Agent, Decision, Gate, Id, Value
 
@@ -71,8 +72,16 @@ class Notice(Value):
     file: bytes = b""
 
 
+class Present(Value):
+    """All that is, as of this number in the journal. Each reading gets one, after its backlog."""
+
+    kind: Literal["present"] = "present"
+    agents: tuple[Agent, ...] = ()
+    gates: tuple[Gate, ...] = ()
+
+
 Event = Annotated[
-    GateChanged | AgentChanged | Progress | TurnEnded | WorthALook | AgentEnded | Notice,
+    GateChanged | AgentChanged | Progress | TurnEnded | WorthALook | AgentEnded | Notice | Present,
     Field(discriminator="kind"),
 ]
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
@@ -105,9 +114,7 @@ class Decide(Request):
 class Propose(Request):
     """Answered by `Done`. The gate follows as an event."""
 
-    verb: str
-    words: tuple[str, ...]
-    project: str = ""
+    what: Proposed
     origin: str = ""  # comes back in the gate
 
 
@@ -125,9 +132,10 @@ class Done(Reply):
 
 
 class Overview(Reply):
-    agents: tuple[Agent, ...]
-    gates: tuple[Gate, ...]
-    projects: tuple[Project, ...]
+    """What no event tells. Its agents and gates are in the journal, up to `latest`."""
+
+    latest: int = 0
+    projects: tuple[Project, ...] = ()
     trouble: tuple[str, ...] = ()
 
 

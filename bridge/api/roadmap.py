@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bridge.api.values import Id, Ids, Value
+from bridge.api.values import Id, Ids, OnHost, Value
 
 Stage = Literal["todo", "doing", "blocked", "held", "done"]
 SHOW = "show"  # the verb of an offer that only reads; its one word names an item
@@ -68,7 +68,7 @@ class Worker(Value):
     story: Id = ""
 
 
-class Project(Value):
+class Project(OnHost):
     name: Id
     folder: Id
     system: str

@@ -1,9 +1,11 @@
 """The frozen values that a machine and the chat share."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
+from pydantic_core import core_schema
 
 IDENTIFIER = "identifier"  # marks a field that names something, which masking must leave as it is
 Id = Annotated[str, IDENTIFIER]
@@ -17,6 +19,47 @@ class Value(BaseModel):
 
     def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
+
+
+@dataclass(frozen=True)
+class Ref:
+    """An agent, a gate or a project, as the chat knows it. `host` is empty for the bot's own machine."""
+
+    host: str
+    id: str
+
+    def __str__(self) -> str:
+        """As it is stored."""
+        return f"{self.host}~{self.id}" if self.host or "~" in self.id else self.id
+
+    @classmethod
+    def parse(cls, stored: str) -> Self:
+        host, found, rest = stored.partition("~")
+        return cls(host, rest) if found else cls("", stored)
+
+    @property
+    def label(self) -> str:
+        """A project's, as the owner reads and types it."""
+        return f"{self.host}:{self.id}" if self.host else self.id
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: object, handler: object) -> core_schema.CoreSchema:
+        parsed = core_schema.no_info_after_validator_function(cls.parse, core_schema.str_schema())
+        either = core_schema.union_schema([core_schema.is_instance_schema(cls), parsed])
+        return core_schema.json_or_python_schema(
+            parsed, either, serialization=core_schema.to_string_ser_schema()
+        )
+
+
+class OnHost(Value):
+    """A machine leaves `host` empty. The bot's end of its link fills it in."""
+
+    id: Id
+    host: Id = ""
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.host, self.id)
 
 
 class State(StrEnum):
@@ -102,8 +145,7 @@ class Outcome(Value):
     started: Id = ""  # the id of an agent that this started
 
 
-class Gate(Value):
-    id: Id
+class Gate(OnHost):
     ask: Ask
     opened_at: float
     changed_at: float
@@ -115,12 +157,17 @@ class Gate(Value):
     def state(self) -> State:
         return self.outcome.state
 
+    @property
+    def agent(self) -> Ref | None:
+        return Ref(self.host, self.ask.agent) if self.ask.agent else None
+
     def choice(self, choice_id: str) -> Choice | None:
         return next((choice for choice in self.ask.choices if choice.id == choice_id), None)
 
 
-class Agent(Value):
-    id: Id  # names one process: the tmux server, the pane, the pid and its start time
+class Agent(OnHost):
+    """Its id names one process: the tmux server, the pane, the pid and its start time."""
+
     name: Id
     title: str
     pane: Id

@@ -65,11 +65,12 @@ class Scripts:
         _learn_secrets(told, caller)
         if told.file_name:
             await in_thread(file_check.check, told.file_name, told.file)
+        file = await self._store.spool(told.file)
         _need_a_listener(told)
-        who = Path(told.folder).name or "/"
-        self._store.publish(
-            Notice(who=who, text=told.text, ring=True, file_name=told.file_name, file=told.file)
+        notice = Notice(
+            who=Path(told.folder).name or "/", text=told.text, ring=True, file_name=told.file_name
         )
+        self._store.publish(notice, file, len(told.file))
         caller.reply({})
 
     async def ask(self, caller: Caller) -> None:

@@ -126,14 +126,16 @@ class ProjectGates:
                 spawn(self._attach(system, plan.attachment))
 
     async def _attach(self, system: System, path: str) -> None:
-        if path:
-            told = Notice(who=system.project, project=system.project, text="")
-            try:
-                content = await fetch.read(system.root, path, self._home)
-                more: dict[str, object] = {"file_name": path.rpartition("/")[2], "file": content}
-            except Problem as problem:
-                more = {"text": f"The card's file was not attached. {problem}"}
-            self._store.publish(told.but(**more))
+        if not path:
+            return
+        told = Notice(who=system.project, project=system.project, text="")
+        try:
+            content = await fetch.read(system.root, path, self._home)
+            file = await self._store.spool(content)
+        except Problem as problem:
+            self._store.publish(told.but(text=f"The card's file was not attached. {problem}"))
+        else:
+            self._store.publish(told.but(file_name=path.rpartition("/")[2]), file, len(content))
 
     def _ask(self, subject: Subject, plan: Plan) -> Ask:
         """The fingerprint also covers the folder and the code that would run."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from bridge.agents.handlers import Agents
 from bridge.api.captures import Changes, ReadChanges
 from bridge.api.errors import Problem
-from bridge.api.machine import Handlers, Propose
+from bridge.api.machine import Handlers
 from bridge.api.projects import (
     FindFile,
     Found,
@@ -19,6 +19,7 @@ from bridge.api.projects import (
     ReadItem,
     ReadState,
 )
+from bridge.api.proposals import InProject, NewProject
 from bridge.api.roadmap import Offer, Project, Snapshot, Worker
 from bridge.gates.allow_list import Commands
 from bridge.gates.keeper import Keeper, Proposal
@@ -69,14 +70,15 @@ class Projects:
         """From memory, so that no project can hold it up."""
         return tuple(self._describe(*found) for found in self._all().values())
 
-    async def propose(self, request: Propose) -> Proposal | None:
-        name = request.project
-        if request.verb == BRING_BACK:
-            await self._gates.bring_back(name)
-        elif request.verb != "newproject" and name not in self._registry.systems():
-            await self._find(name)[0].propose(request.verb, request.words)
-        else:
-            return await self._gates.propose(name, request.verb, request.words)
+    async def propose(self, what: InProject | NewProject) -> Proposal | None:
+        if isinstance(what, NewProject):
+            return await self._gates.propose("", what.kind, what.words)
+        if what.verb == BRING_BACK:
+            await self._gates.bring_back(what.project)
+        elif what.project in self._registry.systems():
+            return await self._gates.propose(what.project, what.verb, what.words)
+        else:  # it says why it cannot
+            await self._find(what.project)[0].propose(what.verb, what.words)
         return None
 
     def _all(self) -> dict[str, tuple[System, set[str]]]:
@@ -104,6 +106,7 @@ class Projects:
         snapshot = reading.snapshot if reading else Snapshot(headline="" if system.cheap else "not read yet")
         stages = Counter(story.stage for story in snapshot.stories)
         return Project(
+            id=name,
             name=name,
             folder=short_path(system.root),
             system=system.name,

@@ -21,7 +21,7 @@ class Database:
     """The format's version is the number of migrations applied. Never edit one that was released."""
 
     def __init__(self, path: Path, migrations: Sequence[Migration]) -> None:
-        self._path = path
+        self.path = path
         try:
             path.touch(mode=0o600)
             self._connection = sqlite3.connect(path, isolation_level=None)
@@ -41,15 +41,15 @@ class Database:
             raise Problem(f"Cannot open {path}: {error}. {self.trouble()}".strip()) from error
 
     def _set_aside(self) -> Problem:
-        kept = f"{self._path}.{time.time_ns()}.damaged"
+        kept = f"{self.path}.{time.time_ns()}.damaged"
         for ending in ("-wal", "-shm", ""):
-            if (file := Path(f"{self._path}{ending}")).exists():
+            if (file := Path(f"{self.path}{ending}")).exists():
                 file.rename(kept + ending)
-        return Problem(f"{self._path} is damaged, and is kept as {kept}. The next start makes an empty one.")
+        return Problem(f"{self.path} is damaged, and is kept as {kept}. The next start makes an empty one.")
 
     def trouble(self) -> str:
         """What is wrong with the folder that holds the stores."""
-        folder = self._path.parent
+        folder = self.path.parent
         if shutil.disk_usage(folder).free < ROOM_BYTES:
             return f"The disk that holds {folder} is full. Nothing can be decided until it has room."
         for kept in folder.glob("*.damaged"):

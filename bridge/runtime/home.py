@@ -43,14 +43,14 @@ def short_path(path: Path | str) -> str:
     return str("~" / path.relative_to(home) if path.is_relative_to(home) and home.name else path)
 
 
-def write_private(path: Path, text: str, mode: int = 0o600) -> None:
+def write_private(path: Path, content: str | bytes, mode: int = 0o600) -> None:
     """A reader never finds half of it, and a failed write leaves nothing behind."""
     import tempfile
 
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         with (new := Path(folder, path.name)).open("wb") as file:
-            file.write(text.encode())
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         new.chmod(mode)

@@ -13,4 +13,5 @@ def remove(store: MachineStore, home: Home) -> None:
         store.run("DELETE FROM gates WHERE state NOT IN ('open', 'claimed')")
         store.run("DELETE FROM journal")
         store.run("UPDATE agents SET agent = json_replace(agent, '$.turn.prompt', '', '$.agent.task', '')")
+    store.drop_unused_files()
     store.wipe_free_space()

@@ -5,18 +5,21 @@ import json
 import sqlite3
 import time
 import uuid
-from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from bridge import secrets
-from bridge.api.machine import EVENT, AgentChanged, Event, Report
+from bridge.api.errors import Problem
+from bridge.api.machine import EVENT, AgentChanged, Event, Notice, Report
 from bridge.api.values import Gate
 from bridge.runtime.database import Database, Migration
 from bridge.runtime.home import Home
+from bridge.runtime.spool import Spool
+from bridge.runtime.threads import in_thread
 from bridge.secrets import env_files
 
 KEEP_SECONDS = 30 * 86400
-KEEP_BYTES = 256 << 20  # of the journal, which holds the files that scripts send
+KEEP_BYTES = 256 << 20  # of the journal, with the files that it names
+SPOOL = "journal-files"
 
 
 def _mask_closed_gates(store: Database) -> None:
@@ -38,9 +41,24 @@ def _reshape_records(store: Database) -> None:
         store.run("UPDATE agents SET agent = ? WHERE id = ?", json.dumps(record), agent_id)
 
 
+def _spool_files(store: Database) -> None:
+    store.run("ALTER TABLE journal ADD COLUMN file TEXT NOT NULL DEFAULT ''")
+    store.run("ALTER TABLE journal ADD COLUMN size INTEGER NOT NULL DEFAULT 0")
+    store.run("UPDATE journal SET size = length(event)")
+    store.run("CREATE INDEX journal_sizes ON journal (number, size)")  # adding them up then reads no event
+    spool = Spool(store.path.with_name(SPOOL))
+    for (number,) in store.run(
+        "SELECT number FROM journal WHERE json_extract(event, '$.file') != ''"
+    ).fetchall():
+        notice = Notice.model_validate_json(store.one("SELECT event FROM journal WHERE number = ?", number))
+        row = notice.but(file=b"").model_dump_json(), spool.put(notice.file), number
+        store.run("UPDATE journal SET event = ?, file = ? WHERE number = ?", *row)
+
+
 def _to_format_2(store: Database) -> None:
     _mask_closed_gates(store)
     _reshape_records(store)
+    _spool_files(store)
 
 
 MIGRATIONS: list[Migration] = [
@@ -71,7 +89,8 @@ MIGRATIONS: list[Migration] = [
 class MachineStore(Database):
     def __init__(self, home: Home) -> None:
         super().__init__(home.private("machine.db"), MIGRATIONS)
-        self._grew = asyncio.Event()
+        self.grew = asyncio.Event()  # set, and replaced, when the journal grows
+        self._spool = Spool(home.state / SPOOL)
         self.holds_leftovers = True  # its write-ahead log may hold a closed gate's secrets
         self.report = Report.model_validate(self.get("report", {}))
 
@@ -90,36 +109,49 @@ class MachineStore(Database):
     def latest(self) -> int:
         return int(self.one("SELECT seq FROM sqlite_sequence WHERE name = 'journal'"))
 
-    def publish(self, event: Event) -> None:
+    def publish(self, event: Event, file: str = "", size: int = 0) -> None:
         if not isinstance(event, AgentChanged):
             env_files.refresh()
         text = secrets.masked(event).model_dump_json()
-        self.run("INSERT INTO journal (at, event) VALUES (?, ?)", time.time(), text)
+        row = time.time(), text, file, size + len(text)
+        self.run("INSERT INTO journal (at, event, file, size) VALUES (?, ?, ?, ?)", *row)
         self.wake_readers()
+
+    async def spool(self, content: bytes) -> str:
+        """Returns the name to publish it under."""
+        try:
+            return await in_thread(self._spool.put, content) if content else ""
+        except OSError as error:
+            raise Problem(f"The bridge could not store the file: {error.strerror}.") from error
 
     def wake_readers(self) -> None:
         """Also called when the command line has added to the journal."""
-        self._grew.set()
-        self._grew = asyncio.Event()
+        self.grew.set()
+        self.grew = asyncio.Event()
 
-    async def events(self, after: int) -> AsyncIterator[tuple[int, Event]]:
-        while True:
-            grew = self._grew
-            query = "SELECT number, event FROM journal WHERE number > ? ORDER BY number LIMIT 20"
-            rows = self.run(query, after).fetchall()
-            for after, text in rows:
-                yield after, EVENT.validate_json(text)
-            if not rows:
-                await grew.wait()
+    async def event_after(self, after: int) -> tuple[int, Event] | None:
+        """It waits for nothing when there is none, so the caller then knows that it has seen all."""
+        query = "SELECT number, event, file FROM journal WHERE number > ? ORDER BY number LIMIT 1"
+        for number, text, file in self.run(query, after).fetchall():
+            event = EVENT.validate_json(text)
+            try:
+                return number, event.but(file=await in_thread(self._spool.read, file)) if file else event
+            except OSError as error:
+                return number, Notice(who="gonogo", text=f"A file on its way here is lost: {error.strerror}.")
+        return None
 
     def prune(self) -> None:
         before = time.time() - KEEP_SECONDS
         with self.transaction():
             self.run("DELETE FROM journal WHERE at < ?", before)
-            # Adding up the sizes reads every event, so the store's own size is asked first.
-            newer = "sum(length(event)) OVER (ORDER BY number DESC)"
-            excess = f"SELECT max(number) FROM (SELECT number, {newer} AS size FROM journal) WHERE size > ?"
-            if self.one("PRAGMA page_count") * self.one("PRAGMA page_size") > KEEP_BYTES:
-                self.run(f"DELETE FROM journal WHERE number <= ({excess})", KEEP_BYTES)
+            newer = "SELECT number, sum(size) OVER (ORDER BY number DESC) AS total FROM journal"
+            excess = f"SELECT max(number) FROM ({newer}) WHERE total > ?"
+            self.run(f"DELETE FROM journal WHERE number <= ({excess})", KEEP_BYTES)
             self.run("DELETE FROM typed WHERE at < ?", before)
             self.run("DELETE FROM gates WHERE at < ? AND state NOT IN ('open', 'claimed')", before)
+        self.drop_unused_files(spare_seconds=600)
+
+    def drop_unused_files(self, spare_seconds: float = 0) -> None:
+        self._spool.keep_only(
+            {name for (name,) in self.run("SELECT DISTINCT file FROM journal")}, spare_seconds
+        )

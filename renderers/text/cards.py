@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from bridge.api.values import ANSWER, Answer, Ask, Choice, Gate, Id, Question, State, Value
 from bridge.gates import rules
 from bridge.secrets.excerpts import clip
+from renderers.text.actions import Choose, OnCard, OnQuestion
 from renderers.text.message import (
     Button,
     Message,
@@ -14,8 +15,8 @@ from renderers.text.message import (
     bold,
     clock,
     column,
-    command,
     lines,
+    on_agent,
     one_line,
     visible,
 )
@@ -47,7 +48,7 @@ def card(gate: Gate, draft: Draft) -> Message:
         bold(headline(ask)),
         visible(ask.text),
         block(visible(ask.code)),
-        visible(ask.options) * is_open,
+        visible(ask.options) if is_open else "",
         *_questions(ask, answers, is_open),
         Span(one_line(ask.note), ("italic",)),
         ask.warning and f"⚠ {ask.warning}",
@@ -104,33 +105,41 @@ def ending(gate: Gate) -> Message:
 
 def reminder(waiting: Sequence[Gate]) -> Message:
     rows = [f"Since {clock(gate.opened_at)}: {one_line(gate.ask.who)}" for gate in waiting[:20]]
-    buttons = column(Button(f"Show {one_line(gate.ask.who)}", ("show", gate.id)) for gate in waiting[:20])
+    buttons = column(
+        Button(f"Show {one_line(gate.ask.who)}", OnCard(gate=gate.ref, verb="show")) for gate in waiting[:20]
+    )
     return Message(lines(bold("Still waiting for you"), *rows), buttons, ring=True)
 
 
 def _buttons(gate: Gate, draft: Draft) -> list[list[Button]]:
     if asked := gate.choice(draft.confirming):
         # "Back" takes the place of the button that led here, so a double tap approves nothing.
-        confirm = ("confirm", gate.id, asked.id)
-        back = Button("Back", ("back", gate.id, str(len(draft.answers))))
+        confirm = Choose(gate=gate.ref, choice=asked.id, is_confirmed=True)
+        back = _back(gate, draft)
         if asked.grant:
             return [[Button("Yes, grant this", confirm, "go")], [back]]
         return [[back], [Button("Yes, run it", confirm, "stop")]]
 
     def choose(choice: Choice) -> Button:
         label = f"{choice.label} with this reason" if draft.reason and choice.takes_reason else choice.label
-        return Button(one_line(label), ("choose", gate.id, choice.id), choice.tone)
+        return Button(one_line(label), Choose(gate=gate.ref, choice=choice.id), choice.tone)
 
     choices = [choice for choice in gate.ask.choices if choice.id != ANSWER.id]
     first = [choose(choice) for choice in choices if not choice.grant]
     last = [choose(choice) for choice in choices if choice.grant]
-    last += [command("Screen", "screen", gate.ask.agent)] * bool(gate.ask.agent)
+    if gate.agent:
+        last.append(on_agent("Screen", "screen", gate.agent))
     if not gate.ask.questions:
         return [*_rows(first), *_rows(last)]
-    question, step = gate.ask.questions[len(draft.answers)], str(len(draft.answers))
-    extra = [Button("Back", ("back", gate.id, step))] * bool(draft.answers)
-    extra += [Button("Other…", ("other", gate.id))] * bool(question.free and question.options)
-    return [*column(_options(gate, question, draft, step)), extra + first + last]
+    question = gate.ask.questions[len(draft.answers)]
+    extra = [_back(gate, draft)] if draft.answers else []
+    if question.free and question.options:
+        extra.append(Button("Other…", OnCard(gate=gate.ref, verb="other")))
+    return [*column(_options(gate, question, draft)), extra + first + last]
+
+
+def _back(gate: Gate, draft: Draft) -> Button:
+    return Button("Back", OnQuestion(gate=gate.ref, verb="back", question=len(draft.answers)))
 
 
 def _rows(buttons: list[Button]) -> list[list[Button]]:
@@ -138,13 +147,12 @@ def _rows(buttons: list[Button]) -> list[list[Button]]:
     return [buttons] if len(buttons) <= 3 and sum(len(it.label) for it in buttons) <= 34 else column(buttons)
 
 
-def _options(gate: Gate, question: Question, draft: Draft, step: str) -> Iterator[Button]:
-    # Each names its question and the state it wants, so a repeated tap changes nothing more.
+def _options(gate: Gate, question: Question, draft: Draft) -> Iterator[Button]:
+    done = OnQuestion(gate=gate.ref, verb="done", question=len(draft.answers))
     for position, option in enumerate(question.options):
-        ticked = position in draft.picked
-        box = ("☑ " if ticked else "☐ ") if question.many else ""
-        yield Button(
-            box + one_line(option.label), ("untick" if ticked else "pick", gate.id, step, str(position))
-        )
+        is_ticked, label = position in draft.picked, one_line(option.label)
+        if question.many:
+            label = f"☑ {label}" if is_ticked else f"☐ {label}"
+        yield Button(label, done.but(verb="untick" if is_ticked else "pick", option=position))
     if question.many:
-        yield Button("Done", ("done", gate.id, step), "go")
+        yield Button("Done", done, "go")

@@ -3,11 +3,15 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-from bridge.api.machine import Notice, Overview, Progress, TurnEnded
-from bridge.api.values import Agent, Gate
+from bridge.api.machine import Notice, Progress, TurnEnded
+from bridge.api.proposals import ChangeMode, EndAgent, ResumeAgent
+from bridge.api.roadmap import Project
+from bridge.api.values import Agent, Gate, Ref
 from bridge.secrets.excerpts import clip
 from renderers.text import cards, markdown
+from renderers.text.actions import AgentVerb, OnCard, Propose, Retry
 from renderers.text.message import (
     LISTED,
     Button,
@@ -19,6 +23,7 @@ from renderers.text.message import (
     command,
     lines,
     moment,
+    on_agent,
     one_line,
     plain,
 )
@@ -27,12 +32,23 @@ NO_AGENTS = "No agent is running in tmux. Start one there and it appears in /age
 _STATES = {"idle": "idle", "working": "working", "waiting": "waits for you", "suspended": "suspended"}
 
 
-def _agent(agent: Agent, bound: str) -> list[Span]:
-    facts = [agent.title, _STATES[agent.state], agent.pane, *["bound"] * (agent.id == bound)]
+class Everything(NamedTuple):
+    """On all machines together."""
+
+    agents: Sequence[Agent]
+    gates: Sequence[Gate]
+    projects: Sequence[Project]
+    trouble: Sequence[str]
+
+
+def _agent(agent: Agent, bound: Ref | None) -> list[Span]:
+    facts = [agent.title, _STATES[agent.state], agent.pane]
+    if agent.ref == bound:
+        facts.append("bound")
     return [bold(one_line(agent.name)), Span(f" · {' · '.join(facts)}")]
 
 
-def agents(running: Sequence[Agent], bound: str) -> Message:
+def agents(running: Sequence[Agent], bound: Ref | None) -> Message:
     if not running:
         return plain(NO_AGENTS, [[command("New agent", "new")]])
     rows: list[list[Span] | str] = []
@@ -43,28 +59,26 @@ def agents(running: Sequence[Agent], bound: str) -> Message:
         ]
     buttons = [
         [
-            command(f"Bind {one_line(agent.name)}", "bind", agent.id),
-            command("Screen", "screen", agent.id),
-            Button("More…", ("panel", agent.id)),
+            on_agent(f"Bind {one_line(agent.name)}", "bind", agent.ref),
+            on_agent("Screen", "screen", agent.ref),
+            on_agent("More…", "panel", agent.ref),
         ]
         for agent in running[:33]
     ]
     return Message(lines(*rows), [*buttons, [command("New agent", "new")]])
 
 
-def agent_buttons(agent: Agent, bound: str) -> list[list[Button]]:
-    def proposing(label: str, verb: str) -> Button:
-        return Button(label, ("propose", verb, "", agent.id))
+def agent_buttons(agent: Agent, bound: Ref | None) -> list[list[Button]]:
+    def doing(*verbs: AgentVerb) -> list[Button]:
+        return [on_agent(verb.capitalize(), verb, agent.ref) for verb in verbs]
 
-    looks = [command(name.capitalize(), name, agent.id) for name in ("screen", "keys", "diff", "stop")]
-    own = [Button(name.capitalize(), ("own-command", agent.id, name)) for name in ("model", "compact")]
-    binding = (
-        command("Unbind", "unbind", agent.id) if agent.id == bound else command("Bind", "bind", agent.id)
-    )
-    return [looks, [proposing("Mode", "agent-mode"), *own], [binding, proposing("End", "agent-end")]]
+    mode = Button("Mode", Propose(host=agent.host, what=ChangeMode(agent=agent.id)))
+    end = Button("End", Propose(host=agent.host, what=EndAgent(agent=agent.id)))
+    binding = doing("unbind" if agent.ref == bound else "bind")
+    return [doing("screen", "keys", "diff", "stop"), [mode, *doing("model", "compact")], [*binding, end]]
 
 
-def agent_panel(agent: Agent, bound: str) -> Message:
+def agent_panel(agent: Agent, bound: Ref | None) -> Message:
     spans = lines(_agent(agent, bound), one_line(agent.folder), one_line(agent.task))
     return Message(spans, agent_buttons(agent, bound))
 
@@ -72,7 +86,10 @@ def agent_panel(agent: Agent, bound: str) -> Message:
 def ended(agent: Agent, was_bound: bool, ring: bool) -> Message:
     """Only an end in the middle of work is worth a ring."""
     words = one_line(agent.name) + (" has ended, and the binding with it." if was_bound else " has ended.")
-    buttons = [Button("Resume", ("propose", "agent-resume", "", agent.id)), command("Agents", "agents")]
+    buttons = [
+        Button("Resume", Propose(host=agent.host, what=ResumeAgent(agent=agent.id))),
+        command("Agents", "agents"),
+    ]
     return plain(words, [buttons], ring=ring and agent.state == "working")
 
 
@@ -85,7 +102,7 @@ def progress(told: Progress) -> Message:
         f"{name} is working since {clock(told.began_at)}{steps}", Span(one_line(told.doing), ("italic",))
     )
     return Message(
-        spans, [[command("Stop", "stop", told.agent.id), command("Screen", "screen", told.agent.id)]]
+        spans, [[on_agent("Stop", "stop", told.agent.ref), on_agent("Screen", "screen", told.agent.ref)]]
     )
 
 
@@ -109,61 +126,58 @@ def board(running: Sequence[Agent], waiting: Sequence[Gate], lost: Sequence[str]
     return Message(spans, [[command("Inbox", "inbox"), command("Agents", "agents")]], pin=True)
 
 
-def choose_agent(question: str, running: Sequence[Agent], name: str) -> Message:
+def choose_agent(question: str, running: Sequence[Agent], verb: AgentVerb) -> Message:
     if not running:
         return plain(NO_AGENTS)
-    return plain(question, column(command(one_line(f"{it.name} · {it.pane}"), name, it.id) for it in running))
+    return plain(
+        question,
+        column(on_agent(one_line(f"{agent.name} · {agent.pane}"), verb, agent.ref) for agent in running),
+    )
 
 
 def inbox(waiting: Sequence[Gate]) -> Message:
     if not waiting:
         return plain("Nothing waits for you.")
     # Askers take turns, and then machines do, so that a flood from one leaves the others their buttons.
-    in_turn = _in_turn(_in_turn(waiting, lambda who: who), lambda who: who.rpartition(":")[0])
+    in_turn = _in_turn(_in_turn(waiting, lambda gate: gate.ask.who), lambda gate: gate.host)
     rows: list[Span | str] = []
     buttons = []
     for number, gate in enumerate(in_turn[:LISTED], 1):
         title = f"{number}. {cards.headline(gate.ask)}"
         facts = (one_line(clip(cards.gist(gate.ask), 80)), f"since {clock(gate.opened_at)}")
         rows += [bold(title), " · ".join(filter(None, facts))]
-        buttons.append(Button(title, ("show", gate.id)))
+        buttons.append(Button(title, OnCard(gate=gate.ref, verb="show")))
     more = len(waiting) - LISTED
     return Message(lines(*rows, f"And {more} more, once these are answered." * (more > 0)), column(buttons))
 
 
-def _in_turn(gates: Sequence[Gate], group: Callable[[str], str]) -> list[Gate]:
+def _in_turn(gates: Sequence[Gate], group: Callable[[Gate], str]) -> list[Gate]:
     turns: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
-    return sorted(gates, key=lambda gate: next(turns[group(gate.ask.who)]))
+    return sorted(gates, key=lambda gate: next(turns[group(gate)]))
 
 
-def status(overview: Overview, bound: str, binding: str) -> Message:
-    waiting = len(overview.gates)
-    projects = [
-        [bold(one_line(project.name)), Span(f" · {project.trouble or project.system}")]
-        for project in overview.projects
+def status(everything: Everything, bound: Ref | None, binding: str) -> Message:
+    waiting = len(everything.gates)
+    rows: list[Span | list[Span] | str] = [
+        bold(f"{waiting} waiting for you" if waiting else "Nothing waits for you")
     ]
-    spans = lines(
-        bold(f"{waiting} waiting for you" if waiting else "Nothing waits for you"),
-        *(cards.headline(gate.ask) for gate in overview.gates),
-        f"\n{binding}",
-        *(_agent(agent, bound) for agent in overview.agents),
-        "" if overview.agents else "No agent is running in tmux.",
-        "\nProjects" * bool(projects),
-        *projects,
-        *(f"⚠ {trouble}" for trouble in overview.trouble),
-    )
-    buttons = [
-        command("Inbox", "inbox"),
-        command("Agents", "agents"),
-        *[command("State", "state")] * bool(projects),
-    ]
-    return Message(spans, [buttons])
+    rows += [cards.headline(gate.ask) for gate in everything.gates]
+    rows.append(f"\n{binding}")
+    rows += [_agent(agent, bound) for agent in everything.agents] or ["No agent is running in tmux."]
+    buttons = [command("Inbox", "inbox"), command("Agents", "agents")]
+    if everything.projects:
+        rows.append("\nProjects")
+        buttons.append(command("State", "state"))
+    for project in everything.projects:
+        rows.append([bold(one_line(project.name)), Span(f" · {project.trouble or project.system}")])
+    rows += [f"⚠ {trouble}" for trouble in everything.trouble]
+    return Message(lines(*rows), [buttons])
 
 
 def turn(ended: TurnEnded) -> Message:
-    head = bold(one_line(f"{ended.agent.name} · {ended.agent.title}") + " failed" * ended.failed)
+    head = bold(one_line(f"{ended.agent.name} · {ended.agent.title}") + (" failed" if ended.failed else ""))
     reply = [Span(ended.reply)] if ended.failed else markdown.render(ended.reply)
-    buttons = [[Button("Retry", ("retry", ended.agent.id, ended.turn), "go")]] * ended.failed
+    buttons = [[Button("Retry", Retry(agent=ended.agent.ref, turn=ended.turn), "go")]] if ended.failed else []
     return Message(lines(head, reply or "The turn ended with no reply."), buttons, ring=ended.ring)
 
 

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bridge.api.values import Ref
+from renderers.text.actions import Action, AgentVerb, Command, OnAgent
+
 UNITS = 4096  # of UTF-16, in one message
 ENTITIES = 100  # Telegram ignores any more
 LISTED = 90  # buttons in a column; a keyboard holds 100
@@ -17,9 +20,6 @@ class Span(NamedTuple):
     styles: tuple[str, ...] = ()  # Telegram's entity types
     language: str = ""
     is_advice: bool = False  # gonogo's own words, in which a command may be tapped
-
-
-Action = tuple[str, ...]
 
 
 class Button(NamedTuple):
@@ -84,7 +84,11 @@ def column(buttons: Iterable[Button]) -> list[list[Button]]:
 
 def command(label: str, name: str, arguments: str = "") -> Button:
     """A button that does what typing the command would."""
-    return Button(label, ("command", name, arguments))
+    return Button(label, Command(name=name, arguments=arguments))
+
+
+def on_agent(label: str, verb: AgentVerb, agent: Ref) -> Button:
+    return Button(label, OnAgent(agent=agent, verb=verb))
 
 
 def clock(moment: float) -> str:

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from bridge.api.machine import Overview
 from bridge.api.projects import Found, Happening, Item, ProjectState
+from bridge.api.proposals import InProject
 from bridge.api.roadmap import SHOW, Offer, Phase, Project, Roadmap, Stage, Story, Worker
+from bridge.api.values import Gate, Ref
 from bridge.secrets.excerpts import clip
 from renderers.text import cards
+from renderers.text.actions import Action, FetchFile, OnCard, Propose, ShowItem, ShowPhase, ShowPhases
+from renderers.text.lists import Everything
 from renderers.text.message import (
     Button,
     Message,
@@ -30,11 +33,15 @@ SHOWN = 25  # of stories, or of phases, in one message
 Row = Span | str | list[Span]
 
 
-def _offers(project: str, offers: Sequence[Offer]) -> list[list[Button]]:
-    def action(offer: Offer) -> tuple[str, ...]:
-        return ("item", project) if offer.verb == SHOW else ("propose", offer.verb, project)
+def _offers(project: Ref, offers: Sequence[Offer]) -> list[list[Button]]:
+    def action(offer: Offer) -> Action:
+        if offer.verb == SHOW:
+            return ShowItem(project=project, item=offer.words[0])
+        return Propose(
+            host=project.host, what=InProject(project=project.id, verb=offer.verb, words=offer.words)
+        )
 
-    return grid([Button(one_line(it.label), (*action(it), *it.words)) for it in offers[:20]])
+    return grid([Button(one_line(offer.label), action(offer)) for offer in offers[:20]])
 
 
 def _joined(*parts: object) -> str:
@@ -49,37 +56,53 @@ def _progress(done: int, total: int) -> str:
     return f"{done:,} of {total:,} done" if total else ""
 
 
-def board(overview: Overview) -> Message:
-    of_agent = {agent: project.name for project in overview.projects for agent in project.agents}
-    gates = [(gate.ask.project or of_agent.get(gate.ask.agent), gate) for gate in overview.gates]
-    waiting = [(name, gate) for name, gate in gates if name and not gate.ask.proposal]
+def board(everything: Everything) -> Message:
+    waiting = _waiting_by_project(everything)
     counts = Counter(name for name, _ in waiting)
 
-    def urgency(it: Project) -> tuple[bool, ...]:
-        return not counts[it.name], not it.set_aside, not it.trouble, not it.blocked, not it.agents
+    def urgency(project: Project) -> list[bool]:
+        signs = counts[project.name], project.set_aside, project.trouble, project.blocked, project.agents
+        return [not sign for sign in signs]
 
-    projects = sorted(overview.projects, key=urgency)
+    projects = sorted(everything.projects, key=urgency)
+    first_gates = [gate for _, gate in waiting[:10]]
     rows: list[Row] = [bold(f"{len(waiting)} waiting for you" if waiting else "Nothing waits for you")]
-    rows += [f"{cards.headline(gate.ask)} · since {clock(gate.opened_at)}" for _, gate in waiting[:10]]
-    for number, it in enumerate(projects):
-        facts = _joined(
-            _count(counts[it.name], "waiting"),
-            _count(it.set_aside, "held"),
-            it.trouble and f"⚠ {clip(it.trouble, 100)}",
-            _progress(it.done, it.stories),
-            _count(it.blocked, "blocked"),
-            clip(it.headline, 60),
-            _count(len(it.agents), "agent" if len(it.agents) == 1 else "agents"),
-        )
-        rows.append([Span("" if number else "\n"), bold(one_line(it.name)), Span(f" · {facts or it.system}")])
-    first = column(Button(cards.headline(gate.ask), ("show", gate.id)) for _, gate in waiting[:10])
-    return Message(
-        lines(*rows), first + grid([command(one_line(it.name), "state", it.name) for it in projects[:87]], 3)
+    rows += [f"{cards.headline(gate.ask)} · since {clock(gate.opened_at)}" for gate in first_gates]
+    for number, project in enumerate(projects):
+        facts = _summary(project, counts[project.name]) or project.system
+        gap = Span("" if number else "\n")
+        rows.append([gap, bold(one_line(project.name)), Span(f" · {facts}")])
+    to_cards = [Button(cards.headline(gate.ask), OnCard(gate=gate.ref, verb="show")) for gate in first_gates]
+    to_projects = [command(one_line(project.name), "state", project.name) for project in projects[:87]]
+    return Message(lines(*rows), column(to_cards) + grid(to_projects, 3))
+
+
+def _waiting_by_project(everything: Everything) -> list[tuple[str, Gate]]:
+    of_agent = {
+        Ref(project.host, agent): project.name for project in everything.projects for agent in project.agents
+    }
+    waiting = []
+    for gate in everything.gates:
+        name = gate.ask.project or of_agent.get(Ref(gate.host, gate.ask.agent))
+        if name and not gate.ask.proposal:
+            waiting.append((name, gate))
+    return waiting
+
+
+def _summary(project: Project, waiting: int) -> str:
+    return _joined(
+        _count(waiting, "waiting"),
+        _count(project.set_aside, "held"),
+        project.trouble and f"⚠ {clip(project.trouble, 100)}",
+        _progress(project.done, project.stories),
+        _count(project.blocked, "blocked"),
+        clip(project.headline, 60),
+        _count(len(project.agents), "agent" if len(project.agents) == 1 else "agents"),
     )
 
 
 def _story(story: Story, workers: Sequence[Worker]) -> str:
-    here = ", ".join(it.name for it in workers if it.story == story.id)
+    here = ", ".join(worker.name for worker in workers if worker.story == story.id)
     return _joined(
         f"{MARKS[story.stage]} {story.id} {clip(story.title, 80)}", story.status, clip(story.note, 80), here
     )
@@ -103,14 +126,20 @@ def _roadmap(roadmap: Roadmap, workers: Sequence[Worker], room: int) -> Iterator
     yield from map(one_line, roadmap.facts)
     stories = roadmap.stories
     if len(stories) > room:  # what rests would bury what needs a look
-        stories = [it for stage in ("blocked", "doing", "held") for it in stories if it.stage == stage][:room]
+        urgent = ("blocked", "doing", "held")
+        stories = [story for stage in urgent for story in stories if story.stage == stage][:room]
     shown, positions = {story.id for story in stories}, foremost(roadmap.phases, room)
     for phase in (roadmap.phases[position] for position in positions):
         listed = [_story(story, workers) for story in phase.stories if story.id in shown]
         title = bold(one_line(clip(phase.title, 80)))
-        yield [Span("\n" * bool(listed)), title, Span(f" · {_joined(tally(roadmap, phase), phase.note)}")]
+        gap = Span("\n" if listed else "")
+        yield [gap, title, Span(f" · {_joined(tally(roadmap, phase), phase.note)}")]
         yield from listed
     yield _count(len(roadmap.phases) - len(positions), "more phases")
+
+
+def _worker(worker: Worker) -> str:
+    return _joined(f"Agent {worker.name}", worker.state, worker.story and f"on {worker.story}")
 
 
 def state(found: ProjectState) -> Message:
@@ -119,7 +148,7 @@ def state(found: ProjectState) -> Message:
         bold(_joined(name, _progress(project.done, project.stories), snapshot.headline)),
         project.trouble and one_line(f"⚠ {project.trouble}"),
         *(one_line(clip(fact, 200)) for fact in snapshot.facts[:SHOWN]),
-        *(_joined(f"Agent {it.name}", it.state, it.story and f"on {it.story}") for it in found.workers),
+        *map(_worker, found.workers),
         block(visible(snapshot.text)),
     ]
     phases, several = [], len(snapshot.roadmaps) > 1
@@ -130,66 +159,73 @@ def state(found: ProjectState) -> Message:
             rows.append(bold("\n" + _joined(roadmap.name, _progress(done, len(roadmap.stories)))))
         rows += _roadmap(roadmap, found.workers, room)
         positions = foremost(roadmap.phases, min(room, 8))
-        phases += [_phase_button(name, number, roadmap, it, several) for it in positions]
+        phases += [_phase_button(project.ref, number, roadmap, position, several) for position in positions]
         if len(positions) < len(roadmap.phases):
-            phases.append(
-                Button(_joined(several and roadmap.name, "All phases"), ("phases", name, str(number)))
-            )
+            label = _joined(several and roadmap.name, "All phases")
+            phases.append(Button(label, ShowPhases(project=project.ref, roadmap=number)))
     last = [
         command("New agent", "new", name),
         command("Diff", "diff", name),
         command("Events", "events", name),
     ]
     more = [command("Files", "send", name), command("Projects", "projects")]
-    return Message(lines(*rows), [*grid(phases[:60]), *_offers(name, snapshot.offers), last, more])
+    return Message(lines(*rows), [*grid(phases[:60]), *_offers(project.ref, snapshot.offers), last, more])
 
 
-def _phase_button(project: str, number: int, roadmap: Roadmap, position: int, named: bool = False) -> Button:
+def _phase_button(project: Ref, number: int, roadmap: Roadmap, position: int, named: bool = False) -> Button:
     title = roadmap.phases[position].title
-    return Button(_joined(named and roadmap.name, title), ("phase", project, str(number), title, "0"))
+    return Button(
+        _joined(named and roadmap.name, title), ShowPhase(project=project, roadmap=number, title=title)
+    )
 
 
-def phases(project: str, number: int, roadmap: Roadmap) -> Message:
-    buttons = [_phase_button(project, number, roadmap, it) for it in foremost(roadmap.phases, 96)]
-    return plain("Which phase?", grid(buttons))
+def phases(project: Ref, number: int, roadmap: Roadmap) -> Message:
+    positions = foremost(roadmap.phases, 96)
+    return plain("Which phase?", grid([_phase_button(project, number, roadmap, at) for at in positions]))
 
 
 def phase(found: ProjectState, number: int, shown: Phase, start: int) -> Message:
-    name, stories = found.project.name, shown.stories[start : start + SHOWN]
-    head = bold(_joined(name, shown.title, tally(found.snapshot.roadmaps[number], shown)))
-    buttons = [Button(one_line(f"{MARKS[it.stage]} {it.id}"), ("item", name, it.id)) for it in stories]
+    project, stories = found.project, shown.stories[start : start + SHOWN]
+    head = bold(_joined(project.name, shown.title, tally(found.snapshot.roadmaps[number], shown)))
+    buttons = [
+        Button(one_line(f"{MARKS[story.stage]} {story.id}"), ShowItem(project=project.ref, item=story.id))
+        for story in stories
+    ]
+    last = [command("Back", "state", project.name)]
     rest = len(shown.stories) - start - SHOWN
-    onward = [Button(f"{rest:,} more", ("phase", name, str(number), shown.title, str(start + SHOWN)))] * (
-        rest > 0
-    )
+    if rest > 0:
+        onward = ShowPhase(project=project.ref, roadmap=number, title=shown.title, start=start + SHOWN)
+        last.append(Button(f"{rest:,} more", onward))
     return Message(
-        lines(head, one_line(shown.note), *(_story(it, found.workers) for it in stories)),
-        [*grid(buttons, 3), *_offers(name, shown.offers), [command("Back", "state", name), *onward]],
+        lines(head, one_line(shown.note), *(_story(story, found.workers) for story in stories)),
+        [*grid(buttons, 3), *_offers(project.ref, shown.offers), last],
     )
 
 
-def item(project: str, shown: Item) -> Message:
-    spans = lines(
-        bold(_joined(project, shown.title)), *map(one_line, shown.facts), block(visible(shown.text))
-    )
-    return Message(spans, [*_offers(project, shown.offers), [command("Back", "state", project)]])
+def item(project: Ref, shown: Item) -> Message:
+    head = bold(_joined(project.label, shown.title))
+    spans = lines(head, *map(one_line, shown.facts), block(visible(shown.text)))
+    return Message(spans, [*_offers(project, shown.offers), [command("Back", "state", project.label)]])
 
 
 def events(project: str, latest: Sequence[Happening]) -> Message:
     if not latest:
         return plain(f"No events in {one_line(project)} yet.")
 
-    rows = [f"{moment(it.at)} {one_line(it.text)}" for it in latest]
+    rows = [f"{moment(happening.at)} {one_line(happening.text)}" for happening in latest]
     return Message(
         lines(bold(_joined(project, "latest events")), *rows), [[command("State", "state", project)]]
     )
 
 
-def files(project: str, found: Found) -> Message:
+def files(project: Ref, found: Found) -> Message:
     folder = found.path if found.path.endswith("/") else ""
-    buttons = [Button(one_line(it.removeprefix(folder)), ("file", project, it)) for it in found.choices]
-    up = [Button("Up", ("file", project, "".join(folder[:-1].rpartition("/")[:2])))] * bool(folder)
-    more = found.more and f"{found.more:,} more. Narrow it down with /send and part of a name."
-    return Message(
-        lines(bold(_joined(project, found.path, "which file?")), more or ""), [*column(buttons), up]
+    rows = column(
+        Button(one_line(path.removeprefix(folder)), FetchFile(project=project, path=path))
+        for path in found.choices
     )
+    if folder:
+        parent, slash, _ = folder.removesuffix("/").rpartition("/")
+        rows.append([Button("Up", FetchFile(project=project, path=parent + slash))])
+    more = f"{found.more:,} more. Narrow it down with /send and part of a name." if found.more else ""
+    return Message(lines(bold(_joined(project.label, found.path, "which file?")), more), rows)

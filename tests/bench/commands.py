@@ -28,7 +28,7 @@ def add_history(world):
         event = Notice(who="shop", text=prose(2000)).model_dump_json()
         for _ in range(50_000):
             last = machine.run("INSERT INTO journal (at, event) VALUES (?, ?)", time.time(), event).lastrowid
-        store.set("event", last)
+        store.view.set_bookmark("", last)
 
 
 def machine(watch):

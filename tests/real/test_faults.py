@@ -162,7 +162,7 @@ def test_a_clock_that_jumps_neither_stalls_messages_nor_extends_a_proposal(world
         world.bridge.suspend()  # as under a closed lid
         store = world.store()
         if jump < 0:
-            store.set("retry-after:1001", (time.time(), time.time() + 5))
+            store.chats.pause(1001, time.time(), time.time() + 5)
         world.move_clock(jump)
         world.bridge.resume()
         phone.start_tap(card, "Approve")

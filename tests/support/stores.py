@@ -4,13 +4,13 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import bot.store
+import bot.store.migrations
 import bridge.runtime.store
 from bot.demo.sandbox import eventually
 from tests.support.faults import Faulty
 
 SAMPLES = Path(__file__).parent.parent / "stores"
-MIGRATIONS = {"bot": bot.store.MIGRATIONS, "machine": bridge.runtime.store.MIGRATIONS}
+MIGRATIONS = {"bot": bot.store.migrations.MIGRATIONS, "machine": bridge.runtime.store.MIGRATIONS}
 
 
 def leave_something_in_the_tables(world):
@@ -27,7 +27,7 @@ def leave_something_in_the_tables(world):
     phone.sees("Held")
     world.api.blocked.add(phone.chat)
     world.output("notify", "Not sent yet")
-    eventually(lambda: world.store().get(f"cannot-send:{phone.chat}"), "the message to wait")
+    eventually(lambda: world.store().chats.get(phone.chat).cannot_send, "the message to wait")
     (world.home / "crash").write_text("stored")
     phone.write("not handled yet")
     world.until_dead()

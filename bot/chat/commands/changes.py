@@ -5,29 +5,38 @@ import re
 from bot.chat import drawing
 from bot.chat.commands import agents
 from bot.chat.context import Chat, Command, Interaction
+from bot.telegram import keys
 from bridge.api.captures import Changes, ReadChanges
 from bridge.api.screen import Screen
+from bridge.api.values import Ref
 from bridge.runtime.threads import in_thread
 from renderers.text.message import Message, column, command, one_line, plain
 
 
-async def _whose(chat: Chat, wanted: str) -> ReadChanges | None:
-    """The one that is named, or this place's, or the only one. None: buttons ask which."""
-    if not wanted and chat.project and not agents.bound(chat):
-        return ReadChanges(project=chat.project)
-    if wanted or not agents.bound(chat):
-        overview = await chat.look()
-        projects = [it.name for it in overview.projects]
-        named = [name for name in projects if name.lower() == wanted.lower()]
-        if named and all(it.name.lower() != wanted.lower() for it in overview.agents):
-            return ReadChanges(project=named[0])
-        if projects and not overview.agents:
-            if len(projects) == 1 and not wanted:
-                return ReadChanges(project=projects[0])
-            chat.say(plain("Which project?", column(command(one_line(it), "diff", it) for it in projects)))
-            return None
-    agent_id = await agents.meant(chat, wanted, "diff")
-    return ReadChanges(agent=agent_id) if agent_id else None
+async def show_diff(chat: Chat, interaction: Interaction, wanted: str) -> None:
+    """Of the one that is named, or this place's, or the only one."""
+    if wanted or not chat.bound:
+        everything = await chat.look()
+        name = (wanted or chat.project).lower()
+        projects = [project for project in everything.projects if project.name.lower() == name]
+        if wanted and any(agent.name.lower() == name for agent in everything.agents):
+            projects = []
+        elif not projects and not everything.agents:
+            projects = list(everything.projects)
+        if len(projects) == 1 and (not wanted or projects[0].name.lower() == name):
+            changes = await chat.ask(projects[0].host, ReadChanges(project=projects[0].id), Changes)
+            await _show(chat, changes, None)
+            return
+        if projects:
+            buttons = (command(one_line(project.name), "diff", project.name) for project in projects)
+            chat.say(plain("Which project?", column(buttons)))
+            return
+    if agent := await agents.meant(chat, wanted, "diff"):
+        await of_agent(chat, agent)
+
+
+async def of_agent(chat: Chat, agent: Ref) -> None:
+    await _show(chat, await chat.ask(agent.host, ReadChanges(agent=agent.id), Changes), agent)
 
 
 def _present(changes: Changes) -> tuple[Message, Message, Screen]:
@@ -36,13 +45,9 @@ def _present(changes: Changes) -> tuple[Message, Message, Screen]:
     return diff.summary(changes), plain(diff.headline(changes)), diff.screen(changes)
 
 
-async def show(chat: Chat, interaction: Interaction, arguments: str) -> None:
-    if (request := await _whose(chat, arguments)) is None:
-        return
-    changes = await chat.ask(request, Changes)
-
+async def _show(chat: Chat, changes: Changes, agent: Ref | None) -> None:
     def key() -> str:
-        return agents.new_key(request.agent) if request.agent else ""
+        return keys.of_agent(agent) if agent else ""
 
     if not changes.files:
         chat.say(one_line(f"{changes.name} has no uncommitted changes in {changes.folder}."), key())
@@ -56,4 +61,4 @@ async def show(chat: Chat, interaction: Interaction, arguments: str) -> None:
             chat.upload("document", f"{name}.patch", changes.patch, caption, key())
 
 
-COMMANDS = {"diff": Command(show, "[NAME|PROJECT]", "Uncommitted changes")}
+COMMANDS = {"diff": Command(show_diff, "[NAME|PROJECT]", "Uncommitted changes")}

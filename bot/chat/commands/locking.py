@@ -1,9 +1,10 @@
 """`/lock`. Only `gonogo unlock`, at the machine, undoes it."""
 
 from bot import audit
-from bot.chat.context import Chat, Command, Interaction, Taps
+from bot.chat.context import Chat, Command, Interaction
 from bridge.api.errors import Refused
 from bridge.runtime import lock
+from renderers.text.actions import Lock
 from renderers.text.message import Button, plain
 
 STILL_ALLOWED = ("help", "status", "inbox", "agents", "mute", "lock")
@@ -20,14 +21,13 @@ async def ask(chat: Chat, interaction: Interaction, arguments: str) -> None:
     words = (
         "Lock gonogo? Nothing can be approved, typed or fetched until you run `gonogo unlock` at the desk."
     )
-    chat.say(plain(words, [[Button("Lock", ("lock",), "stop")]]))
+    chat.say(plain(words, [[Button("Lock", Lock(), "stop")]]))
 
 
-async def _lock(chat: Chat, interaction: Interaction) -> None:
+def lock_now(chat: Chat, interaction: Interaction) -> None:
     lock.lock(chat.home)
     audit.note(chat.store, str(interaction.by), "Locked")
     chat.say(lock.LOCKED)
 
 
 COMMANDS = {"lock": Command(ask, "", "No more actions until unlocked at the desk")}
-TAPS: Taps = {"lock": _lock}

@@ -2,15 +2,13 @@
 
 import asyncio
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 from bot.chat import drawing
-from bot.chat.commands import agents
-from bot.chat.commands.proposals import propose
-from bot.chat.context import Chat, Command, Interaction, Taps
+from bot.chat.commands.proposals import propose, propose_anywhere
+from bot.chat.context import Chat, Command, Interaction
 from bridge.api.errors import Problem, Refused
-from bridge.api.machine import Overview
 from bridge.api.projects import (
     FindFile,
     Found,
@@ -21,58 +19,71 @@ from bridge.api.projects import (
     ReadItem,
     ReadState,
 )
-from bridge.api.roadmap import Roadmap
+from bridge.api.proposals import InProject, NewProject
+from bridge.api.roadmap import Project, Roadmap
 from bridge.api.screen import Screen
+from bridge.api.values import Ref
 from bridge.runtime.tasks import spawn
 from bridge.runtime.threads import in_thread
 from renderers.text import roadmap
+from renderers.text.actions import ShowItem, ShowPhase, ShowPhases
+from renderers.text.lists import Everything
 from renderers.text.message import column, command, one_line, plain
 
 MOVED = "The roadmap has changed. See /state."
 
 
-async def _overview(chat: Chat) -> Overview:
-    overview = await chat.look()
-    if not overview.projects:
+async def _everything(chat: Chat) -> Everything:
+    everything = await chat.look()
+    if not everything.projects:
         raise Refused("No projects yet. At the desk, run: gonogo project add PATH")
-    return overview
+    return everything
 
 
-async def _project(chat: Chat, name: str, arguments: str) -> tuple[str, str] | None:
+def _named(projects: Sequence[Project], name: str) -> Project | None:
+    exact = [project for project in projects if project.name == name]
+    alike = [project for project in projects if project.name.lower() == name.lower()]
+    far = [project for project in projects if project.id.lower() == name.lower()]  # the host can be left out
+    return next(iter(exact or alike or (far if len(far) == 1 else [])), None)
+
+
+async def _project(chat: Chat, verb: str, arguments: str) -> tuple[Ref, str] | None:
     """The project that is named first, or this topic's, or the bound agent's, or the only one.
 
     With it come the remaining words. None: buttons ask which.
     """
-    projects = (await _overview(chat)).projects
+    projects = (await _everything(chat)).projects
     first, rest = [*arguments.split(maxsplit=1), "", ""][:2]
-    for same in (str, str.lower):
-        if named := [it.name for it in projects if same(it.name) == same(first)]:
-            return named[0], rest
-    far = [it.name for it in projects if first and it.name.partition(":")[2].lower() == first.lower()]
-    if len(far) == 1:  # the host can be left out
-        return far[0], rest
-    able = [it for it in projects if name in it.verbs] or projects
-    if name in ("state", "events") and first:
+    if named := _named(projects, first):
+        return named.ref, rest
+    able = [project for project in projects if verb in project.verbs] or projects
+    if verb in ("state", "events") and first:
         question, arguments = f"There is no project {one_line(first)}. These are:", ""
     else:
-        near = [it for it in projects if it.name == chat.project]
-        near = near or [it for it in projects if agents.bound(chat) in it.agents]
+        bound = chat.bound
+        near = [project for project in projects if project.name == chat.project]
+        near = near or [
+            one for one in projects if bound and one.host == bound.host and bound.id in one.agents
+        ]
         if len(near or able) == 1:
-            return (near or able)[0].name, arguments
+            return (near or able)[0].ref, arguments
         question = "Which project?"
-    chat.say(
-        plain(question, column(command(one_line(it.name), name, f"{it.name} {arguments}") for it in able))
-    )
+    buttons = (command(one_line(project.name), verb, f"{project.name} {arguments}") for project in able)
+    chat.say(plain(question, column(buttons)))
     return None
 
 
+async def _read(chat: Chat, project: Ref, afresh: bool = False) -> ProjectState:
+    return await chat.ask(project.host, ReadState(project=project.id, afresh=afresh), ProjectState)
+
+
 async def board(chat: Chat, interaction: Interaction, arguments: str) -> None:
-    chat.say(roadmap.board(await _overview(chat)))
+    chat.say(roadmap.board(await _everything(chat)))
 
 
 async def state(chat: Chat, interaction: Interaction, arguments: str) -> None:
     if found := await _project(chat, "state", arguments):
-        key, read = f"state:{uuid.uuid4().hex}", await chat.ask(ReadState(project=found[0]), ProjectState)
+        key, read = f"state:{uuid.uuid4().hex}", await _read(chat, found[0])
         chat.say(roadmap.state(read), key)
         spawn(_follow(chat, key, read))
 
@@ -81,8 +92,7 @@ async def _follow(chat: Chat, key: str, read: ProjectState) -> None:
     """After the text: its picture, and a correction if a new reading finds what no watched file showed."""
     await _picture(chat, key, read)
     with suppress(Problem):
-        again = ReadState(project=read.project.name, afresh=True)
-        now = await chat.ask(again, ProjectState) if read.aged else read
+        now = await _read(chat, read.project.ref, afresh=True) if read.aged else read
         if roadmap.state(now) != roadmap.state(read):
             chat.say(roadmap.state(now), key)
             await _picture(chat, key, now)
@@ -98,64 +108,70 @@ async def _picture(chat: Chat, key: str, read: ProjectState) -> None:
 
     if read.project.stories:
         for _ in range(20):  # drawing holds the interpreter, so the text leaves first
-            await asyncio.sleep(0.01 * chat.outbox.is_queued(key))
+            if chat.outbox.is_queued(key):
+                await asyncio.sleep(0.01)
         caption = plain(one_line(f"{read.project.name} · roadmap"))
         chat.upload(*await drawing.draw(await in_thread(lay_out), "roadmap.png"), caption, f"{key}:picture")
 
 
-async def _roadmap(chat: Chat, project: str, number: str) -> tuple[ProjectState, Roadmap]:
-    read = await chat.ask(ReadState(project=project), ProjectState)
-    if int(number) >= len(read.snapshot.roadmaps):
+async def _roadmap(chat: Chat, project: Ref, number: int) -> tuple[ProjectState, Roadmap]:
+    read = await _read(chat, project)
+    if number >= len(read.snapshot.roadmaps):
         raise Refused(MOVED)
-    return read, read.snapshot.roadmaps[int(number)]
+    return read, read.snapshot.roadmaps[number]
 
 
-async def phases(chat: Chat, interaction: Interaction, project: str, number: str) -> None:
-    chat.say(roadmap.phases(project, int(number), (await _roadmap(chat, project, number))[1]))
+async def phases(chat: Chat, action: ShowPhases) -> None:
+    _, shown = await _roadmap(chat, action.project, action.roadmap)
+    chat.say(roadmap.phases(action.project, action.roadmap, shown))
 
 
-async def phase(
-    chat: Chat, interaction: Interaction, project: str, number: str, title: str, start: str
-) -> None:
-    read, shown = await _roadmap(chat, project, number)
-    if (found := next((it for it in shown.phases if it.title == title), None)) is None:
+async def phase(chat: Chat, action: ShowPhase) -> None:
+    read, shown = await _roadmap(chat, action.project, action.roadmap)
+    if (found := next((phase for phase in shown.phases if phase.title == action.title), None)) is None:
         raise Refused(MOVED)
-    chat.say(roadmap.phase(read, int(number), found, int(start)))
+    chat.say(roadmap.phase(read, action.roadmap, found, action.start))
 
 
-async def item(chat: Chat, interaction: Interaction, project: str, name: str) -> None:
-    chat.say(roadmap.item(project, await chat.ask(ReadItem(project=project, id=name), Item)))
+async def item(chat: Chat, action: ShowItem) -> None:
+    project = action.project
+    found = await chat.ask(project.host, ReadItem(project=project.id, id=action.item), Item)
+    chat.say(roadmap.item(project, found))
 
 
 async def events(chat: Chat, interaction: Interaction, arguments: str) -> None:
     if found := await _project(chat, "events", arguments):
-        chat.say(roadmap.events(found[0], (await chat.ask(ReadEvents(project=found[0]), Happenings)).latest))
+        project, _ = found
+        happenings = await chat.ask(project.host, ReadEvents(project=project.id), Happenings)
+        chat.say(roadmap.events(project.label, happenings.latest))
 
 
 async def send(chat: Chat, interaction: Interaction, arguments: str) -> None:
     if found := await _project(chat, "send", arguments):
-        await file(chat, interaction, *found)
+        await fetch(chat, *found)
 
 
-async def file(chat: Chat, interaction: Interaction, project: str, path: str) -> None:
-    found = await chat.ask(FindFile(project=project, path=path), Found)
+async def fetch(chat: Chat, project: Ref, path: str) -> None:
+    found = await chat.ask(project.host, FindFile(project=project.id, path=path), Found)
     if found.choices:
         chat.say(roadmap.files(project, found))
     else:
-        caption = plain(one_line(f"{project} · {found.path}"))
+        caption = plain(one_line(f"{project.label} · {found.path}"))
         chat.upload("document", found.path.rpartition("/")[2], found.content, caption)
 
 
 def _proposal(verb: str) -> Callable[[Chat, Interaction, str], Awaitable[None]]:
     async def run(chat: Chat, interaction: Interaction, arguments: str) -> None:
         if found := await _project(chat, verb, arguments):
-            await propose(chat, interaction, verb, found[0], *found[1].split())
+            project, words = found
+            what = InProject(project=project.id, verb=verb, words=tuple(words.split()))
+            await propose(chat, interaction, project.host, what)
 
     return run
 
 
 async def new_project(chat: Chat, interaction: Interaction, arguments: str) -> None:
-    await propose(chat, interaction, "newproject", "", *arguments.split())
+    await propose_anywhere(chat, interaction, NewProject(words=tuple(arguments.split())))
 
 
 COMMANDS = {
@@ -168,4 +184,3 @@ COMMANDS = {
     "newproject": Command(new_project, "NAME", "Start a new project"),
     "send": Command(send, "[PROJECT] [PATH]", "Fetch a file from a project"),
 }
-TAPS: Taps = {"phases": phases, "phase": phase, "item": item, "file": file}

@@ -2,10 +2,13 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 
-from bot.chat.context import Chat, Command, Interaction, Taps
-from bridge.api.errors import Problem, Refused
+from bot.chat.context import Chat, Command, Interaction
+from bridge.api.errors import Offers, Problem, Refused
 from bridge.api.machine import Done, Propose
+from bridge.api.proposals import NewAgent, NewProject, Proposed, RunCommand, Worded
+from renderers.text import actions
 from renderers.text.message import Button, column, one_line, plain
 
 
@@ -19,20 +22,40 @@ async def run(chat: Chat, interaction: Interaction, arguments: str) -> None:
         parsed = list(lexer)
     except ValueError:
         raise Refused('A quote is not closed. Write a value with spaces as note="two words".') from None
-    await propose(chat, interaction, "run", "", *parsed)
+    await propose_anywhere(chat, interaction, RunCommand(words=tuple(parsed)))
 
 
-async def propose(chat: Chat, interaction: Interaction, verb: str, project: str, *words: str) -> None:
+async def propose_anywhere(
+    chat: Chat, interaction: Interaction, what: RunCommand | NewAgent | NewProject
+) -> None:
+    """Its first word may name a host, as in lab:deploy."""
+    host, found, first = "".join(what.words[:1]).partition(":")
+    if found and host.lower() in chat.machines.hosts():
+        words = (first, *what.words[1:]) if first else what.words[1:]
+        await propose(chat, interaction, host.lower(), what.but(words=words))
+    else:
+        await propose(chat, interaction, "", what)
+
+
+async def propose(chat: Chat, interaction: Interaction, host: str, what: Proposed) -> None:
     try:
-        await chat.ask(
-            Propose(verb=verb, project=project, words=words, origin=chat.place.origin), Done, interaction.id
-        )
+        await chat.ask(host, Propose(what=what, origin=chat.place.origin), Done, interaction.id)
     except Problem as refused:
-        buttons = (
-            Button(one_line(label), ("propose", verb, project, *more)) for label, more in refused.offers
-        )
-        chat.say(plain(str(refused), column(buttons)))
+        chat.say(plain(str(refused), column(_offers(chat, host, what, refused.offers))))
+
+
+def _offers(chat: Chat, host: str, what: Proposed, offers: Offers) -> Iterator[Button]:
+    if not isinstance(what, Worded):
+        return
+    for label, words in offers:
+        yield Button(one_line(label), actions.Propose(host=host, what=what.but(words=words)))
+    # What this machine does not know by that name, a host may.
+    name = "".join(what.words[:1]).lower()
+    if host or ":" in name or not isinstance(what, RunCommand | NewAgent):
+        return
+    if all(words[0].lower() != name for _, words in offers):
+        for other in chat.machines.hosts():
+            yield Button(f"On {other}…", actions.Propose(host=other, what=what))
 
 
 COMMANDS = {"run": Command(run, "NAME [KEY=VALUE]…", "Run a command from the allow-list")}
-TAPS: Taps = {"propose": propose}

@@ -7,33 +7,48 @@ from contextlib import suppress
 from bot import pairing
 from bot.chat import drawing
 from bot.chat.commands import agents
-from bot.chat.context import Chat, Command, Interaction, Taps
+from bot.chat.context import Chat, Command, Interaction
+from bot.telegram import keys
 from bot.telegram.outbox import Rank
 from bot.telegram.places import Place
 from bridge.api.captures import Capture, Captured
 from bridge.api.errors import Problem, Refused
 from bridge.api.screen import Screen, parse
-from bridge.api.values import Agent
+from bridge.api.values import Agent, Ref
 from bridge.runtime.tasks import spawn
-from renderers.text.message import Button, Message, block, bold, clock, command, lines, one_line, plain
+from renderers.text.actions import GoLive, Page, PageAsText
+from renderers.text.message import (
+    Button,
+    Message,
+    block,
+    bold,
+    clock,
+    lines,
+    on_agent,
+    one_line,
+    plain,
+)
 
 LIVE_SECONDS = 300
 LOOK_SECONDS = 1
 EDIT_SECONDS = 8  # spreads the chat's 8 spare edits over their minute
 TEXT_LENGTH = 8000  # more than two messages' worth goes as a file
 OVER = "no longer live"
-_LIVE_FACT = "live:"
 
 _live: dict[Place, "_Live"] = {}  # the one picture that is live in each place
 
 
 async def screen(chat: Chat, interaction: Interaction, arguments: str) -> None:
-    if agent_id := await agents.meant(chat, arguments, "screen"):
-        await _still(chat, await _capture(chat, agent_id), agents.new_key(agent_id))
+    if agent := await agents.meant(chat, arguments, "screen"):
+        await show(chat, agent)
 
 
-async def _capture(chat: Chat, agent_id: str, back: int = 0) -> Captured:
-    return await chat.ask(Capture(agent=agent_id, back=back), Captured)
+async def show(chat: Chat, agent: Ref) -> None:
+    await _still(chat, await _capture(chat, agent), keys.of_agent(agent))
+
+
+async def _capture(chat: Chat, agent: Ref, back: int = 0) -> Captured:
+    return await chat.ask(agent.host, Capture(agent=agent.id, back=back), Captured)
 
 
 def _title(agent: Agent) -> str:
@@ -44,13 +59,15 @@ async def _still(chat: Chat, captured: Captured, key: str, note: str = "", rank:
     agent, back, step = captured.agent, captured.back, max(len(captured.screen.rows) - 2, 1)
 
     def page(label: str, rows: int) -> Button:
-        return Button(label, ("page", agent.id, key, str(max(rows, 0)), str(back)))
+        return Button(label, Page(agent=agent.ref, picture=key, back=max(rows, 0), shown=back))
 
-    moving = [page("Refresh", 0), page("Earlier", back + step), *[page("Later", back - step)] * (back > 0)]
+    moving = [page("Refresh", 0), page("Earlier", back + step)]
+    if back:
+        moving.append(page("Later", back - step))
     others = [
-        Button("Text", ("page-text", agent.id, str(back))),
-        command("Keys", "keys", agent.id),
-        Button("Live", ("live", agent.id, key)),
+        Button("Text", PageAsText(agent=agent.ref, back=back)),
+        on_agent("Keys", "keys", agent.ref),
+        Button("Live", GoLive(agent=agent.ref, picture=key)),
     ]
     # The time shows that Refresh has worked when the screen is the same.
     note = note or (f"{back} lines back" if back else time.strftime("%H:%M:%S", time.localtime(time.time())))
@@ -58,21 +75,21 @@ async def _still(chat: Chat, captured: Captured, key: str, note: str = "", rank:
     chat.upload(*await drawing.draw(captured.screen), caption, key, rank)
 
 
-async def _page(chat: Chat, interaction: Interaction, agent_id: str, key: str, back: str, shown: str) -> None:
-    captured = await _capture(chat, agent_id, int(back))
-    if captured.back <= int(shown) < int(back):
+async def turn_page(chat: Chat, action: Page) -> None:
+    captured = await _capture(chat, action.agent, action.back)
+    if captured.back <= action.shown < action.back:
         raise Refused("tmux holds nothing earlier. A program that fills the screen keeps its own history.")
-    _stop_live(key)
-    await _still(chat, captured, key)
+    _stop_live(action.picture)
+    await _still(chat, captured, action.picture)
 
 
-async def _text(chat: Chat, interaction: Interaction, agent_id: str, back: str) -> None:
-    captured = await _capture(chat, agent_id, int(back))
+async def page_as_text(chat: Chat, action: PageAsText) -> None:
+    captured = await _capture(chat, action.agent, action.back)
     rows = (
         "".join(" " * len(it) if style.hidden else it for it, style in row) for row in captured.screen.rows
     )
     text = "\n".join(row.expandtabs().rstrip() for row in rows).strip("\n")
-    title, key = _title(captured.agent), agents.new_key(agent_id)
+    title, key = _title(captured.agent), keys.of_agent(action.agent)
     if len(text) > TEXT_LENGTH:
         chat.upload("document", "screen.txt", f"{text}\n".encode(), plain(title), key)
     else:
@@ -80,16 +97,18 @@ async def _text(chat: Chat, interaction: Interaction, agent_id: str, back: str) 
 
 
 async def live(chat: Chat, interaction: Interaction, arguments: str) -> None:
-    if agent_id := await agents.meant(chat, arguments, "live"):
-        await _go_live(chat, interaction, agent_id, agents.new_key(agent_id))
+    if agent := await agents.meant(chat, arguments, "live"):
+        await go_live(chat, agent)
 
 
-async def _go_live(chat: Chat, interaction: Interaction, agent_id: str, key: str) -> None:
-    view = _Live(chat, await _capture(chat, agent_id), key)
+async def go_live(chat: Chat, agent: Ref, key: str = "") -> None:
+    """`key` is that of a picture which it replaces."""
+    key = key or keys.of_agent(agent)
+    view = _Live(chat, await _capture(chat, agent), key)
     _stop_live(key)
     _live[chat.place] = view
     await view.frame(Rank.UPLOAD)
-    chat.store.set(_LIVE_FACT + key, view.agent.model_dump())
+    chat.store.running.add_live_picture(key, view.agent)
     spawn(view.follow())
 
 
@@ -111,8 +130,8 @@ class _Live:
         agent = self._shown.agent
         drawn = await drawing.draw(self._shown.screen)
         buttons = [
-            Button("Stop live", ("page", agent.id, self.key, "0", "0")),
-            command("Keys", "keys", agent.id),
+            Button("Stop live", Page(agent=agent.ref, picture=self.key)),
+            on_agent("Keys", "keys", agent.ref),
         ]
         caption = plain(f"{_title(agent)} · live until {clock(self._until)}", [buttons])
         if not self.stopped:
@@ -123,11 +142,11 @@ class _Live:
         try:
             while await asyncio.sleep(LOOK_SECONDS, True) and self._goes_on():
                 if time.time() >= next_at and not chat.outbox.is_queued(self.key):
-                    captured = await _capture(chat, self._shown.agent.id)
+                    captured = await _capture(chat, self.agent.ref)
                     if captured != self._shown:
                         self._shown, next_at = captured, time.time() + EDIT_SECONDS
                         await self.frame(Rank.LIVE)
-            self._shown = await _capture(chat, self._shown.agent.id)
+            self._shown = await _capture(chat, self.agent.ref)
         except Problem as refused:
             note += f". {refused}"
         finally:
@@ -144,15 +163,14 @@ class _Live:
 
 def _forget(chat: Chat, key: str) -> None:
     if all(view.key != key for view in _live.values()):  # it may have gone live again
-        chat.store.run("DELETE FROM facts WHERE name = ?", _LIVE_FACT + key)
+        chat.store.running.remove_live_picture(key)
 
 
 async def end_stale(chat: Chat) -> None:
     """Pictures that were live when the bridge stopped still say so."""
-    for (name,) in chat.store.run("SELECT name FROM facts WHERE name LIKE ?", f"{_LIVE_FACT}%").fetchall():
-        key, agent = name.removeprefix(_LIVE_FACT), Agent.model_validate(chat.store.get(name))
+    for key, agent in chat.store.running.live_pictures().items():
         try:
-            captured = await _capture(chat, agent.id)
+            captured = await _capture(chat, agent.ref)
         except Problem as refused:  # the last picture was not kept
             captured = Captured(agent=agent, screen=Screen(rows=parse(one_line(str(refused))), width=80))
         if (place := chat.outbox.place_of(key)) and all(view.key != key for view in _live.values()):
@@ -170,4 +188,3 @@ COMMANDS = {
     "screen": Command(screen, "[NAME]", "A picture of its pane"),
     "live": Command(live, "[NAME]", "A picture that follows it for 5 minutes"),
 }
-TAPS: Taps = {"page": _page, "page-text": _text, "live": _go_live}

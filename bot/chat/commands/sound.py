@@ -4,7 +4,7 @@ import asyncio
 import re
 import time
 
-from bot.chat import cards, destinations
+from bot.chat import destinations
 from bot.chat.context import Chat, Command, Interaction
 from bot.telegram.outbox import Rank
 from bridge import config
@@ -42,19 +42,14 @@ async def mute(chat: Chat, interaction: Interaction, arguments: str) -> None:
 
 
 async def keep_reminding(chat: Chat) -> None:
-    query = "UPDATE cards SET remind_at = NULL WHERE remind_at < ? RETURNING id"
     while True:
         await asyncio.sleep(1)
-        if not chat.store.one("SELECT 1 FROM cards WHERE remind_at < ?", time.time()):
+        if not chat.view.has_due_reminders(time.time()):
             continue
         with chat.store.transaction():
-            due = [
-                card.gate
-                for (it,) in chat.store.run(query, time.time()).fetchall()
-                for card in cards.open_cards(chat, it)
-            ]
-            there = destinations.of_ask(chat, due[0].ask) if len(due) == 1 else chat
-            there.say(reminder(due), rank=Rank.CARD)
+            if due := chat.view.take_due_reminders(time.time()):
+                there = destinations.of_gate(chat, due[0]) if len(due) == 1 else chat
+                there.say(reminder(due), rank=Rank.CARD)
 
 
 COMMANDS = {"mute": Command(mute, "[2h|off]", "No sound for a while")}

@@ -3,13 +3,16 @@
 from bot import audit
 from bot.chat import cards, destinations, drawing
 from bot.chat.commands import agents
-from bot.chat.commands.proposals import propose
-from bot.chat.context import Chat, Command, Interaction, Taps
+from bot.chat.commands.proposals import propose_anywhere
+from bot.chat.context import Chat, Command, Interaction
 from bot.chat.input import delivery
+from bot.telegram import keys
 from bridge.api.agents import Interrupt, Keyboard, Press, Type, Typed
 from bridge.api.errors import Refused
 from bridge.api.machine import Done
-from renderers.text import lists
+from bridge.api.proposals import NewAgent
+from bridge.api.values import Ref
+from renderers.text.actions import PressKey, Retry
 from renderers.text.message import Button, grid, one_line, plain
 
 _LABELS = {
@@ -27,80 +30,83 @@ _LABELS = {
 
 async def stop(chat: Chat, interaction: Interaction, arguments: str) -> None:
     """Takes no lock until it has acted, and so jumps the queue."""
-    lease = chat.lease
-    if lease and arguments in ("", lease.agent):
-        agent_id, name = lease.agent, lease.name
-    else:
-        running = list((await chat.look()).agents)
-        if not arguments:
-            running = destinations.likely(chat, running)
-            running = [it for it in running if it.state in ("working", "waiting")] or running
-        if (agent := agents.which(chat, running, arguments, "stop")) is None:
-            return
-        agent_id, name = agent.id, agent.name
-    async with delivery.holding_back(chat, agent_id):
-        await chat.ask(Interrupt(agent=agent_id), Done, interaction.id)
-        audit.note(chat.store, str(interaction.by), "Interrupted", name)
-        chat.say(f"Interrupted {one_line(name)}.", agents.new_key(agent_id))
+    if (lease := chat.lease) and not arguments:
+        await stop_this(chat, interaction, lease.agent)
+        return
+    running = (await chat.look()).agents
+    if not arguments:
+        running = destinations.likely(chat, running)
+        running = [agent for agent in running if agent.state in ("working", "waiting")] or running
+    if agent := agents.which(chat, running, arguments, "stop"):
+        await stop_this(chat, interaction, agent.ref)
 
 
-async def keys(chat: Chat, interaction: Interaction, arguments: str) -> None:
-    if agent_id := await agents.meant(chat, arguments, "keys"):
-        await show_keys(chat, await chat.ask(Press(agent=agent_id), Keyboard), agents.new_key(agent_id))
+async def stop_this(chat: Chat, interaction: Interaction, ref: Ref) -> None:
+    if (agent := chat.view.agent(ref) or await agents.still_running(chat, ref, "stop")) is None:
+        return
+    async with delivery.holding_back(chat, ref):
+        await chat.ask(ref.host, Interrupt(agent=ref.id), Done, interaction.id)
+        audit.note(chat.store, str(interaction.by), "Interrupted", agent.name)
+        chat.say(f"Interrupted {one_line(agent.name)}.", keys.of_agent(ref))
+
+
+async def toolbar(chat: Chat, interaction: Interaction, arguments: str) -> None:
+    if agent := await agents.meant(chat, arguments, "keys"):
+        await keys_of(chat, agent)
+
+
+async def keys_of(chat: Chat, agent: Ref) -> None:
+    await show_keys(chat, await chat.ask(agent.host, Press(agent=agent.id), Keyboard), keys.of_agent(agent))
 
 
 async def show_keys(chat: Chat, keyboard: Keyboard, key: str, is_news: bool = False) -> None:
     agent = keyboard.captured.agent
     if keyboard.gate:
-        cards.bring_here(chat, keyboard.gate)
+        cards.bring_here(chat, Ref(agent.host, keyboard.gate))
         if not chat.outbox.place_of(key):
             return
+    look = PressKey(agent=agent.ref, picture=key)
     buttons = [
-        Button(_LABELS.get(name, name.replace("C-", "Ctrl-")), ("key", agent.id, key, name, keyboard.seen))
-        for name in (keyboard.keys if not keyboard.gate else ())
-    ] + [Button("Refresh", ("key", agent.id, key, "", ""))]
-    words = f"{agent.name} · {agent.title}" + " is blocked on this screen" * is_news
-    caption = plain(one_line(words), grid(buttons, 4), ring=is_news)
+        Button(_LABELS.get(name, name.replace("C-", "Ctrl-")), look.but(name=name, seen=keyboard.seen))
+        for name in (() if keyboard.gate else keyboard.keys)
+    ]
+    words = f"{agent.name} · {agent.title}" + (" is blocked on this screen" if is_news else "")
+    caption = plain(one_line(words), grid([*buttons, Button("Refresh", look)], 4), ring=is_news)
     chat.upload(*await drawing.draw(keyboard.captured.screen), caption, key)
 
 
-async def _press(chat: Chat, interaction: Interaction, agent_id: str, key: str, name: str, seen: str) -> None:
-    keyboard = await chat.ask(Press(agent=agent_id, key=name, seen=seen), Keyboard, interaction.id)
-    await show_keys(chat, keyboard, key)
+async def press(chat: Chat, interaction: Interaction, action: PressKey) -> None:
+    request = Press(agent=action.agent.id, key=action.name, seen=action.seen)
+    keyboard = await chat.ask(action.agent.host, request, Keyboard, interaction.id)
+    await show_keys(chat, keyboard, action.picture)
     if keyboard.stale:
         raise Refused("The screen had changed, so no key was pressed. The picture is new now.")
-    if name:
-        audit.note(chat.store, str(interaction.by), f"Pressed {name}", keyboard.captured.agent.name)
+    if action.name:
+        audit.note(chat.store, str(interaction.by), f"Pressed {action.name}", keyboard.captured.agent.name)
 
 
 async def new(chat: Chat, interaction: Interaction, arguments: str) -> None:
-    await propose(
-        chat, interaction, "new", "", *(arguments.split(maxsplit=1) or filter(None, [chat.project]))
-    )
+    words = (arguments or chat.project).split(maxsplit=1)
+    await propose_anywhere(chat, interaction, NewAgent(words=tuple(words)))
 
 
-async def _panel(chat: Chat, interaction: Interaction, agent_id: str) -> None:
-    if agent := agents.which(chat, (await chat.look()).agents, agent_id, "bind"):
-        chat.say(lists.agent_panel(agent, agents.bound(chat)), agents.new_key(agent_id))
-
-
-async def _type(chat: Chat, request: Type, request_id: str) -> None:
-    typed = await chat.ask(request, Typed, request_id)
+async def _type(chat: Chat, host: str, request: Type, request_id: str) -> None:
+    typed = await chat.ask(host, request, Typed, request_id)
     if typed.result != "delivered":
         raise Refused(f"The agent {typed.why}.")
 
 
-async def _own_command(chat: Chat, interaction: Interaction, agent_id: str, command: str) -> None:
-    await _type(chat, Type(agent=agent_id, command=command), interaction.id)
+async def own_command(chat: Chat, interaction: Interaction, agent: Ref, command: str) -> None:
+    await _type(chat, agent.host, Type(agent=agent.id, command=command), interaction.id)
 
 
-async def _retry(chat: Chat, interaction: Interaction, agent_id: str, failed_turn: str) -> None:
-    await _type(chat, Type(agent=agent_id, retry=failed_turn), f"retry:{failed_turn}")  # once, for any taps
+async def retry(chat: Chat, action: Retry) -> None:
+    request = Type(agent=action.agent.id, retry=action.turn)
+    await _type(chat, action.agent.host, request, f"retry:{action.turn}")  # once, for any number of taps
 
 
 COMMANDS = {
     "stop": Command(stop, "[NAME]", "Interrupt its turn"),
-    "keys": Command(keys, "[NAME]", "Press keys in its pane"),
+    "keys": Command(toolbar, "[NAME]", "Press keys in its pane"),
     "new": Command(new, "[PROJECT [AGENT] [PROMPT]]", "Start an agent"),
 }
-TAPS: Taps = {"key": _press, "panel": _panel, "own-command": _own_command, "retry": _retry}

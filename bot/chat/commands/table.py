@@ -2,10 +2,8 @@
 
 import time
 
-from bot.chat import cards
 from bot.chat.commands import agents, changes, locking, projects, proposals, screens, sound, steering, topics
-from bot.chat.context import Chat, Command, Interaction, Taps
-from bot.chat.input import delivery
+from bot.chat.context import Chat, Command, Interaction
 from renderers.text import lists
 from renderers.text.message import Message, advice, bold, command, lines, one_line
 
@@ -19,7 +17,7 @@ async def status(chat: Chat, interaction: Interaction, arguments: str) -> None:
         binding = (
             f"The binding to {name} has lapsed" if lease.lapsed(time.time()) else f"Your text goes to {name}"
         )
-    chat.say(lists.status(overview, agents.bound(chat), binding))
+    chat.say(lists.status(overview, chat.bound, binding))
 
 
 async def inbox(chat: Chat, interaction: Interaction, arguments: str) -> None:
@@ -52,15 +50,4 @@ COMMANDS = {
     **topics.COMMANDS,
     **locking.COMMANDS,
     "help": Command(explain, "", "How this works"),
-}
-TAPS: Taps = {
-    "command": run,
-    **cards.TAPS,
-    **delivery.TAPS,
-    **steering.TAPS,
-    **topics.TAPS,
-    **locking.TAPS,
-    **screens.TAPS,
-    **projects.TAPS,
-    **proposals.TAPS,
 }

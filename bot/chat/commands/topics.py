@@ -1,19 +1,27 @@
 """`/topics`, and the owner's consent to a group."""
 
+from typing import Literal
+
 from telegram.error import TelegramError
 
 from bot import audit
 from bot.chat import destinations
-from bot.chat.context import Chat, Command, Interaction, Taps
-from bot.chat.input.leases import Lease
+from bot.chat.context import Chat, Command, Interaction
+from bot.store.bindings import Per
 from bot.telegram import places, rights
 from bot.telegram.places import Place
 from bridge import secrets
 from bridge.api.errors import Refused
 from bridge.secrets.excerpts import clip
-from renderers.text.message import Button, column, command, one_line, plain
+from renderers.text import actions
+from renderers.text.actions import ChooseTopics, JoinGroup, LeaveGroup
+from renderers.text.message import Button, column, command, on_agent, one_line, plain
 
-_CHOICES = {"agent": "A topic per agent", "project": "A topic per project", "": "No topics"}
+_CHOICES: dict[Literal["agent", "project", ""], str] = {
+    "agent": "A topic per agent",
+    "project": "A topic per project",
+    "": "No topics",
+}
 
 
 def ask_consent(chat: Chat, name: str, arguments: str) -> None:
@@ -22,20 +30,36 @@ def ask_consent(chat: Chat, name: str, arguments: str) -> None:
         "replies and screens. Only you can tap or type."
     )
     chat.say(
-        plain(words, [[Button("Use this group", ("join", str(chat.place.chat), name, arguments), "go")]])
+        plain(
+            words,
+            [
+                [
+                    Button(
+                        "Use this group",
+                        JoinGroup(chat=chat.place.chat, then=actions.Command(name=name, arguments=arguments)),
+                        "go",
+                    )
+                ]
+            ],
+        )
     )
 
 
-def join(chat: Chat, interaction: Interaction) -> None:
-    if chat.store.run("INSERT OR IGNORE INTO groups VALUES (?, NULL)", chat.place.chat).rowcount:
+async def join(chat: Chat, interaction: Interaction) -> None:
+    if chat.store.bindings.join(chat.place.chat):
         audit.note(chat.store, str(interaction.by), "Let a group read along", str(chat.place.chat))
+    await learn_rights(chat)
 
 
 async def topics(chat: Chat, interaction: Interaction, arguments: str) -> None:
-    made = destinations.topics(chat)
+    made = chat.store.bindings.topics()
     now = made[1] if made and made[0] == chat.place.chat else ""
-    buttons = [Button("✓ " * (per == now) + label, ("topics", per)) for per, label in _CHOICES.items()]
-    buttons += [Button("Stop using this group", ("leave",), "stop")] * chat.place.is_group
+    buttons = [
+        Button(f"✓ {label}" if per == now else label, ChooseTopics(per=per))
+        for per, label in _CHOICES.items()
+    ]
+    if chat.place.is_group:
+        buttons.append(Button("Stop using this group", LeaveGroup(), "stop"))
     needs = (
         "The group needs topics switched on, and the bot must be an admin who may manage them."
         if chat.place.is_group
@@ -46,28 +70,26 @@ async def topics(chat: Chat, interaction: Interaction, arguments: str) -> None:
 
 async def learn_rights(chat: Chat) -> None:
     if chat.place.is_group:
-        chat.store.set(
-            f"hears-all:{chat.place.chat}", await rights.hears_everything(chat.bot, chat.place.chat)
+        chat.store.chats.set_hears_everything(
+            chat.place.chat, await rights.hears_everything(chat.bot, chat.place.chat)
         )
 
 
-async def _choose(chat: Chat, interaction: Interaction, per: str) -> None:
+async def choose(chat: Chat, per: Per | None) -> None:
     first_topic = await _try_a_topic(chat, per) if per else None
     await learn_rights(chat)
     with chat.store.transaction():
-        chat.store.run("UPDATE groups SET per = NULL")
-        chat.store.run("REPLACE INTO groups VALUES (?, ?)", chat.place.chat, per or None)
-        chat.store.run("DELETE FROM followed WHERE topic LIKE 'project:%'")
+        chat.store.bindings.set_topics(chat.place.chat, per)
         if first_topic:
             places.set_thread(chat.store, *first_topic)
-        chat.say(plain(f"{_CHOICES[per]}, from now on.", [[command("Agents", "agents")]]))
+        chat.say(plain(f"{_CHOICES[per or '']}, from now on.", [[command("Agents", "agents")]]))
         _move_bindings(chat, has_topics=bool(per))
     chat.changed.set()
 
 
 async def _try_a_topic(chat: Chat, per: str) -> tuple[Place, int] | None:
     """Makes the first one that is needed. Raises `Refused` if Telegram will not have topics here."""
-    wanted = [destinations.topic_for(chat.place.chat, agent, per) for agent in destinations.agents(chat)]
+    wanted = [destinations.topic_for(chat.place.chat, agent, per) for agent in chat.view.agents()]
     try:
         if obstacle := await rights.obstacle_to_topics(chat.bot, chat.place.chat):
             raise Refused(f"No topic can be made here, so nothing has changed. {obstacle}")
@@ -85,23 +107,21 @@ async def _try_a_topic(chat: Chat, per: str) -> tuple[Place, int] | None:
 
 def _move_bindings(chat: Chat, has_topics: bool) -> None:
     """A binding draws its agent's messages to its place, so it goes along to the new one."""
-    query = "DELETE FROM leases WHERE topic NOT LIKE 'thread:%' RETURNING lease"
-    stored = (Lease.model_validate_json(text) for (text,) in chat.store.run(query).fetchall())
-    leases = {lease.agent: lease for lease in stored}
+    leases = {lease.agent: lease for lease in chat.store.bindings.take_leases()}
     last_used_first = sorted(
-        destinations.agents(chat), key=lambda agent: -leases[agent.id].used_at if agent.id in leases else 0
+        chat.view.agents(), key=lambda agent: -leases[agent.ref].used_at if agent.ref in leases else 0
     )
     for agent in last_used_first:
         there = destinations.of_agent(chat, agent)
         name = one_line(agent.name)
-        if agent.id in leases and there.lease is None:
-            there.lease = leases[agent.id]
+        if agent.ref in leases and there.lease is None:
+            there.lease = leases[agent.ref]
             there.say(f"{name} speaks here, and is still bound.")
         elif has_topics:
-            there.say(plain(f"{name} speaks here.", [[command("Bind", "bind", agent.id)]]))
+            there.say(plain(f"{name} speaks here.", [[on_agent("Bind", "bind", agent.ref)]]))
 
 
-async def _leave(chat: Chat, interaction: Interaction) -> None:
+def leave(chat: Chat, interaction: Interaction) -> None:
     with chat.store.transaction():
         places.leave(chat.store, chat.place.chat, interaction.by.id)
         audit.note(chat.store, str(interaction.by), "Left a group", str(chat.place.chat))
@@ -110,4 +130,3 @@ async def _leave(chat: Chat, interaction: Interaction) -> None:
 
 
 COMMANDS = {"topics": Command(topics, "", "A topic for each agent or project")}
-TAPS: Taps = {"topics": _choose, "leave": _leave}

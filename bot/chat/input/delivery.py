@@ -4,37 +4,43 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import NamedTuple
 
 from bot import pairing
 from bot.chat import cards, destinations
 from bot.chat.commands import agents
-from bot.chat.context import Chat, Interaction, Taps
+from bot.chat.context import Chat, Interaction
 from bot.chat.input import held, leases
-from bot.chat.input.held import Held, Text
 from bot.chat.input.leases import Lease
+from bot.store.held import Held, Text
 from bridge.api.agents import Type, Typed
 from bridge.api.errors import Problem, Refused
+from bridge.api.values import Ref
 from bridge.runtime.tasks import spawn, wait
-from renderers.text.message import command, one_line, plain
+from renderers.text.actions import DiscardHeld, SendHeld, UseOnCard
+from renderers.text.message import on_agent, one_line, plain
 
 RECEIPT = "👍"
 STOPPED = "you interrupted the agent"
 QUEUE_NOTICE_SECONDS = 2  # a turn that ends sooner than this needs no word about waiting for it
 
-_stopping: set[str] = set()
+_stopping: set[Ref] = set()
 
 
-async def write(chat: Chat, text: Text, written_at: float, meant_for: str | None) -> None:
-    """The caller holds the keyboard.
+class Reply(NamedTuple):
+    """The owner has replied to a message that may be some agent's."""
 
-    `meant_for` is the agent whose message this replies to, "" when that cannot be told, or None for no reply.
-    """
+    agent: Ref | None  # None: it cannot be told whose, or is no agent's to take
+
+
+async def write(chat: Chat, text: Text, written_at: float, reply: Reply | None) -> None:
+    """The caller holds the keyboard."""
     if _is_held(chat, text):
         return
     lease = chat.lease
-    if lease is None or meant_for not in (None, lease.agent):
+    if lease is None or (reply and reply.agent != lease.agent):
         why = "this replies to a message that is not the bound agent's" if lease else "no agent is bound"
-        await _offer_to_bind(chat, _batch(chat, text, meant_for or "", why))
+        await _offer_to_bind(chat, _batch(chat, text, reply.agent if reply else None, why))
         return
     reason = STOPPED if lease.agent in _stopping else leases.reason_to_hold(lease, written_at, time.time())
     if reason:
@@ -59,16 +65,14 @@ async def _type_in_turn(chat: Chat, lease: Lease, text: Text) -> None:
         await _hold(chat, alone, lease, obstacle)
 
 
-async def offer(chat: Chat, text: Text, agent_id: str) -> None:
+async def offer(chat: Chat, text: Text, agent: Ref | None) -> None:
     """Words that a machine heard are sent only once the owner has read them."""
     async with chat.keyboard:
         if not _is_held(chat, text):
             lease = chat.lease
-            why = "this is what was heard" + (
-                f", for {lease.name}" if lease and lease.agent == agent_id else ""
-            )
-            batch = Held(id=text.request, texts=(text,), agent=agent_id, why=why, at=0, spoken=True)
-            if agent_id and agent_id == agents.bound(chat):
+            why = "this is what was heard" + (f", for {lease.name}" if lease and lease.agent == agent else "")
+            batch = Held(id=text.request, texts=(text,), agent=agent, why=why, at=0, spoken=True)
+            if agent and agent == chat.bound:
                 held.keep(chat, batch)
             else:
                 await _offer_to_bind(chat, batch)
@@ -79,7 +83,7 @@ def _is_held(chat: Chat, text: Text) -> bool:
     return any(text.request == it.request for batch in held.every(chat) for it in batch.texts)
 
 
-def _batch(chat: Chat, text: Text, agent: str, why: str) -> Held:
+def _batch(chat: Chat, text: Text, agent: Ref | None, why: str) -> Held:
     """Messages in a row share a notice."""
     now = time.time()
     for last in held.every(chat)[-1:]:
@@ -93,7 +97,7 @@ async def _offer_to_bind(chat: Chat, batch: Held) -> None:
     held.keep(
         chat,
         batch,
-        [agent for agent in running if agent.id == batch.agent] or destinations.likely(chat, running),
+        [agent for agent in running if agent.ref == batch.agent] or destinations.likely(chat, running),
     )
 
 
@@ -107,14 +111,19 @@ async def _hold(chat: Chat, batch: Held, lease: Lease, obstacle: Typed) -> None:
         held.keep(
             chat,
             batch.but(why=why),
-            delay=QUEUE_NOTICE_SECONDS * (obstacle.result == "busy"),
+            delay=QUEUE_NOTICE_SECONDS if obstacle.result == "busy" else 0,
         )
 
 
 async def _type(chat: Chat, lease: Lease, text: Text) -> Typed | None:
     """Returns the obstacle if the pane was left untouched."""
     try:
-        typed = await chat.ask(Type(agent=lease.agent, text=text.text, files=text.files), Typed, text.request)
+        typed = await chat.ask(
+            lease.agent.host,
+            Type(agent=lease.agent.id, text=text.text, files=text.files),
+            Typed,
+            text.request,
+        )
     except Problem as refused:
         typed = Typed(result="refused", why=f"could not be given this ({str(refused).rstrip('.')})")
     with chat.store.transaction():
@@ -125,7 +134,8 @@ async def _type(chat: Chat, lease: Lease, text: Text) -> Typed | None:
             words = one_line(f"Not confirmed: {lease.name} {typed.why}. It will not be typed again.")
             chat.say(
                 plain(
-                    words, [[command("Screen", "screen", lease.agent), command("Keys", "keys", lease.agent)]]
+                    words,
+                    [[on_agent("Screen", "screen", lease.agent), on_agent("Keys", "keys", lease.agent)]],
                 ),
                 reply_to=text.message,
             )
@@ -141,7 +151,7 @@ async def _send_released(chat: Chat) -> Typed | None:
     for batch in (batch for batch in held.every(chat) if batch.released):
         for done, text in enumerate(batch.texts):
             rest, lease = batch.but(texts=batch.texts[done:]), chat.lease
-            if lease is None or lease.agent != agents.bound(chat) or lease.agent != batch.agent:
+            if lease is None or lease.agent != chat.bound or lease.agent != batch.agent:
                 why = "the binding ended before this could be typed"
                 await _offer_to_bind(chat, rest.but(why=why, released=False))
                 break
@@ -165,52 +175,48 @@ async def _send_there(chat: Chat) -> None:
 async def keep_trying(chat: Chat) -> None:
     while True:
         # A draft that is cleared at the desk makes no event.
-        is_recent = chat.store.one(
-            "SELECT 1 FROM held WHERE json_extract(held, '$.at') > ?", time.time() - 60
-        )
+        is_recent = chat.store.held.any_since(time.time() - 60)
         await wait(chat.may_type, 1 if is_recent else 5)
         chat.may_type.clear()
-        for there in held.places(chat):
+        for there in map(chat.at, chat.store.held.places()):
             if not there.keyboard.locked():  # each on its own, so that a slow host delays no other
                 spawn(_send_there(there))
 
 
 @asynccontextmanager
-async def holding_back(chat: Chat, agent_id: str) -> AsyncIterator[None]:
+async def holding_back(chat: Chat, agent: Ref) -> AsyncIterator[None]:
     """What was queued for an agent must not set it going again as soon as it has been stopped."""
-    _stopping.add(agent_id)
+    _stopping.add(agent)
     try:
         yield
         # Each keyboard comes free only after the text that was sent before the stop.
-        await asyncio.gather(*map(_send_there, destinations.bound_to(chat, agent_id)))
+        await asyncio.gather(*map(_send_there, destinations.bound_to(chat, agent)))
     finally:
-        _stopping.discard(agent_id)
+        _stopping.discard(agent)
 
 
-async def send(chat: Chat, interaction: Interaction, held_id: str, agent_id: str) -> None:
+async def send(chat: Chat, interaction: Interaction, action: SendHeld) -> None:
     async with chat.keyboard:
-        batch = held.find(chat, held_id)
-        if agents.bound(chat) != agent_id:
-            agent = next((it for it in (await chat.look()).agents if it.id == agent_id), None)
-            if agent is None:
+        batch = held.find(chat, action.held)
+        if chat.bound != action.agent:
+            await chat.look()
+            if (agent := chat.view.agent(action.agent)) is None:
                 await _offer_to_bind(chat, batch.but(why="that agent has ended", released=False))
                 raise Refused("That agent has ended.")
             agents.start_lease(chat, str(interaction.by), agent)
-        held.keep(chat, batch.but(agent=agent_id, released=True), delay=0.5)
+        held.keep(chat, batch.but(agent=action.agent, released=True), delay=0.5)
         await _send_released(chat)
     chat.may_type.set()
 
 
-async def discard(chat: Chat, interaction: Interaction, held_id: str) -> None:
+async def discard(chat: Chat, action: DiscardHeld) -> None:
     async with chat.keyboard:
-        held.close(chat, held.find(chat, held_id), "Discarded.")
+        held.close(chat, held.find(chat, action.held), "Discarded.")
 
 
-async def to_card(chat: Chat, interaction: Interaction, held_id: str, gate_id: str, step: str) -> None:
+async def use_on_card(chat: Chat, interaction: Interaction, action: UseOnCard) -> None:
     async with chat.keyboard:
-        batch = held.find(chat, held_id)
-        await cards.fill(chat, interaction, gate_id, "\n".join(it.text for it in batch.texts), step)
+        batch = held.find(chat, action.held)
+        words = "\n".join(text.text for text in batch.texts)
+        await cards.fill(chat, interaction, action.gate, words, action.question)
         held.close(chat, batch, "Used on the card.")
-
-
-TAPS: Taps = {"send": send, "discard": discard, "to-card": to_card}

@@ -1,91 +1,64 @@
 """Text that could not be typed, kept under one notice until the owner sends or discards it."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from bot.chat import cards
 from bot.chat.context import Chat
+from bot.store.held import Held, Text
+from bot.telegram import keys
 from bot.telegram.outbox import Rank
-from bot.telegram.places import Place
 from bridge import secrets
 from bridge.api.errors import Refused
-from bridge.api.values import Agent, Value
+from bridge.api.values import Agent, Ref
 from bridge.secrets.excerpts import clip
-from renderers.text.message import Button, Message, Span, bold, column, command, lines, one_line
-
-KEY = "held"
-
-
-class Text(NamedTuple):
-    request: str  # every attempt uses this id, so the machine types it at most once
-    message: int
-    text: str
-    files: tuple[str, ...] = ()
-
-
-class Held(Value):
-    id: str
-    texts: tuple[Text, ...]
-    agent: str  # fixed when the text was written; empty when there was no binding
-    why: str
-    at: float
-    released: bool = False  # it goes when the agent can take it
-    spoken: bool = False  # the owner has not seen these words yet, so they are shown whole
+from renderers.text.actions import DiscardHeld, SendHeld, UseOnCard
+from renderers.text.message import Button, Message, Span, bold, column, lines, on_agent, one_line
 
 
 def every(chat: Chat) -> list[Held]:
-    rows = chat.store.run("SELECT held FROM held WHERE chat = ? AND topic = ? ORDER BY rowid", *chat.place)
-    return [Held.model_validate_json(text) for (text,) in rows]
-
-
-def places(chat: Chat) -> list[Chat]:
-    return [
-        chat.at(Place(*row)) for row in chat.store.run("SELECT DISTINCT chat, topic FROM held").fetchall()
-    ]
+    return chat.store.held.at(chat.place)
 
 
 def find(chat: Chat, held_id: str) -> Held:
-    text = chat.store.one("SELECT held FROM held WHERE id = ?", held_id)
-    if text is None:
-        raise Refused("That text has already been sent or discarded.")
-    return Held.model_validate_json(text)
+    if held := chat.store.held.get(held_id):
+        return held
+    raise Refused("That text has already been sent or discarded.")
 
 
 def keep(chat: Chat, held: Held, bindable: Sequence[Agent] | None = None, delay: float = 0) -> None:
     """With `bindable`, the text has no bound target and these agents are offered."""
-    discard = Button("Discard", ("discard", held.id), "stop")
-    looks = [
-        command("Screen", "screen", held.agent),
-        *[command("Keys", "keys", held.agent)] * ("draft" in held.why),
-    ]
-    if held.released:
-        head, buttons = f"Will be sent as soon as it can be: {held.why}.", [[discard, *looks]]
-    elif bindable is None:
-        head = f"Held: {held.why}."
-        buttons = [
-            [Button("Send", ("send", held.id, held.agent), "go"), discard],
-            [*_to_card(chat, held), *looks],
-        ]
+    head, discard = f"Held: {held.why}.", Button("Discard", DiscardHeld(held=held.id), "stop")
+    if bindable is not None or held.agent is None:
+        agents = bindable or ()
+        if len(agents) == 1:
+            head += f" It can go to {agents[0].name}."
+        buttons = [*column([*_to_card(chat, held), *_offers(held, agents)]), [discard]]
+    elif held.released:
+        head = f"Will be sent as soon as it can be: {held.why}."
+        buttons = [[discard, *_looks(held, held.agent)]]
     else:
-        head = f"Held: {held.why}."
-        if len(bindable) == 1:
-            head += f" It can go to {bindable[0].name}."
-        label = "Bind and send" if len(bindable) == 1 else "Bind and send to {}"
-        offers = (
-            Button(label.format(one_line(it.name)), ("send", held.id, it.id), "go") for it in bindable[:20]
-        )
-        buttons = [*column([*_to_card(chat, held), *offers]), [discard]]
+        send = Button("Send", SendHeld(held=held.id, agent=held.agent), "go")
+        buttons = [[send, discard], [*_to_card(chat, held), *_looks(held, held.agent)]]
     with chat.store.transaction():
-        change = "chat = excluded.chat, topic = excluded.topic, held = excluded.held"
-        upsert = f"INSERT INTO held VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET {change}"
-        chat.store.run(upsert, held.id, *chat.place, held.model_dump_json())
-        chat.say(_notice(held, head, buttons), f"{KEY}:{held.id}", Rank.CARD, held.texts[0].message, delay)
+        chat.store.held.put(chat.place, held)
+        chat.say(_notice(held, head, buttons), keys.of_held(held.id), Rank.CARD, held.texts[0].message, delay)
+
+
+def _offers(held: Held, agents: Sequence[Agent]) -> Iterator[Button]:
+    for agent in agents[:20]:
+        label = "Bind and send" if len(agents) == 1 else f"Bind and send to {one_line(agent.name)}"
+        yield Button(label, SendHeld(held=held.id, agent=agent.ref), "go")
+
+
+def _looks(held: Held, agent: Ref) -> Iterator[Button]:
+    yield on_agent("Screen", "screen", agent)
+    if "draft" in held.why:
+        yield on_agent("Keys", "keys", agent)
 
 
 def close(chat: Chat, held: Held, words: str) -> None:
     with chat.store.transaction():
-        chat.store.run("DELETE FROM held WHERE id = ?", held.id)
-        chat.say(_notice(held, words, []), f"{KEY}:{held.id}", Rank.CARD, if_shown=True)
+        chat.store.held.remove(held.id)
+        chat.say(_notice(held, words, []), keys.of_held(held.id), Rank.CARD, if_shown=True)
 
 
 def _notice(held: Held, head: str, buttons: list[list[Button]]) -> Message:
@@ -101,10 +74,10 @@ def _notice(held: Held, head: str, buttons: list[list[Button]]) -> Message:
 
 def _to_card(chat: Chat, held: Held) -> list[Button]:
     """The text may have been meant for the one card that is waiting for some."""
-    waiting = [card for card in cards.open_cards(chat) if held.agent in ("", card.gate.ask.agent)]
+    waiting = [card for card in chat.view.cards() if held.agent in (None, card.gate.agent)]
     if len(waiting) != 1 or not waiting[0].takes_text() or any(it.files for it in held.texts):
         return []
     gate, draft = waiting[0]
     refusal = next((choice.label for choice in gate.ask.choices if choice.takes_reason), "")
     label = "Use as the answer" if gate.ask.questions else f"{refusal} with this reason"
-    return [Button(label, ("to-card", held.id, gate.id, str(len(draft.answers))))]
+    return [Button(label, UseOnCard(held=held.id, gate=gate.ref, question=len(draft.answers)))]

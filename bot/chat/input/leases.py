@@ -1,6 +1,6 @@
 """The rules for typing to an agent, as pure functions."""
 
-from bridge.api.values import Value
+from bridge.api.values import Ref, Value
 
 LEASE_SECONDS = 2 * 3600
 FRESH_SECONDS = 120
@@ -9,7 +9,7 @@ FRESH_SECONDS = 120
 class Lease(Value):
     """The chat's right to type to one agent's process."""
 
-    agent: str
+    agent: Ref
     name: str
     used_at: float
     paused_for: str = ""  # the gate that is starting another agent, which then takes its place

@@ -39,7 +39,7 @@ async def _download(bot: Bot, file: File) -> bytes:
 
 async def save(chat: Chat, request_id: str, file: File) -> str:
     return (
-        await chat.ask(Save(name=file.name, content=await _download(chat.bot, file)), Saved, request_id)
+        await chat.ask("", Save(name=file.name, content=await _download(chat.bot, file)), Saved, request_id)
     ).file
 
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from bridge.agents.drivers.hooks import install
 from bridge.agents.kinds.known import WITH_HOOKS
 from bridge.api.errors import Problem
-from bridge.api.machine import AgentChanged, Event, GateChanged, Notice, Overview, Refusal, Reply
+from bridge.api.machine import Event, GateChanged, Notice, Present, Refusal, Reply
 from bridge.api.values import State
 from bridge.ipc.link.wire import (
     BEAT_SECONDS,
@@ -98,7 +98,7 @@ class Server:
             self._followed.close("Another link to it has taken over. Is it a host of two bots?")
         self._followed, self._machine.link_trouble = wire, ""
         try:
-            backlog, now = self._machine.latest(), await self._machine.overview()
+            backlog, now = self._machine.latest(), self._machine.present()
             async for number, event in self._machine.events(follow.after):
                 if number > backlog or _still_matters(event, now, is_history=number <= follow.first):
                     _send(wire, number, event)
@@ -117,13 +117,12 @@ def _send(wire: Wire, number: int, event: Event) -> None:
         wire.send(Notice(who="gonogo", text=f"An event is left out. {problem}"), number=number)
 
 
-def _still_matters(event: Event, now: Overview, is_history: bool) -> bool:
+def _still_matters(event: Event, now: Present, is_history: bool) -> bool:
     """A gate that came and went in a gap gets no card, and a new host does not retell its past."""
-    match event:
-        case GateChanged(gate=gate) if gate.state is State.OPEN:
-            return any(it.id == gate.id for it in now.gates)
-        case AgentChanged(agent=agent) if is_history:
-            return any(it.id == agent.id for it in now.agents)
+    if isinstance(event, Present):
+        return True
+    if isinstance(event, GateChanged) and event.gate.state is State.OPEN:
+        return not is_history and any(gate.id == event.gate.id for gate in now.gates)
     return not is_history
 
 
