@@ -94,7 +94,8 @@ class Answers:
 
     async def _by_keys(self, running: Running, prompt: Prompt, decision: Decision, sent: AnswerSent) -> bool:
         """False if it got only part of the way."""
-        await asyncio.sleep(DEAF_SECONDS - max(time.time() - prompt.at, 0))
+        shown_for = max(time.time() - (prompt.found_at or prompt.at), 0)
+        await asyncio.sleep(DEAF_SECONDS - shown_for)
         async with running.input:
             _, fit = await keys.until(running, partial(_fit, running, prompt), 1)
             if fit is None:

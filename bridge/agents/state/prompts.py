@@ -209,7 +209,7 @@ def _fall_back_to_keys(change: Change, prompt: Prompt, looked: Looked) -> None:
     if fits := fitting(prompt, looked):
         close(change, (other for other in change.session.blocking if not other.hook_input), DISPLACED)
         cause = "The bridge restarted" if prompt.is_from_before else "Its hook has gone"
-        update(change, prompt.gate, route=Route.KEYS, ask=fits.ask, is_from_before=False)
+        update(change, prompt.gate, route=Route.KEYS, ask=fits.ask, is_from_before=False, found_at=change.now)
         change.effects.append(NarrowGate(prompt.gate, fits.ask.but(warning=f"{cause}, {ONLY_YES_OR_NO}")))
     elif not prompt.takes_keys or change.age(prompt.at) > DRAWN_SECONDS:
         is_over = looked.box is Box.EMPTY and change.session.status.activity is not Activity.WAITING

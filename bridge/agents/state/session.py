@@ -92,6 +92,7 @@ class Prompt:
     queued: int = 0
     was_seen: bool = False  # its dialog has shown, or the status has said "waiting"
     lost_at: float = 0
+    found_at: float = 0  # when its dialog was first seen, if that was after `at`
     is_from_before: bool = False  # nobody watched it while the bridge was down
     is_being_answered: bool = False
     is_over: bool = False  # it ended while its answer was on its way, perhaps by that very answer
