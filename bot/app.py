@@ -64,7 +64,7 @@ class App:
             screens.end_stale,
             cap.keep_sending,
         )
-        chores = (partial(it, self._chat) for it in duties)
+        chores = (partial(duty, self._chat) for duty in duties)
         jobs: tuple[Callable[[], Awaitable[None]], ...]
         jobs = (self._poller.run, self._sender.run, *chores, self._keep_house, self._set_menu)
         await asyncio.gather(*map(persist, jobs), self._fleet.run())

@@ -3,11 +3,15 @@
 import json
 import os
 import signal
+import sys
 
 import psutil
 import pytest
 
 from bot.demo.sandbox import eventually
+from bridge.agents.drivers.hooks import hook_command
+from bridge.runtime.home import Home
+from tests.support.world import Desk
 from tests.test_typing import in_shell  # noqa: F401  (a fixture)
 
 LIST = ("Bash", {"command": "ls"})
@@ -145,3 +149,71 @@ def test_an_agent_that_is_suspended_through_a_restart_is_still_suspended(world, 
     assert states(world) == ["suspended"]
     world.phone.write("hello")
     world.phone.sees("Held", "not in the foreground")
+
+
+def board(world, words):
+    return world.phone.until(
+        lambda: [one.text for one in world.phone.bubbles if one.pinned and words in one.text], "the board"
+    )[0]
+
+
+def test_card_and_board_are_put_right_after_the_machine_s_store_is_damaged(world, desk):
+    world.deliver(desk.scripted(LIST))
+    card = world.phone.sees("wants to run")
+    board(world, "Needs you: shop")
+    world.kill()
+    desk.answer("1")
+    for file in world.chat_home.glob("state/machine.db*"):
+        file.write_bytes(b"damaged" * 1000)
+    world.error("run", token=True)
+    world.boot()
+    assert world.phone.sees("Withdrawn", on=card).labels == []
+    assert "shop · idle" in board(world, "Nobody needs you")
+    world.deliver("still bound")
+
+
+def test_inbox_and_board_agree_about_a_host_that_is_down_through_a_restart(sites):
+    hub, far = sites(), sites()
+    hub.boot().pair()
+    hub.add("lab", far)
+    there = far.agent()
+    there.script(LIST)
+    card = hub.phone.sees("lab:shop · Claude wants to run")
+    hub.settle()
+    far.unplug()
+    hub.restart()
+    board(hub, "Needs you: lab:shop · 1 out of reach")
+    hub.phone.write("/inbox")
+    hub.phone.sees("1. lab:shop")
+    there.answer("1")
+    far.plug_in()
+    hub.phone.sees("Answered at the desk", on=card)
+    board(hub, "Nobody needs you")
+    hub.phone.write("/inbox")
+    hub.phone.sees("Nothing waits for you")
+
+
+DAEMON = """
+import json, subprocess, sys
+def hook(session, event, **more):
+    told = json.dumps({"session_id": session, "hook_event_name": event, **more})
+    subprocess.run(sys.argv[2], shell=True, input=told, text=True)
+hook("known", "UserPromptSubmit", prompt="what is shown")
+for number in range(25):
+    hook("elsewhere", "UserPromptSubmit", prompt=f"in no pane {number}")
+hook("known", "Stop", last_assistant_message="Not kept waiting.")
+"""
+CODEX = "import sys; print('› what is shown', flush=True); sys.stdin.read()"
+
+
+def test_a_session_that_matches_no_pane_holds_up_no_other(world):
+    """Each of its hooks is searched for in vain, which all together takes longer than a test waits."""
+    (program := world.home / "codex").write_text(
+        f"import sys\nexec({DAEMON!r} if sys.argv[1:] else {CODEX!r})"
+    )
+    pane = world.open_pane([sys.executable, program], world.home / "shop")
+    Desk(world, pane, None).shows("what is shown")
+    world.run(
+        sys.executable, program, "app-server", hook_command.command("codex", Home.inside(world.chat_home))
+    )
+    world.phone.sees("shop · Codex\nNot kept waiting.")

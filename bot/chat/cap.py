@@ -60,12 +60,13 @@ class Cap:
         kind = "proposal" if isinstance(event, GateChanged) and event.gate.ask.proposal else event.kind
         if not self._host or kind not in PER_MINUTE or _makes_no_message(event):
             return True
-        spent = self._spent[kind] = [it for it in self._spent[kind] if 0 <= now - it.at < MINUTE]
+        spent = [earlier for earlier in self._spent[kind] if 0 <= now - earlier.at < MINUTE]
+        self._spent[kind] = spent
         edited = _edited(event)
-        is_edit = bool(edited) and any(it.edited == edited for it in spent)
+        is_edit = bool(edited) and any(earlier.edited == edited for earlier in spent)
         if is_edit and isinstance(event, Progress):
             return True
-        if sum(it.messages for it in spent) >= PER_MINUTE[kind]:
+        if sum(earlier.messages for earlier in spent) >= PER_MINUTE[kind]:
             return False
         spent.append(_Spent(now, (0.02 if is_edit else 1) + _further_messages(event), edited))
         return True
@@ -186,13 +187,13 @@ def _in_words(event: Event) -> Notice | None:
 def _bundle(host: str, notices: list[Notice]) -> tuple[str, bytes]:
     """A text, or an archive if files came too. Only the lines that name a sender start at the margin."""
     parts, files = [], {}
-    for number, it in enumerate(notices, 1):
-        lines = it.text.splitlines()
-        if it.file:
-            name = f"{number}-" + re.sub(r"[^\w.-]+", "-", it.file_name)[-100:]
-            files[name] = it.file
+    for number, notice in enumerate(notices, 1):
+        lines = notice.text.splitlines()
+        if notice.file:
+            name = f"{number}-" + re.sub(r"[^\w.-]+", "-", notice.file_name)[-100:]
+            files[name] = notice.file
             lines.append(f"File: {name}")
-        parts.append("\n    ".join([one_line(it.who), *lines]) + "\n")
+        parts.append("\n    ".join([one_line(notice.who), *lines]) + "\n")
     text = "\n".join(parts).encode()
     if not files:
         return f"{host}.txt", text

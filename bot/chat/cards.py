@@ -99,7 +99,8 @@ async def choose(chat: Chat, interaction: Interaction, action: Choose) -> None:
 
 
 async def on_question(chat: Chat, interaction: Interaction, action: OnQuestion) -> None:
-    card = gate, draft = _card(chat, action.gate, action.question)
+    card = _card(chat, action.gate, action.question)
+    gate, draft = card
     if action.verb == "back":
         show(chat, gate, Draft(answers=draft.answers[:-1], reason=draft.reason))
     elif action.verb == "done":
@@ -130,7 +131,8 @@ async def fill(
 
     `question` comes from a button that was worded for this card, so a reason then needs no further tap.
     """
-    card = gate, draft = _card(chat, ref, question)
+    card = _card(chat, ref, question)
+    gate, draft = card
     if not card.takes_text():
         raise Refused("That card takes no text. Use its buttons.")
     if gate.ask.questions:

@@ -34,8 +34,8 @@ def bound_to(chat: Chat, agent: Ref) -> list[Chat]:
 
 def of_agent(chat: Chat, agent: Agent) -> Chat:
     bindings = chat.store.bindings
-    for there in bound_to(chat, agent.ref):
-        return there
+    if bound := bound_to(chat, agent.ref):
+        return bound[0]
     topics = bindings.topics()
     if topics and topics[1] == "agent":
         there = _topic(chat, *topic_for(topics[0], agent, "agent"))

@@ -138,7 +138,9 @@ class Router:
                 answer = _with_quote(first, parts.joined()) if is_for_an_agent else parts.joined(bare=True)
                 await cards.fill(chat, interaction, subject.gate, answer)
                 return
-            files = await asyncio.gather(*(media.save(chat, it.id, it.file) for it in parts.said if it.file))
+            files = await asyncio.gather(
+                *(media.save(chat, said.id, said.file) for said in parts.said if said.file)
+            )
             words = re.sub(r"^/(?=/\w)", "", parts.joined())
             text = Text(first.id, parts.said[-1].message, _with_quote(first, words), tuple(files))
             await delivery.write(chat, text, first.written_at, reply)

@@ -58,11 +58,11 @@ def hooks_status(as_json: bool) -> int:
 
     states = {kind.title: install.status(kind, Home.find()) for kind in agents_found()}
     rows = (
-        f"{title}: {it}" + ". Run `gonogo hooks install`." * (it != "installed")
-        for title, it in states.items()
+        f"{title}: {state}" if state == "installed" else f"{title}: {state}. Run `gonogo hooks install`."
+        for title, state in states.items()
     )
     click.echo(
-        json.dumps({title.lower(): it for title, it in states.items()}) if as_json else "\n".join(rows)
+        json.dumps({title.lower(): state for title, state in states.items()}) if as_json else "\n".join(rows)
     )
     return int(set(states.values()) != {"installed"})
 

@@ -102,10 +102,10 @@ def list_hosts(as_json: bool) -> None:
     """List the hosts, and the state of each link."""
     idle = "" if bridge_status() else "The bridge is not running."
     hosts = [
-        {"name": it.name, "destination": it.destination, "trouble": idle or it.trouble}
-        for it in _store().entries().values()
+        {"name": entry.name, "destination": entry.destination, "trouble": idle or entry.trouble}
+        for entry in _store().entries().values()
     ]
-    rows = ((it["name"], it["destination"] or "(joins)", it["trouble"] or "Linked.") for it in hosts)
+    rows = ((host["name"], host["destination"] or "(joins)", host["trouble"] or "Linked.") for host in hosts)
     table = "\n".join("\t".join(map(printable, row)) for row in rows)
     none = "No hosts yet. Add one with `gonogo host add NAME DESTINATION`."
     click.echo(json.dumps({"hosts": hosts}) if as_json else table or none)
@@ -164,7 +164,7 @@ def join(destination: str | None, name: str | None, program: str, leave: bool) -
     def unlinked() -> str:
         now = bridge_status() or {"trouble": [], "bot": ""}
         untold = "" if now["bot"] else host_end.UNLINKED
-        return next((it for it in now["trouble"] if it.startswith(host_end.UNLINKED)), untold)
+        return next((words for words in now["trouble"] if words.startswith(host_end.UNLINKED)), untold)
 
     if not wait_until(lambda: not unlinked(), LINK_SECONDS):
         raise Problem(printable(f"{unlinked()} gonogo keeps trying."))

@@ -131,7 +131,9 @@ def log(count: int, as_json: bool) -> None:
         outcome = ": ".join(filter(None, [entry.state, entry.outcome]))
         columns = [when, entry.by or "nobody", entry.decision, entry.what, f"→ {outcome}"]
         click.echo(
-            entry.model_dump_json() if as_json else "  ".join(one_line(clip(it, 200)) for it in columns if it)
+            entry.model_dump_json()
+            if as_json
+            else "  ".join(one_line(clip(column, 200)) for column in columns if column)
         )
 
 

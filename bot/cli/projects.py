@@ -60,7 +60,12 @@ def list_projects(as_json: bool) -> None:
     if as_json:
         systems = _registry().systems().items()
         click.echo(
-            json.dumps([{"name": name, "system": it.name, "folder": str(it.root)} for name, it in systems])
+            json.dumps(
+                [
+                    {"name": name, "system": system.name, "folder": str(system.root)}
+                    for name, system in systems
+                ]
+            )
         )
         return
     rows = [f"{name}\t{system.name}\t{system.root}" for name, system in _registry().systems().items()]

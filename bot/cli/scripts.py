@@ -172,9 +172,15 @@ def status(as_json: bool) -> int:
         return 1
     rows = [
         f"Running as @{now['bot']}, " + ("paired." if now["paired"] else "not paired. Run `gonogo pair`."),
-        *(f"Agent    {it['name']} · {it['title']} · {it['state']} · {it['pane']}" for it in now["agents"]),
-        *(f"Project  {it['name']} · {it['trouble'] or it['system']}" for it in now["projects"]),
-        *(f"Waiting  {it['who']} · {it['title']}" for it in now["gates"]),
+        *(
+            f"Agent    {agent['name']} · {agent['title']} · {agent['state']} · {agent['pane']}"
+            for agent in now["agents"]
+        ),
+        *(
+            f"Project  {project['name']} · {project['trouble'] or project['system']}"
+            for project in now["projects"]
+        ),
+        *(f"Waiting  {gate['who']} · {gate['title']}" for gate in now["gates"]),
         *(f"Trouble  {trouble}" for trouble in now["trouble"]),
     ]
     click.echo(json.dumps(now) if as_json else "\n".join(map(printable, rows)))

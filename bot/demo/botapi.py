@@ -112,7 +112,8 @@ class BotApi:
 
     def add(self, chat: int, from_bot: bool, **content: Any) -> Bubble:
         with self.changed:
-            bubble = self.bubbles[self._next_message] = Bubble(self._next_message, chat, from_bot, **content)
+            bubble = Bubble(self._next_message, chat, from_bot, **content)
+            self.bubbles[bubble.id] = bubble
             self._next_message += 1
             self.announce()
         return bubble
@@ -231,9 +232,12 @@ class BotApi:
             raise ApiError(409, f"Conflict: can't use getUpdates method while webhook is active; {advice}")
         offset = int(given.get("offset", 0))
         if offset <= self.next_update + 10:
-            self.updates = [(until, it) for until, it in self.updates if it["update_id"] >= offset]
+            self.updates = [
+                (until, update) for until, update in self.updates if update["update_id"] >= offset
+            ]
         self._allowed = json.loads(given.get("allowed_updates", "[]")) or self._allowed
-        self._polls = mine = self._polls + 1
+        self._polls += 1
+        mine = self._polls
         self.updates = [(until, update) for until, update in self.updates if until > time.time()]
         self.announce()
         self.changed.wait_for(
@@ -248,7 +252,8 @@ class BotApi:
         commands = json.loads(given["commands"])
         _require(len(commands) <= 100, "BOT_COMMANDS_TOO_MUCH")
         _require(
-            all(re.fullmatch(r"[a-z0-9_]{1,32}", it["command"]) for it in commands), "BOT_COMMAND_INVALID"
+            all(re.fullmatch(r"[a-z0-9_]{1,32}", entry["command"]) for entry in commands),
+            "BOT_COMMAND_INVALID",
         )
         self.commands = commands
         return True

@@ -18,7 +18,11 @@ def _units(text: str) -> int:
 
 
 def detected(text: str, given: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    taken = [(it["offset"], it["offset"] + it["length"]) for it in given if it["type"] in ("code", "pre")]
+    taken = [
+        (entity["offset"], entity["offset"] + entity["length"])
+        for entity in given
+        if entity["type"] in ("code", "pre")
+    ]
     entities = []
     for kind, finder in _FINDERS.items():
         for found in finder.finditer(text):

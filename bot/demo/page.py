@@ -57,7 +57,7 @@ class Page:
             case "chat":
                 with api.changed:
                     api.changed.wait_for(lambda: str(api.version) != given.get("seen"), 20)
-                    bubbles = [{**vars(it), "file": zlib.crc32(it.file)} for it in phone.bubbles]
+                    bubbles = [{**vars(bubble), "file": zlib.crc32(bubble.file)} for bubble in phone.bubbles]
                     return as_json({"version": api.version, "bubbles": bubbles, "commands": api.commands})
             case "terminal":
                 return as_json(self._terminal())

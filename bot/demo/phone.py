@@ -116,5 +116,7 @@ class Phone:
         with self.api.changed:
             if found := self.api.changed.wait_for(look, PATIENCE_SECONDS):
                 return found
-        chat = "\n".join(f"  [{it.id}] {it.text[:400]!r} {it.labels or ''}" for it in self.bubbles[-12:])
+        chat = "\n".join(
+            f"  [{bubble.id}] {bubble.text[:400]!r} {bubble.labels or ''}" for bubble in self.bubbles[-12:]
+        )
         raise TimeoutError(f"Waited in vain for {what}. The chat ends:\n{chat}")

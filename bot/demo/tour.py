@@ -46,7 +46,7 @@ class Tour:
         bubble = self._phone.sees(words)
         rows = [
             *bubble.text.split("\n"),
-            *(" ".join(f"[{it['text']}]" for it in row) for row in bubble.buttons),
+            *(" ".join(f"[{button['text']}]" for button in row) for row in bubble.buttons),
         ]
         print("  bot  " + "\n       ".join(rows))
         return bubble

@@ -63,7 +63,7 @@ class Far:
 
     async def _attached(self, pid: str, wire: Wire) -> None:
         with suppress(psutil.Error):  # a link answers gates, which an agent must not do for itself
-            if any(self._machine.is_agent(it.pid) for it in psutil.Process(int(pid)).parents()):
+            if any(self._machine.is_agent(parent.pid) for parent in psutil.Process(int(pid)).parents()):
                 raise Broken("An agent cannot open a link to its own machine.")
         try:
             await self._server.serve(wire)

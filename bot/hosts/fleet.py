@@ -85,7 +85,7 @@ class Fleet:
                 del self._members[name]
                 spawn(self._dismiss(host, jobs))
                 self._changed()
-        self._listener.keep_only({name: it.mark for name, it in entries.items()})
+        self._listener.keep_only({name: entry.mark for name, entry in entries.items()})
         for name in entries.keys() - self._members.keys():
             self._admit(entries[name])
 

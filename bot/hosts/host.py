@@ -111,7 +111,7 @@ class Host:
         reply = await self.request("look", Look())
         self._is_slow = time.monotonic() - began_at > LOOK_SECONDS
         if isinstance(reply, Overview):
-            trouble = tuple(f"{self.name}: {it}" for it in reply.trouble)
+            trouble = tuple(f"{self.name}: {words}" for words in reply.trouble)
             self._known = reply.but(trouble=trouble)
         elif isinstance(reply, Refusal):
             self._known = self._known.but(trouble=(one_line(reply.why),))

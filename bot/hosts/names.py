@@ -74,7 +74,7 @@ def qualified(host: str, value: V, ahead: float = 0) -> V:
             return qualified(host, field, ahead)
         if isinstance(field, tuple):
             _need(len(field) <= (LISTED if kind in (Overview, Present) else ITEMS))
-            return tuple(convert(name, it) for it in field)
+            return tuple(convert(name, member) for member in field)
         if isinstance(field, float):
             _need(0 <= field < 1e11)
             return max(field - ahead, 1) if field and name in _MOMENTS.get(kind, ()) else field

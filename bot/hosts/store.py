@@ -63,12 +63,12 @@ class HostStore(Database):
     def add(self, name: str, destination: str, program: str, hello: Hello) -> None:
         """Adding the same machine again changes only the way to it."""
         with self.transaction():
-            for it in self.entries().values():
-                if (it.name == name) != (it.identity == hello.identity):
-                    clash = "Another machine is" if it.name == name else "That machine is already"
+            for entry in self.entries().values():
+                if (entry.name == name) != (entry.identity == hello.identity):
+                    clash = "Another machine is" if entry.name == name else "That machine is already"
                     raise Broken(
-                        f"{clash} the host {it.name}. To replace it, run `gonogo host remove {it.name}` "
-                        "on the bot's machine."
+                        f"{clash} the host {entry.name}. To replace it, "
+                        f"run `gonogo host remove {entry.name}` on the bot's machine."
                     )
             now = time.time()
             change = "destination = excluded.destination, program = excluded.program"

@@ -176,8 +176,8 @@ def _fonts(patient: Patient) -> Results:
     samples = {"Chinese": "汉", "Japanese": "あ", "Korean": "한"}
     lacking = [
         name
-        for name, it in samples.items()
-        if not any(fonts.has(font, it) for font in fonts.fallbacks(False))
+        for name, sample in samples.items()
+        if not any(fonts.has(font, sample) for font in fonts.fallbacks(False))
     ]
     if lacking:
         yield "note", f"Pictures cannot show {', '.join(lacking)}. Install Noto Sans CJK (fonts-noto-cjk)."
@@ -195,7 +195,7 @@ def _projects(patient: Patient) -> Results:
     systems = Registry(MachineStore(home), home).systems() if home.state.exists() else {}
     if not systems:
         yield "ok", "None is followed."
-    troubles = {it["name"]: it["trouble"] for it in (patient.bridge or {}).get("projects", [])}
+    troubles = {project["name"]: project["trouble"] for project in (patient.bridge or {}).get("projects", [])}
     for name, system in systems.items():
         try:
             if system.read_code() != system.approved:

@@ -18,6 +18,7 @@ import platformdirs
 from bot.cli.running_bridge import bridge_is_ready, bridge_status, wait_until
 from bridge.api.errors import Problem
 from bridge.runtime.home import Home, write_private
+from bridge.runtime.process import exit_words
 from bridge.runtime.python import GONOGO
 
 START_SECONDS = 30
@@ -59,7 +60,7 @@ def _run(*argv: str, check: bool = True) -> str | None:
         ran = subprocess.run(argv, capture_output=True, text=True, timeout=120, check=False)
         if ran.returncode == 0:
             return ran.stdout.strip()
-        cause = " ".join(ran.stderr.split()) or f"exit status {ran.returncode}"
+        cause = " ".join(ran.stderr.split()) or exit_words(ran.returncode)
     except (OSError, subprocess.TimeoutExpired) as error:
         cause = str(error)
     if check:
@@ -116,7 +117,9 @@ class Manager(ABC):
             for name in _PLACES
         )
         # An environment has its one Python under several names.
-        ours, theirs = (re.sub(r"/python[\d.]*", "/python", it) for it in (self._command(), text))
+        ours, theirs = (
+            re.sub(r"/python[\d.]*", "/python", definition) for definition in (self._command(), text)
+        )
         if ours not in theirs or not same_places:
             return "out of date"
         return "running" if self._is_active() else "stopped"

@@ -16,7 +16,9 @@ _MEDIA = ("photo", "video", "animation", "audio", "voice_note", "document", "map
 
 def with_marks(text: str, entities: Sequence[MessageEntity]) -> str:
     units = text.encode("utf-16-le", "surrogatepass")
-    outermost_first = sorted(entities, key=lambda it: (it.offset, -it.length, it.type in ("code", "pre")))
+    outermost_first = sorted(
+        entities, key=lambda entity: (entity.offset, -entity.length, entity.type in ("code", "pre"))
+    )
     return _stretch(units, 0, len(units) // 2, outermost_first)
 
 
@@ -25,7 +27,9 @@ def as_typed(text: str, entities: Sequence[MessageEntity]) -> str:
 
     A name that is copied from the chat brings its bold or code along, and that is no part of it.
     """
-    return with_marks(text, [it for it in entities if it.type in ("italic", "strikethrough", "spoiler")])
+    return with_marks(
+        text, [entity for entity in entities if entity.type in ("italic", "strikethrough", "spoiler")]
+    )
 
 
 def _stretch(units: bytes, start: int, end: int, entities: list[MessageEntity]) -> str:
@@ -33,7 +37,7 @@ def _stretch(units: bytes, start: int, end: int, entities: list[MessageEntity]) 
     while entities:
         entity = entities[0]
         stop = min(entity.offset + entity.length, end)
-        inner = [it for it in entities[1:] if it.offset < stop]
+        inner = [inner for inner in entities[1:] if inner.offset < stop]
         entities = entities[1 + len(inner) :]
         before = _decoded(units, start, entity.offset)
         text = _marked(

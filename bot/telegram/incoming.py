@@ -140,8 +140,13 @@ def _file(message: Message) -> File | None:
         (message.audio, "audio.mp3"),
         (message.voice, "voice.ogg"),
     )
-    for it, usual in usual_names:
-        if it:
-            name = getattr(it, "file_name", None) or usual
-            return File(id=it.file_id, name=name, size=it.file_size or 0, is_voice=it is message.voice)
+    for attached, usual in usual_names:
+        if attached:
+            name = getattr(attached, "file_name", None) or usual
+            return File(
+                id=attached.file_id,
+                name=name,
+                size=attached.file_size or 0,
+                is_voice=attached is message.voice,
+            )
     return None

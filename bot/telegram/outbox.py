@@ -235,7 +235,9 @@ class Outbox:
         return [key for (key,) in self._store.run(query, f"{kind}:%", time.time())]
 
     def place_of(self, key: str) -> Place | None:
-        query = " UNION ALL ".join(f"SELECT chat, topic FROM {it} WHERE key = ?" for it in ("sent", "outbox"))
+        query = " UNION ALL ".join(
+            f"SELECT chat, topic FROM {table} WHERE key = ?" for table in ("sent", "outbox")
+        )
         return next(map(Place._make, self._store.run(query, key, key).fetchall()), None)
 
     def _add(self, place: Place, key: str, part: int, rank: Rank, post: Post, delay: float = 0) -> None:
@@ -250,7 +252,9 @@ class Outbox:
     def _keyboard(self, message: Message) -> tuple[tuple[tuple[str, str, str], ...], ...]:
         labels = iter(_labels([button for row in message.buttons for button in row]))
         rows = (row for row in message.buttons if row)
-        return tuple(tuple((next(labels), self._token(it), it.tone) for it in row) for row in rows)
+        return tuple(
+            tuple((next(labels), self._token(button), button.tone) for button in row) for row in rows
+        )
 
     def _token(self, button: Button) -> str:
         """Telegram gets a token. What the button does stays here, whatever its length."""

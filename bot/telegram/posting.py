@@ -21,7 +21,8 @@ STYLES = {"go": "success", "stop": "danger"}
 
 def _entities(post: Post) -> list[MessageEntity]:
     return [
-        MessageEntity(it.type, it.offset, it.length, language=it.language or None) for it in post.entities
+        MessageEntity(entity.type, entity.offset, entity.length, language=entity.language or None)
+        for entity in post.entities
     ]
 
 

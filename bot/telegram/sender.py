@@ -128,7 +128,8 @@ class Sender:
             if isinstance(error, Forbidden) and queued.place.is_group:
                 self._group_lost(queued, error.message)
                 return
-            failures = self._failures[queued.chat] = self._failures.get(queued.chat, 0) + 1
+            failures = self._failures.get(queued.chat, 0) + 1
+            self._failures[queued.chat] = failures
             longest = 300 if isinstance(error, Forbidden) else 15
             self._retry_at[queued.chat] = time.monotonic() + min(0.25 * 2 ** min(failures, 12), longest)
             self._store.chats.set_cannot_send(queued.chat, clip(secrets.mask(error.message), 100))

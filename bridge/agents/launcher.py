@@ -10,8 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from bridge.agents.drivers.terminal.tmux import listing
-from bridge.agents.drivers.terminal.tmux.panes import tmux
+from bridge.agents.drivers.terminal.tmux import listing, windows
 from bridge.agents.drivers.terminal.typist import Typist
 from bridge.agents.kinds.kind import Kind
 from bridge.agents.registry import Registry
@@ -47,18 +46,18 @@ class Launcher:
 
     def propose_new(self, words: Sequence[str], projects: Mapping[str, str]) -> Proposal:
         """`words` are a project and, optionally, all the rest as one text."""
-        newest = sorted(self._records.records().values(), key=lambda it: -it.agent.since)
+        newest = sorted(self._records.records().values(), key=lambda record: -record.agent.since)
         folders = {name: os.path.expanduser(folder) for name, folder in projects.items()}
         for record in newest:  # where agents have run needs no set-up
             if record.folder not in folders.values() and os.path.isdir(record.folder):
                 folders.setdefault("-".join(Path(record.folder).name.split()), record.folder)
         if not folders:
             raise Refused("No folder is known yet. At the desk, run: gonogo project add PATH")
-        name = next((it for it in folders if words and it.lower() == words[0].lower()), None)
+        name = next((known for known in folders if words and known.lower() == words[0].lower()), None)
         if name is None:
             why = f"There is no project {words[0]}. These are:" if words else "In which project?"
-            raise Refused(why, tuple((it, (it, *words[1:])) for it in folders))
-        installed = {it.name: it for it in self._registry.kinds() if shutil.which(it.argv()[0])}
+            raise Refused(why, tuple((known, (known, *words[1:])) for known in folders))
+        installed = {kind.name: kind for kind in self._registry.kinds() if shutil.which(kind.argv()[0])}
         if not installed:
             raise Refused("No agent is on the bridge's PATH. Install one, or name it in config.toml.")
         prompt = "".join(words[1:]).strip()
@@ -66,10 +65,16 @@ class Launcher:
         if first.lower() in installed:
             kind, prompt = first.lower(), rest.strip()
         elif not prompt and len(installed) > 1:
-            raise Refused("Which agent?", tuple((it.title, (name, it.name)) for it in installed.values()))
+            raise Refused(
+                "Which agent?", tuple((kind.title, (name, kind.name)) for kind in installed.values())
+            )
         else:
-            used = sorted(newest, key=lambda it: it.folder != folders[name])
-            kind = next(it for it in [*(record.kind for record in used), *installed] if it in installed)
+            used = sorted(newest, key=lambda record: record.folder != folders[name])
+            kind = next(
+                used_kind
+                for used_kind in [*(record.kind for record in used), *installed]
+                if used_kind in installed
+            )
         return self._proposal(Launch(kind=kind, folder=folders[name], prompt=prompt))
 
     def propose_resume(self, agent_id: str) -> Proposal:
@@ -93,18 +98,24 @@ class Launcher:
         if not folder.is_dir():
             raise Gone(f"{short_path(folder)} no longer exists.")
         if any(
-            launch.session == it.record.session for it in self._registry.running.values() if it.is_alive()
+            launch.session == running.record.session
+            for running in self._registry.running.values()
+            if running.is_alive()
         ):
             raise Gone("That session is running again.")
         argv, is_new = kind.argv(launch.session), launch.session is None
-        more = [WORKTREE] * (folder / ".git").exists() + [RESUME] * (kind.argv("") != argv)
+        choices = [APPROVE, REJECT]
+        if is_new and (folder / ".git").exists():
+            choices.append(WORKTREE)
+        if is_new and kind.argv("") != argv:
+            choices.append(RESUME)
         return Ask(
             who=folder.name,
             title=f"{'start' if is_new else 'resume'} {kind.title}?",
             text=launch.prompt,
             code=shlex.join(argv),
             note=f"in {short_path(folder)}",
-            choices=(APPROVE, REJECT, *more * is_new),
+            choices=tuple(choices),
             fingerprint=rules.fingerprint(launch, argv, folder.resolve(), os.path.realpath(program)),
             proposal=True,
             starts_agent=True,
@@ -119,7 +130,7 @@ class Launcher:
         if decision.choice == WORKTREE.id:
             folder = await _worktree(folder, launch.prompt)
         argv = kind.argv("" if decision.choice == RESUME.id else launch.session)
-        running = await self._arrival(await _open_window(folder, [program, *argv[1:]]))
+        running = await self._arrival(await windows.open_window(folder, [program, *argv[1:]]))
         if running is None:
             return Outcome(state=State.FAILED, words=f"{kind.title} did not start, or ended at once.")
         words = f"{running.agent.name} runs in {short_path(folder)}."
@@ -135,7 +146,9 @@ class Launcher:
 
     async def _arrival(self, pane: str) -> Running | None:
         deadline = time.monotonic() + START_SECONDS
-        while time.monotonic() < deadline and any(it.id == pane for it in (await listing.read()).panes):
+        while time.monotonic() < deadline and any(
+            listed.id == pane for listed in (await listing.read()).panes
+        ):
             await self._registry.sweep(thorough=True)
             for running in self._registry.running.values():
                 if running.pane.id == pane:
@@ -149,15 +162,6 @@ async def _worktree(repository: Path, prompt: str) -> Path:
     topic = "-".join(re.findall(r"[a-z0-9]+", prompt.lower())[:4])[:30] or time.strftime("%m%d-%H%M")
     branches = (await git.git(repository, "branch", "--format=%(refname:short)")).split()
     names = (topic, *(f"{topic}-{number}" for number in range(2, 1000)))
-    name = next(it for it in names if it not in branches and not Path(f"{repository}-{it}").exists())
+    name = next(name for name in names if name not in branches and not Path(f"{repository}-{name}").exists())
     await git.git(repository, "worktree", "add", "-q", "-b", name, f"{repository}-{name}", seconds=300)
     return Path(f"{repository}-{name}")
-
-
-async def _open_window(folder: Path, argv: Sequence[str]) -> str:
-    """Returns the pane. tmux gives a lone word to a shell, reads -c as a format, and stops at ";"."""
-    has_server = bool((await listing.read()).panes)
-    create = ["new-window"] if has_server else ["new-session", "-s", "gonogo", "-x", "100", "-y", "36"]
-    words = [re.sub(r";$", r"\\;", word) for word in ("env", "--", *argv)]
-    where = f"{folder}/".replace("#", "##")
-    return (await tmux(*create, "-d", "-P", "-F", "#{pane_id}", "-c", where, *words)).strip()

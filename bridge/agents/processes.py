@@ -53,7 +53,9 @@ def _identify(pid: int, kinds: Sequence[Kind]) -> Found | None:
     interpreted = in_shell or bool(INTERPRETER.fullmatch(argv[0]))
     program = next((word for word in argv[interpreted:] if not word.startswith("-")), "")
     # A shell script of a known agent's name is a wrapper, which may go on when the agent has ended.
-    kind = next((it for it in kinds if it.is_program(program) and (it.runs_in_a_shell or not in_shell)), None)
+    kind = next(
+        (kind for kind in kinds if kind.is_program(program) and (kind.runs_in_a_shell or not in_shell)), None
+    )
     return Found(kind, pid, parent, kind.role(argv[argv.index(program) + 1 :])) if kind else None
 
 
@@ -66,10 +68,16 @@ def in_foreground(pane_pids: Iterable[int], kinds: Sequence[Kind]) -> dict[int, 
     agents = {}
     for pane_pid in pane_pids:
         pane = job(pane_pid)
-        members = [it for pid in (groups[pane.foreground] if pane else []) if (it := _identify(pid, kinds))]
+        members = [
+            member for pid in (groups[pane.foreground] if pane else []) if (member := _identify(pid, kinds))
+        ]
         found = {member.pid: member for member in members if member.role == "interactive"}
         if outer := [member for member in found.values() if member.parent not in found]:
-            inner = [it for it in found.values() if it.parent == outer[0].pid and it.kind is outer[0].kind]
+            inner = [
+                member
+                for member in found.values()
+                if member.parent == outer[0].pid and member.kind is outer[0].kind
+            ]
             agents[pane_pid] = [outer[0], *inner[:1]]
     return agents
 

@@ -67,7 +67,8 @@ class Sessions:
                 self._unstored.pop()
 
     def _apply_the_oldest(self) -> None:
-        running, observation, now = oldest = self._unstored.popleft()
+        oldest = self._unstored.popleft()
+        running, observation, now = oldest
         session, wanted = step(running.session, observation, now)
         if wanted or session.record != running.record:
             try:

@@ -30,7 +30,7 @@ def _mode(running: Running, screen: Screen) -> Mode | None:
     lines = screen.lines()
     rule = max((row for row in range(box.rows[0]) if lines[row].startswith("───")), default=box.rows[0])
     around = "\n".join([*lines[rule : box.rows[0]], *lines[box.rows[-1] + 1 :]])
-    return next((it for it in running.kind.modes if re.search(it.sign, around, re.MULTILINE)), None)
+    return next((mode for mode in running.kind.modes if re.search(mode.sign, around, re.MULTILINE)), None)
 
 
 class Switches:
@@ -70,15 +70,18 @@ class Switches:
         if is_busy or now is None:
             raise Problem(f"The mode can be changed only while {agent.name} is idle at its input box.")
         modes = [
-            Choice(id=it.name, label=it.name + "…" * bool(it.grant), past=f"Chose {it.name}", grant=it.grant)
-            for it in running.kind.modes
-            if it != now and it.offered
+            Choice(
+                id=mode.name,
+                label=f"{mode.name}…" if mode.grant else mode.name,
+                past=f"Chose {mode.name}",
+                grant=mode.grant,
+            )
+            for mode in running.kind.modes
+            if mode != now and mode.offered
         ]
-        choices = (
-            *modes,
-            *[PERMISSIONS] * (PERMISSIONS.id in running.kind.commands),
-            CANCEL,
-        )
+        if PERMISSIONS.id in running.kind.commands:
+            modes.append(PERMISSIONS)
+        choices = (*modes, CANCEL)
         return ask.but(title=f"{agent.title} is in {now.name} mode", choices=choices)
 
     async def _is_busy(self, running: Running) -> bool:
@@ -104,7 +107,8 @@ class Switches:
     async def _switch(self, running: Running, wanted: str) -> Outcome:
         """Shift-Tab goes round. If it never comes to the wanted mode, it stops where it began."""
         async with running.input:
-            first = now = (await keys.until(running, lambda screen: _mode(running, screen), 2))[1]
+            _, first = await keys.until(running, lambda screen: _mode(running, screen), 2)
+            now = first
             has_moved = False
             for _ in range(20):
                 if now is None or now.name == wanted or (has_moved and now == first):
@@ -127,7 +131,7 @@ class Switches:
             and _mode(running, screen) == old
             and await keys.send(running, screen, Stroke(("BTab",), box.rows))
         ):
-            screen, _ = await keys.until(running, lambda it: _mode(running, it) not in (old, None), 3)
+            screen, _ = await keys.until(running, lambda screen: _mode(running, screen) not in (old, None), 3)
         return _mode(running, screen)
 
     async def _end(self, request_id: str, running: Running) -> Outcome:

@@ -6,6 +6,7 @@ import time
 
 from bridge.agents.drivers.terminal import dialogs, menus
 from bridge.agents.drivers.terminal.tmux import panes
+from bridge.agents.kinds.kind import InputBox
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running, presence
 from bridge.agents.sessions import Sessions
@@ -113,15 +114,21 @@ def read_status(running: Running, where: Presence, with_results: bool = False) -
     return Polled(where, status, ending, results)
 
 
+def _box(box: InputBox | None) -> Box:
+    if box is None:
+        return Box.HIDDEN
+    return Box.DRAFT if box.text else Box.EMPTY
+
+
 def read_screen(running: Running, screen: Screen, is_for_the_owner: bool = False) -> Looked:
-    kind, dialog, box = running.kind, running.dialog(screen), running.kind.input_box(screen)
+    kind, dialog = running.kind, running.dialog(screen)
     told = {one.call: one.hook_input for one in running.session.announced}
     told |= {prompt.call: prompt.hook_input for prompt in _asked(running) if prompt.hook_input}
     fits = {call: kind.fit(hook_input, screen, dialog) for call, hook_input in told.items()}
     lines = [line for line in screen.lines() if line.strip()]
     return Looked(
         mark=dialog.occurrence if dialog else dialogs.glance(screen),
-        box=Box.HIDDEN if box is None else Box.DRAFT if box.text else Box.EMPTY,
+        box=_box(running.kind.input_box(screen)),
         dialog=menus.read(kind.title, dialog).ask if dialog else None,
         fittings=tuple(Fitting(call, fit.ask, fit.queued) for call, fit in fits.items() if fit),
         is_blank=not lines,

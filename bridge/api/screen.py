@@ -117,4 +117,4 @@ def _colour(codes: Iterator[str]) -> int:
     colour, is_true = 0, next(codes, "") == "2"
     for _ in range(3 if is_true else 1):
         colour = colour << 8 | int(next(codes, "") or 0) & 255
-    return colour | RGB * is_true
+    return colour | RGB if is_true else colour

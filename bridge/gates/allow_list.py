@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import shlex
 import shutil
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from bridge.api.errors import Gone, Refused
 from bridge.api.values import Ask, Outcome, State
 from bridge.config.commands import Command
 from bridge.gates import rules
+from bridge.gates.commands import exited, fill
 from bridge.gates.keeper import Keeper, Proposal, Standing
 from bridge.runtime import process
 from bridge.runtime.home import short_path
@@ -51,10 +51,12 @@ class Commands:
             raise Refused(f"No commands are allowed yet. Add one to {short_path(self._config_file)}.")
         if not words or words[0] not in commands:
             why = f"{words[0]} is not on the allow-list. These are:" if words else "Which command?"
-            labels = {name: f"{name} · {it.about}" if it.about else name for name, it in commands.items()}
+            labels = {
+                name: f"{name} · {entry.about}" if entry.about else name for name, entry in commands.items()
+            }
             raise Refused(why, tuple((label, (name,)) for name, label in labels.items()))
         name, command = words[0], commands[words[0]]
-        argv = _fill(command.argv, _values(command, words))
+        argv = fill(command.argv, _values(command, words))
         folder = Path(os.path.expanduser(command.cwd))
         if not folder.is_dir():
             raise Refused(f"{name} runs in {command.cwd}, which is not a folder. Fix its cwd in config.toml.")
@@ -84,11 +86,6 @@ async def _run(argv: Sequence[str], folder: Path, seconds: float) -> Outcome:
     return exited(ran.status, tail(ran.out))
 
 
-def exited(status: int, output: str = "") -> Outcome:
-    words = f"Ended by signal {-status}." if status < 0 else f"Exit status {status}."
-    return Outcome(state=State.FAILED if status else State.DONE, words=words, output=output)
-
-
 def _values(command: Command, words: Sequence[str]) -> dict[str, str]:
     values: dict[str, str] = {}
     for word in words[1:]:
@@ -113,14 +110,3 @@ def _values(command: Command, words: Sequence[str]) -> dict[str, str]:
             why = f"Which {key}?" if given is None else f"{key} cannot be {given}. It can be:"
             raise Refused(why, tuple((choice, (*others, f"{key}={choice}")) for choice in param.choices))
     return values
-
-
-def _fill(template: Sequence[str], values: dict[str, str]) -> list[str]:
-    argv = []
-    for word in template:
-        # One pass, so that a value which looks like a slot stays as it is. Other braces are left alone.
-        filled = re.sub(r"\{([\w-]+)\}", lambda slot: values.get(slot[1], slot[0]), word)
-        if filled.startswith("-") and not word.startswith("-"):
-            raise Refused(f"{filled} would be read as an option, so a value cannot start with a dash.")
-        argv.append(filled)
-    return argv

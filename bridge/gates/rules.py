@@ -34,7 +34,7 @@ def as_shown(ask: Ask, now: float) -> Ask:
     if ask.runs and hides_code(ask.code):
         return without_approval(ask, "Part of this is masked as a secret, and that part could be run")
     if ask.runs and (caution := harm.of(ask.code, ask.folder)):
-        choices = (it if it.tone == "stop" else it.but(caution=caution) for it in ask.choices)
+        choices = (choice if choice.tone == "stop" else choice.but(caution=caution) for choice in ask.choices)
         return ask.but(choices=tuple(choices))
     return ask
 

@@ -15,7 +15,7 @@ from bridge.api.errors import Gone, Problem
 from bridge.api.machine import Notice
 from bridge.api.values import ANSWER, REJECT, Ask, Decision, Option, Outcome, Question, State, Value
 from bridge.gates import rules
-from bridge.gates.allow_list import exited
+from bridge.gates.commands import exited
 from bridge.gates.keeper import Keeper, Kept, Standing
 from bridge.ipc.server import Caller
 from bridge.repo import file_check

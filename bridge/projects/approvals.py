@@ -201,10 +201,12 @@ class ProjectGates:
             self._registry.approve(system.project, code)
             return Outcome(state=State.DONE, words="The project is active again.")
 
-        rows = (
-            f"{'added' if it not in before else 'changed' if it in code else 'removed'} {it}"
-            for it in changed
-        )
+        def what_became_of(path: str) -> str:
+            if path not in before:
+                return "added"
+            return "changed" if path in code else "removed"
+
+        rows = (f"{what_became_of(path)} {path}" for path in changed)
         ask = Ask(
             title="paused: run its changed code?",
             code="\n".join(rows),

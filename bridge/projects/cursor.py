@@ -28,7 +28,9 @@ def advance(path: Path, cursor: Cursor) -> tuple[list[bytes], Cursor]:
     except OSError:
         return [], cursor
     *ended, rest = data.split(b"\n")
-    lines = [line + b"\n" for line in ended] + [rest] * _is_whole(rest)
+    lines = [line + b"\n" for line in ended]
+    if _is_whole(rest):
+        lines.append(rest)
     keys = [_key(line) for line in (lines[-KNOWN_LINES:] if intact else lines)]
     known = [*(cursor.known if intact and start == wanted else ()), *keys][-KNOWN_LINES:]
     new = lines if intact else lines[_already_read(keys, list(cursor.known)) :]

@@ -89,7 +89,8 @@ class Projects:
             root = workers.root_of(running.agent, names)
             if root and root not in names and not Path.home().is_relative_to(root):
                 system = PlainGit(root, self._home)
-                names[root] = system.project = free_name(root.name, found)
+                system.project = free_name(root.name, found)
+                names[root] = system.project
                 found[system.project] = system, set()
             if root in names:
                 found[names[root]][1].add(running.agent.id)
@@ -135,8 +136,8 @@ class Projects:
             raise Problem(f"{name} cannot be read. {problem}") from problem
 
     def _workers(self, agents: set[str], snapshot: Snapshot) -> tuple[Worker, ...]:
-        here = [it for it in self._agents.registry.running.values() if it.agent.id in agents]
-        return tuple(workers.worker(it.agent, snapshot.stories) for it in here)
+        here = [running for running in self._agents.registry.running.values() if running.agent.id in agents]
+        return tuple(workers.worker(running.agent, snapshot.stories) for running in here)
 
     async def _state(self, request_id: str, request: ReadState) -> ProjectState:
         system, agents = self._find(request.project)
@@ -157,9 +158,9 @@ class Projects:
         if story is None:
             return await system.show(request.id)
         working = [
-            f"{it.name} is on it ({it.state})"
-            for it in self._workers(agents, snapshot)
-            if it.story == story.id
+            f"{worker.name} is on it ({worker.state})"
+            for worker in self._workers(agents, snapshot)
+            if worker.story == story.id
         ]
         facts = (story.status, story.note, *working)
         return Item(title=f"{story.id} {story.title}", facts=facts, offers=system.offers(story))

@@ -39,18 +39,18 @@ class News:
         if not happenings:
             return
         early, late = happenings[:-TOLD_EVENTS], happenings[-TOLD_EVENTS:]
-        urgent = [it for it in early if it.ring][-TOLD_EVENTS:]
-        rows = [first_words(it.text, EVENT_CHARACTERS) for it in (*urgent, *late)]
+        urgent = [happening for happening in early if happening.ring][-TOLD_EVENTS:]
+        rows = [first_words(happening.text, EVENT_CHARACTERS) for happening in (*urgent, *late)]
         if left_out := len(early) - len(urgent):
             rows.insert(0, f"{left_out:,} earlier events are left out")
-        ring = any(it.ring for it in happenings)
+        ring = any(happening.ring for happening in happenings)
         with self._store.transaction():
             self._keep(project, late)
             self._store.publish(Notice(who=project, project=project, text="\n".join(rows), ring=ring))
 
     def _keep(self, project: str, happenings: Sequence[Happening]) -> None:
-        for it in happenings[-KEPT_EVENTS:]:
-            row = (project, it.at or time.time(), first_words(it.text, EVENT_CHARACTERS))
+        for happening in happenings[-KEPT_EVENTS:]:
+            row = (project, happening.at or time.time(), first_words(happening.text, EVENT_CHARACTERS))
             self._store.run("INSERT INTO happenings VALUES (?, ?, ?)", *row)
         newest = "SELECT rowid FROM happenings WHERE project = ?1 ORDER BY rowid DESC LIMIT ?2"
         query = f"DELETE FROM happenings WHERE project = ?1 AND rowid NOT IN ({newest})"

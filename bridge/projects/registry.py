@@ -41,8 +41,9 @@ class Registry:
         """Also says whether it is new. Adding a project again must not approve its changed code."""
         system = self.detect(path.expanduser().resolve(), plain_too=True)
         projects = self.systems()
-        known = next((it for it in projects.values() if it.root == system.root), None)
-        system.project = name = known.project if known else free_name(system.root.name or "root", projects)
+        known = next((other for other in projects.values() if other.root == system.root), None)
+        name = known.project if known else free_name(system.root.name or "root", projects)
+        system.project = name
         if known and known.name == system.name:
             return system, False
         row = (

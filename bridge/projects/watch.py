@@ -112,7 +112,7 @@ class Watch:
             while True:
                 self.wake.clear()
                 self._glance()
-                folders = {folder for it in self._followers.values() for folder in it.folders}
+                folders = {folder for follower in self._followers.values() for folder in follower.folders}
                 if folders != watched:
                     stop.set()
                     fresh, watched, stop = folders - watched, folders, asyncio.Event()
@@ -151,7 +151,9 @@ class Watch:
     def _glance(self) -> None:
         projects, touched = self._registry.systems(), self._touched
         self._touched = set()
-        for name in [name for name, it in self._followers.items() if projects.get(name) is not it.system]:
+        for name in [
+            name for name, follower in self._followers.items() if projects.get(name) is not follower.system
+        ]:
             self._drop(name)
             self.readings.forget(name)
             spawn(self.gates.refresh(name))

@@ -67,7 +67,12 @@ async def read(name: str, folder: Path, scratch: Path) -> Changes:
         await git(root, "update-index", "--no-split-index", "--index-info", env=env, stdin=entries)
         withheld: list[_File] = []
         while True:
-            skip = [f":(exclude,literal){path}" for it in withheld for path in (it.path, it.old_path) if path]
+            skip = [
+                f":(exclude,literal){path}"
+                for file in withheld
+                for path in (file.path, file.old_path)
+                if path
+            ]
             await git(root, *_DIFF.split(), f"--output={output}", base, "--", *skip, env=env)
             diff = await in_thread(_load, output)
             if not (secret := await _secret(diff.files, root, folder, ignored.split("\0"))):
@@ -79,11 +84,11 @@ async def read(name: str, folder: Path, scratch: Path) -> Changes:
 
 async def _secret(changed: list[_File], root: Path, folder: Path, ignored: list[str]) -> list[_File]:
     """Those that are named like secrets, ignored or under a gitleaks rule, before or after a move."""
-    paths = {path for it in changed for path in (it.path, it.old_path) if path}
+    paths = {path for file in changed for path in (file.path, file.old_path) if path}
     ruled = await gitleaks.matches(folder.resolve(), root, (f"{root}/{path}" for path in paths))
     named = await in_thread(lambda: set(filter(file_check.has_secret_name, paths)))
     locked = named | paths.intersection(ignored) | {path.removeprefix(f"{root}/") for path in ruled}
-    return [it for it in changed if it.path in locked or it.old_path in locked]
+    return [file for file in changed if file.path in locked or file.old_path in locked]
 
 
 async def _base(root: Path) -> str:
@@ -131,18 +136,18 @@ def _describe(name: str, root: Path, diff: _Diff, withheld: list[_File]) -> Chan
     notes = {
         "Secrets in it are masked, so the patch may not apply.": patch != plain,
         "Files that may hold secrets are left out of the patch.": bool(withheld),
-        "Binary files, and files over 1 MB, are only named.": any(it.is_binary for it in diff.files),
+        "Binary files, and files over 1 MB, are only named.": any(file.is_binary for file in diff.files),
         f"The patch is over {PATCH_BYTES >> 20} MB, so it was not sent.": not diff.whole,
     }
     every = withheld + diff.files
-    largest = nlargest(LISTED, every, key=lambda it: it.added + it.removed)
+    largest = nlargest(LISTED, every, key=lambda file: file.added + file.removed)
     return Changes(
         name=name,
         folder=short_path(root),
         files=len(every),
-        added=sum(it.added for it in every),
-        removed=sum(it.removed for it in every),
-        largest=tuple(_change(it, it in withheld) for it in sorted(largest)),
+        added=sum(file.added for file in every),
+        removed=sum(file.removed for file in every),
+        largest=tuple(_change(file, file in withheld) for file in sorted(largest)),
         patch=patch,
         whole=diff.whole,
         notes=tuple(note for note, applies in notes.items() if applies),
@@ -151,5 +156,7 @@ def _describe(name: str, root: Path, diff: _Diff, withheld: list[_File]) -> Chan
 
 def _change(file: _File, is_withheld: bool) -> Change:
     path = " → ".join(filter(None, (file.old_path, file.path))).encode(errors="replace").decode()
-    note = "left out" if is_withheld else "binary or large" if file.is_binary else ""
+    note = "binary or large" if file.is_binary else ""
+    if is_withheld:
+        note = "left out"
     return Change(path=path, added=file.added, removed=file.removed, note=note)

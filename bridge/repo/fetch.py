@@ -35,14 +35,14 @@ async def find(root: Path, wanted: str, home: Home) -> Found:
     inside = _place(root, wanted, home)
     if os.path.isdir(path):
         prefix = f"{inside}/" if inside.parts else ""
-        below = (it.partition("/") for it in await _listing(root / inside) if _is_offered(prefix + it))
+        below = (name.partition("/") for name in await _listing(root / inside) if _is_offered(prefix + name))
         choices = sorted(
-            {prefix + name + slash for name, slash, _ in below}, key=lambda it: (it[-1] != "/", it)
+            {prefix + name + slash for name, slash, _ in below}, key=lambda name: (name[-1] != "/", name)
         )
     else:
         prefix, choices = wanted, await in_thread(_matching, await _listing(root), wanted)
     # git also lists a file that has been deleted.
-    shown = tuple(islice((it for it in choices if os.path.lexists(root / it)), CHOICES))
+    shown = tuple(islice((name for name in choices if os.path.lexists(root / name)), CHOICES))
     if not shown:
         raise Problem(f"Found no file to send for {wanted or 'this project'}.")
     return Found(path=prefix, choices=shown, more=len(choices) - CHOICES if len(shown) == CHOICES else 0)
@@ -75,7 +75,7 @@ async def _listing(root: Path) -> list[str]:
             folders[:] = [name for name in folders if not name.startswith(".")]
             yield from (os.path.relpath(os.path.join(folder, name), root) for name in names)
 
-    return await asyncio.to_thread(lambda: [it for it in islice(walk(), 100_000) if it.isprintable()])
+    return await asyncio.to_thread(lambda: [name for name in islice(walk(), 100_000) if name.isprintable()])
 
 
 async def read(root: Path, wanted: str, home: Home) -> bytes:
@@ -91,7 +91,9 @@ async def read(root: Path, wanted: str, home: Home) -> bytes:
             raise Locked("hidden", f"{name} is a hidden file, or in a hidden folder")
     content = await asyncio.to_thread(_content, root, real)
     await _not_ignored(root, real)
-    for rule in (await gitleaks.matches(root, top_of(root) or root, [root / it for it in names])).values():
+    for rule in (
+        await gitleaks.matches(root, top_of(root) or root, [root / name for name in names])
+    ).values():
         raise Locked("gitleaks", f"its path matches the repository's {rule}")
     await in_thread(file_check.check, real.name, content)
     return content
@@ -106,7 +108,7 @@ def _place(root: Path, wanted: str, home: Home) -> Path:
     real = Path(os.path.realpath(root / os.path.expanduser(wanted)))
     for own in (home.state, home.config):
         if os.path.exists(own) and any(
-            os.path.exists(it) and it.samefile(own) for it in (real, *real.parents)
+            os.path.exists(path) and path.samefile(own) for path in (real, *real.parents)
         ):
             raise Locked("gonogo's own state", f"{wanted} belongs to gonogo itself")
     if not real.is_relative_to(root):

@@ -84,4 +84,5 @@ def _check_one(name: str, content: bytes) -> None:
             chunk = b"\n".join(_READABLE.findall(chunk + b"\0" + chunk.replace(b"\0", b"")))
         if found := find(text := chunk.decode(errors="replace")):
             line = content.count(b"\n", 0, start) + text.count("\n", 0, found[0][0]) + 1
-            raise Locked(CONTENT, f"{name} seems to hold a secret" + f" on line {line}" * is_text)
+            where = f" on line {line}" if is_text else ""
+            raise Locked(CONTENT, f"{name} seems to hold a secret{where}")

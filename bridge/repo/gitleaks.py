@@ -24,7 +24,7 @@ async def matches(root: Path, top: Path, paths: Iterable[Path | str]) -> dict[st
     rules = [rule for source in sources if os.path.lexists(source) for rule in _path_rules(top, source)]
     if not rules:
         return {}
-    files = [[it, it.removeprefix(f"{root}/"), it.removeprefix(f"{top}/")] for it in map(str, paths)]
+    files = [[path, path.removeprefix(f"{root}/"), path.removeprefix(f"{top}/")] for path in map(str, paths)]
     argv = [sys.executable, "-I", "-S", "-W", "error", "-c", _MATCH]
     ran = await process.run(argv, stdin=json.dumps([rules, files]).encode(), seconds=3)
     if ran.status != 0:

@@ -52,7 +52,7 @@ class Database:
         folder = self.path.parent
         if shutil.disk_usage(folder).free < ROOM_BYTES:
             return f"The disk that holds {folder} is full. Nothing can be decided until it has room."
-        for kept in folder.glob("*.damaged"):
+        if kept := next(folder.glob("*.damaged"), None):
             return f"A damaged store was replaced: check the pairing and the projects, then delete {kept}."
         return ""
 

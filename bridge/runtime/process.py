@@ -20,6 +20,13 @@ class Finished(NamedTuple):
     cut: bool  # the start of the output was dropped
 
 
+def exit_words(status: int | None) -> str:
+    """The one wording of how a child ended."""
+    if status is None:
+        return "No answer in time."
+    return f"Ended by signal {-status}." if status < 0 else f"Exit status {status}."
+
+
 class _Collector(asyncio.SubprocessProtocol):
     def __init__(self, keep: int) -> None:
         self.keep = keep

@@ -63,7 +63,7 @@ class _Tree:
 
 def _above(folder: str) -> list[str]:
     folders = [folder, *map(str, Path(folder).parents)]
-    top = next((place for place, it in enumerate(folders) if os.path.exists(f"{it}/.git")), 0)
+    top = next((place for place, folder in enumerate(folders) if os.path.exists(f"{folder}/.git")), 0)
     return folders[1 : top + 1]
 
 

@@ -22,7 +22,11 @@ def tail(output: str) -> str:
     """A program's last lines, which say how it went."""
     text = secrets.mask(re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output[-(1 << 16) :])).strip("\n").rstrip()
     is_cut = len(text) > OUTPUT_CHARACTERS or len(output) >= 1 << 16
-    return "[earlier output dropped]\n" * is_cut + text[-OUTPUT_CHARACTERS:]
+    return f"[earlier output dropped]\n{text[-OUTPUT_CHARACTERS:]}" if is_cut else text
+
+
+def first_rows(rows: list[str], most: int) -> list[str]:
+    return rows if len(rows) <= most else [*rows[:most], f"… and {len(rows) - most:,} more"]
 
 
 def free_name(wanted: str, taken: Container[str]) -> str:

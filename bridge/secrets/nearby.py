@@ -48,9 +48,9 @@ def find(text: str, lower: str) -> Iterator[Span]:
         for data in _DATA.finditer(text, *manifest.span()):
             entries = _ENTRY.finditer(text, *data.span(1))
             yield from (
-                it.span(1)
-                for it in entries
-                if appearance.is_like_a_password(it[1]) and not appearance.stands_in(it[1])
+                entry.span(1)
+                for entry in entries
+                if appearance.is_like_a_password(entry[1]) and not appearance.stands_in(entry[1])
             )
 
 

@@ -26,7 +26,11 @@ def mask_screen(screen: Screen) -> Screen:
     hidden: dict[int, set[int]] = {}
     for pieces in _readings(screen):
         if found := find("".join([piece.text for piece in pieces])):
-            places = [(it.row, at) for it in pieces for at in range(it.start, it.start + len(it.text))]
+            places = [
+                (piece.row, at)
+                for piece in pieces
+                for at in range(piece.start, piece.start + len(piece.text))
+            ]
             for row, at in (place for start, end in found for place in places[start:end]):
                 hidden.setdefault(row, set()).add(at)
     if not hidden:
@@ -43,7 +47,7 @@ def _readings(screen: Screen) -> Iterator[list[_Piece]]:
     lines = screen.lines()
     wraps = [_may_wrap(line, screen.width) for line in lines]
     newline, space = _Piece(-1, 0, "\n"), _Piece(-1, 0, " ")
-    yield [it for row, line in enumerate(lines) for it in (_Piece(row, 0, line.rstrip(" ")), newline)]
+    yield [piece for row, line in enumerate(lines) for piece in (_Piece(row, 0, line.rstrip(" ")), newline)]
     for at_spaces in (False, True) if any(wraps) else ():
         pieces = []
         for row, line in enumerate(lines):

@@ -83,7 +83,7 @@ def _unnamed(text: str, rooms: list[tuple[int, int]]) -> Iterator[tuple[int, int
     """Tokens of no known kind, and the middle of a key: lines of base64, as wide as PEM's or OpenSSH's."""
     last = None
     for run in (
-        it for start, end in rooms if end - start >= 32 for it in _LONG_RUN.finditer(text, start, end)
+        run for start, end in rooms if end - start >= 32 for run in _LONG_RUN.finditer(text, start, end)
     ):
         start = run.start() + (run[0][0] in "+-")  # a diff's sign
         word = text[start : run.end()]

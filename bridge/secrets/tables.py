@@ -33,7 +33,9 @@ def find(text: str, lower: str) -> Iterator[Span]:
         end = _line_end(text, found.start())
         line = text[start:end]
         separator = (
-            next((it for it in _SEPARATORS if it.search(line)), None) if len(line) < LONGEST_LINE else None
+            next((separator for separator in _SEPARATORS if separator.search(line)), None)
+            if len(line) < LONGEST_LINE
+            else None
         )
         if separator:
             cells = _cells(line, start, separator)

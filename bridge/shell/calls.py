@@ -107,7 +107,7 @@ class Line:
             rest = iter(call.arguments)
             for word in rest:
                 if word.text in ("-exec", "-execdir", "-ok"):
-                    self._start(list(takewhile(lambda it: it.text not in (";", "+"), rest)), inside)
+                    self._start(list(takewhile(lambda word: word.text not in (";", "+"), rest)), inside)
         elif call.program in ("at", "batch", "crontab"):
             call.runs_input = True
         elif call.program not in programs.DATA_ONLY:
@@ -189,7 +189,8 @@ class Line:
 def _text_on_input(call: Call) -> list[Word]:
     command = call.setting.command
     texts = list(command.documents)
-    for stage in command.fed_by[-1:]:
+    if command.fed_by:
+        stage = command.fed_by[-1]
         texts += stage.documents
         if stage.words and stage.words[0].text in ("echo", "printf"):
             texts.append(syntax.joined(stage.words[1:], " "))
@@ -262,7 +263,7 @@ def _guessed_command(arguments: list[Word]) -> list[Word]:
             return [] if rest and rest[0].text.startswith("-") else rest
         name = os.path.basename(word.text) if word.text.startswith("/") else word.text
         is_subcommand = name == "rm" and not "".join(
-            it.text for it in arguments[place + 1 : place + 2]
+            word.text for word in arguments[place + 1 : place + 2]
         ).startswith("-r")
         is_known = name in programs.OFTEN_WRAPPED and not is_subcommand
         if is_known or programs.SHELL.fullmatch(name) or programs.INTERPRETER.fullmatch(name):

@@ -53,7 +53,7 @@ def _expanded(path: str) -> str:
 
 
 def _candidates(call: Call, folder: Path, search_path: str) -> Iterator[str]:
-    search_path = os.pathsep.join(str(folder / it) for it in search_path.split(os.pathsep))
+    search_path = os.pathsep.join(str(folder / entry) for entry in search_path.split(os.pathsep))
     for word in (call.word, *call.scripts):
         yield word.text
         if call.program in ("node", "bun", "tsx"):

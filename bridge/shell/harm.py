@@ -137,9 +137,9 @@ def _deletes_only_caches(call: Call) -> bool:
 def _runs_what_it_fetched(line: calls.Line) -> bool:
     fetching = [call for call in line.calls if call.program in ("curl", "wget")]
     fetched = {
-        os.path.basename(it.text)
+        os.path.basename(word.text)
         for call in fetching
-        for it in (*call.arguments, *call.setting.command.writes)
+        for word in (*call.arguments, *call.setting.command.writes)
     }
     started = (
         word.text
@@ -169,7 +169,9 @@ def _removes_much(call: Call, folder: str) -> bool:
         return True
     if call.program in ("rimraf", "del-cli") or call.has("-r", "-R", "--recursive"):
         within = [_within(path, call, folder) for path in paths]
-        return call.setting.has_left or not all(_is_rebuilt(it) or _ONE_FILE.fullmatch(it) for it in within)
+        return call.setting.has_left or not all(
+            _is_rebuilt(path) or _ONE_FILE.fullmatch(path) for path in within
+        )
     paths = [path.removeprefix(f"{folder}/") if folder else path for path in paths]
     if any(path.endswith((".db", ".sqlite", ".sqlite3")) and not _is_rebuilt(path) for path in paths):
         return True
@@ -264,7 +266,9 @@ def _git(call: Call, folder: str) -> str:
     if not words:
         return ""
     if folder:
-        folder = os.path.join(folder, call.setting.folder, *(it.text for name, it in options if name == "-C"))
+        folder = os.path.join(
+            folder, call.setting.folder, *(value.text for name, value in options if name == "-C")
+        )
     verb = Call(words, call.setting)
     if verb.has("--help"):
         return ""

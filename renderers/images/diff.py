@@ -9,7 +9,7 @@ from wcwidth import wcwidth
 from bridge.api.captures import Changes
 from bridge.api.screen import RGB, Row, Screen, Style
 from bridge.secrets.excerpts import clip
-from renderers.text.message import Message, bold, lines, one_line, visible
+from renderers.text.message import Message, bold, counted, lines, one_line, visible
 
 COLUMNS, ROWS = 80, 72  # as much as can be read in a photo
 FILES = 6
@@ -20,22 +20,18 @@ _SIGNS = {"+": Style(fg=RGB | 0xB8F0C0, bg=RGB | 0x14391F), "-": Style(fg=RGB | 
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@")
 
 
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
-
-
 def headline(changes: Changes) -> str:
-    counts = f"{_count(changes.files, 'file')} changed, +{changes.added:,} −{changes.removed:,}"
+    counts = f"{counted(changes.files, 'file')} changed, +{changes.added:,} −{changes.removed:,}"
     return f"{one_line(changes.name)} · {counts}"
 
 
 def summary(changes: Changes) -> Message:
     listed = (
-        f"{clip(one_line(it.path), 120)} · {it.note or f'+{it.added:,} −{it.removed:,}'}"
-        for it in changes.largest
+        f"{clip(one_line(change.path), 120)} · {change.note or f'+{change.added:,} −{change.removed:,}'}"
+        for change in changes.largest
     )
     rest = changes.files - len(changes.largest)
-    more = f"and {_count(rest, 'smaller change')}" if rest else ""
+    more = f"and {counted(rest, 'smaller change')}" if rest else ""
     where = f"Not yet committed in {one_line(changes.folder)}"
     return Message(lines(bold(headline(changes)), where, *listed, more, *changes.notes))
 
@@ -46,12 +42,12 @@ def screen(changes: Changes) -> Screen:
     drawn = [
         list(islice(_rows(section[: 1 << 16].decode(errors="replace")), ROWS + 1)) for section in sections
     ]
-    share = next(it for it in range(ROWS, 0, -1) if sum(min(len(rows), it) for rows in drawn) <= ROWS)
+    share = next(most for most in range(ROWS, 0, -1) if sum(min(len(rows), most) for rows in drawn) <= ROWS)
     shown: list[Row] = []
     for rows in drawn:
         shown += rows if len(rows) <= share else [*rows[: share - 1], ((f"{'…':>{_GUTTER - 1}}", _QUIET),)]
     if (rest := changes.files - len(drawn)) > 0:
-        shown.append(((f"and {_count(rest, 'more file')}", _QUIET),))
+        shown.append(((f"and {counted(rest, 'more file')}", _QUIET),))
     return Screen(rows=tuple(shown), width=COLUMNS)
 
 

@@ -49,7 +49,9 @@ def _installed(name: str, size: int) -> Font | None:
 
 
 def main(bold: bool = False, italic: bool = False, size: int = SIZE) -> Font:
-    return _packed("cascadia" + "b" * bold + "i" * italic, size)
+    weight = "b" if bold else ""
+    slant = "i" if italic else ""
+    return _packed(f"cascadia{weight}{slant}", size)
 
 
 def bundled() -> Iterator[Font]:

@@ -170,15 +170,16 @@ def _construct(image: Image.Image, character: str) -> bool:
 
 def _rule(image: Image.Image, look: Look) -> None:
     ink, low = SHADES - 1, image.height - 2
-    for y in [image.height // 2 + 1] * look.strike + [0] * look.overline:
-        image.paste(ink, (0, y, image.width, y + 1))
+    for y, is_ruled in ((image.height // 2 + 1, look.strike), (0, look.overline)):
+        if is_ruled:
+            image.paste(ink, (0, y, image.width, y + 1))
     for x in range(image.width if look.underline else 0):
         along = x % look.cell / look.cell
         rows = {
             2: (low - 1, low + 1),
             3: (low - 1 + (wave := round(math.sin(along * math.tau) * 1.4)), low + wave),
-            4: (low,) * (x % 4 < 2),
-            5: (low,) * (along < 0.66),
+            4: (low,) if x % 4 < 2 else (),
+            5: (low,) if along < 0.66 else (),
         }.get(look.underline, (low,))
         for y in rows:
             image.putpixel((x, y), SHADES if look.own_underline else ink)

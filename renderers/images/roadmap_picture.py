@@ -25,11 +25,19 @@ def screen(found: ProjectState) -> Screen:
     project, roadmaps = found.project, found.snapshot.roadmaps
     rows: list[Row] = [_spread(project.name, f"{project.done:,} of {project.stories:,} done", _BOLD)]
     for roadmap in roadmaps:
-        rows += [(), _spread(roadmap.name, "", Style(fg=5, bold=True))] * (len(roadmaps) > 1)
+        if len(roadmaps) > 1:
+            rows += [(), _spread(roadmap.name, "", Style(fg=5, bold=True))]
         rows += _roadmap(roadmap, found.workers, max(2, 9 // len(roadmaps)))
-    idle = [_spread(f"@{it.name} {it.state}", "", Style(fg=6)) for it in found.workers if not it.story]
+    idle = [
+        _spread(f"@{worker.name} {worker.state}", "", Style(fg=6))
+        for worker in found.workers
+        if not worker.story
+    ]
     legend = tuple(run for stage, ink in _INK.items() for run in (("█", ink), (f" {stage}  ", _DIM)))
-    return Screen(rows=(*rows[:HEIGHT], *[()] * bool(idle), *idle[:5], (), legend), width=WIDTH)
+    rows = rows[:HEIGHT]
+    if idle:
+        rows += [(), *idle[:5]]
+    return Screen(rows=(*rows, (), legend), width=WIDTH)
 
 
 def _roadmap(roadmap: Roadmap, workers: Sequence[Worker], room: int) -> Iterator[Row]:
@@ -39,11 +47,17 @@ def _roadmap(roadmap: Roadmap, workers: Sequence[Worker], room: int) -> Iterator
         yield ()
         yield _spread(phase.title, tally(roadmap, phase), _BOLD)
         yield _bar(phase, longest if roadmap.pipeline else len(phase.stories))
-        yield from [_spread(phase.note, "", _INK["held"])] * bool(phase.note)
+        if phase.note:
+            yield _spread(phase.note, "", _INK["held"])
         names = {
-            it.story: " ".join(f"@{one.name}" for one in workers if one.story == it.story) for it in workers
+            worker.story: " ".join(f"@{one.name}" for one in workers if one.story == worker.story)
+            for worker in workers
         }
-        notable = [it for it in phase.stories if it.id in names or it.stage in ("blocked", "doing", "held")]
+        notable = [
+            story
+            for story in phase.stories
+            if story.id in names or story.stage in ("blocked", "doing", "held")
+        ]
         notable.sort(key=lambda story: (story.id not in names, story.stage != "blocked"))
         each = max(1, HEIGHT // len(shown) - 4)
         for story in notable[:each]:
@@ -51,7 +65,8 @@ def _roadmap(roadmap: Roadmap, workers: Sequence[Worker], room: int) -> Iterator
             yield _spread(
                 f"{story.id} {story.title}", beside, _INK[story.stage] if story.stage != "todo" else Style()
             )
-        yield from [_spread(f"and {len(notable) - each} more", "", _DIM)] * (len(notable) > each)
+        if len(notable) > each:
+            yield _spread(f"and {len(notable) - each} more", "", _DIM)
     if rest := len(roadmap.phases) - len(shown):
         yield ()
         yield _spread(f"and {rest} more phases", "", _DIM)

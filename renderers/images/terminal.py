@@ -201,7 +201,9 @@ def _with_palette(strips: Sequence[Strip], size: tuple[int, int], cell: int) -> 
                 break
             tables[paint] = bytes(indexes).ljust(256)
         else:
-            image = _plane(([ink.translate(tables[paint]) for ink, paint in it] for it in strips), size, cell)
+            image = _plane(
+                ([ink.translate(tables[paint]) for ink, paint in strip] for strip in strips), size, cell
+            )
             image.putpalette(bytes(chain.from_iterable(palette)))
             return image
     return None
@@ -216,7 +218,7 @@ def _in_true_colour(strips: Sequence[Strip], size: tuple[int, int], cell: int) -
             continue
         amounts = _upright(b"".join([ink for ink, _ in strip]).translate(_AMOUNTS), high)
         left, top = MARGIN, MARGIN + row * high
-        papers, inks = [it.paper for _, it in strip], [it.ink for _, it in strip]
+        papers, inks = [cell.paper for _, cell in strip], [cell.ink for _, cell in strip]
         for each, mask in ((papers, None), (inks, amounts)):
             dots = b"".join([bytes(colour) * count for colour, count in zip(each, counts, strict=True)])
             layer = Image.frombytes("RGB", (sum(counts), 1), dots).resize(

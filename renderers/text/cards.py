@@ -144,7 +144,11 @@ def _back(gate: Gate, draft: Draft) -> Button:
 
 def _rows(buttons: list[Button]) -> list[list[Button]]:
     """Side by side while the labels still fit a phone."""
-    return [buttons] if len(buttons) <= 3 and sum(len(it.label) for it in buttons) <= 34 else column(buttons)
+    return (
+        [buttons]
+        if len(buttons) <= 3 and sum(len(button.label) for button in buttons) <= 34
+        else column(buttons)
+    )
 
 
 def _options(gate: Gate, question: Question, draft: Draft) -> Iterator[Button]:

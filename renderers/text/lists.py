@@ -17,10 +17,12 @@ from renderers.text.message import (
     Button,
     Message,
     Span,
+    and_more,
     bold,
     clock,
     column,
     command,
+    counted,
     lines,
     moment,
     on_agent,
@@ -95,7 +97,7 @@ def ended(agent: Agent, was_bound: bool, ring: bool) -> Message:
 
 def progress(told: Progress) -> Message:
     name = one_line(told.agent.name)
-    steps = f" · {told.steps} step{'s' * (told.steps != 1)}" * bool(told.steps)
+    steps = f" · {counted(told.steps, 'step')}" if told.steps else ""
     if told.over:
         return plain(f"{name} worked from {clock(told.began_at)} to {clock(told.agent.since)}{steps}")
     spans = lines(
@@ -109,20 +111,20 @@ def progress(told: Progress) -> Message:
 def board(running: Sequence[Agent], waiting: Sequence[Gate], lost: Sequence[str] = ()) -> Message:
     """Its first line is all that the bar above a chat shows."""
     since = {gate.ask.who: gate.opened_at for gate in reversed(waiting) if not gate.ask.proposal}
-    since = {it.name: it.since for it in running if it.state == "waiting"} | since
+    since = {agent.name: agent.since for agent in running if agent.state == "waiting"} | since
     needy = sorted(since, key=since.__getitem__)
-    others = sorted((it for it in running if it.name not in since), key=lambda it: it.state != "working")
+    others = sorted(
+        (agent for agent in running if agent.name not in since), key=lambda agent: agent.state != "working"
+    )
     rows = [f"⚠ {host}" for host in lost]
     rows += [f"🔴 {one_line(name)} · since {moment(since[name])}" for name in needy]
-    rows += [
-        f"{'🟢' if it.state == 'working' else '⚪'} {one_line(it.name)} · {it.state} since {moment(it.since)}"
-        for it in others
-    ]
+    for agent in others:
+        light = "🟢" if agent.state == "working" else "⚪"
+        rows.append(f"{light} {one_line(agent.name)} · {agent.state} since {moment(agent.since)}")
     head = clip(f"Needs you: {one_line(', '.join(needy))}", 100) if needy else "Nobody needs you"
-    head += f" · {len(lost)} out of reach" * bool(lost)
-    spans = lines(
-        bold(head), *(clip(row, 90) for row in rows[:40]), f"and {len(rows) - 40} more" * (len(rows) > 40)
-    )
+    if lost:
+        head += f" · {len(lost)} out of reach"
+    spans = lines(bold(head), *(clip(row, 90) for row in rows[:40]), and_more(len(rows) - 40))
     return Message(spans, [[command("Inbox", "inbox"), command("Agents", "agents")]], pin=True)
 
 
@@ -147,8 +149,9 @@ def inbox(waiting: Sequence[Gate]) -> Message:
         facts = (one_line(clip(cards.gist(gate.ask), 80)), f"since {clock(gate.opened_at)}")
         rows += [bold(title), " · ".join(filter(None, facts))]
         buttons.append(Button(title, OnCard(gate=gate.ref, verb="show")))
-    more = len(waiting) - LISTED
-    return Message(lines(*rows, f"And {more} more, once these are answered." * (more > 0)), column(buttons))
+    if len(waiting) > LISTED:
+        rows.append(f"And {len(waiting) - LISTED} more, once these are answered.")
+    return Message(lines(*rows), column(buttons))
 
 
 def _in_turn(gates: Sequence[Gate], group: Callable[[Gate], str]) -> list[Gate]:

@@ -172,11 +172,11 @@ def _stands_apart(node: SyntaxTreeNode) -> bool:
         return False
     if before and re.search(r"\w\([^)]*$", before.content[-200:]):  # as in f(char **a, int** b)
         return False
-    if not any(re.search(r"\w", it.content) for it in node.walk()):
+    if not any(re.search(r"\w", inner.content) for inner in node.walk()):
         return False
-    inside = "".join(it.content for it in node.walk() if it.type == "text")
+    inside = "".join(inner.content for inner in node.walk() if inner.type == "text")
     return not re.search(r"^[*/]|^\.\w+\s|[*/]$", inside) or all(
-        it.type != "text" for it in node.children[:1]
+        child.type != "text" for child in node.children[:1]
     )
 
 
@@ -195,7 +195,7 @@ def _cells(line: str) -> list[str]:
 def _cell_text(cell: str) -> str:
     tree = SyntaxTreeNode(_PARSER.parseInline(cell.replace(" \\| ", " | "), {"steps": 0}))
     spans = _inline(tree.children[0], (), "")  # a table is one block of code, which has no other styles
-    return "".join(f"~~{it.text}~~" if "strikethrough" in it.styles else it.text for it in spans)
+    return "".join(f"~~{span.text}~~" if "strikethrough" in span.styles else span.text for span in spans)
 
 
 def _table(written: list[str], columns: int) -> str:

@@ -68,10 +68,16 @@ def lines(*rows: Span | Sequence[Span] | str) -> list[Span]:
     """Each row on a line of its own. Empty ones are left out."""
     spans: list[Span] = []
     for row in rows:
-        pieces = [Span(row)] if isinstance(row, str) else [row] if isinstance(row, Span) else row
+        pieces = _pieces(row)
         if any(piece.text for piece in pieces):
             spans += [Span("\n"), *pieces] if spans else pieces
     return spans
+
+
+def _pieces(row: Span | Sequence[Span] | str) -> Sequence[Span]:
+    if isinstance(row, str):
+        return [Span(row)]
+    return [row] if isinstance(row, Span) else row
 
 
 def grid(buttons: Sequence[Button], width: int = 2) -> list[list[Button]]:
@@ -89,6 +95,14 @@ def command(label: str, name: str, arguments: str = "") -> Button:
 
 def on_agent(label: str, verb: AgentVerb, agent: Ref) -> Button:
     return Button(label, OnAgent(agent=agent, verb=verb))
+
+
+def counted(number: int, thing: str) -> str:
+    return f"1 {thing}" if number == 1 else f"{number:,} {thing}s"
+
+
+def and_more(left_out: int) -> str:
+    return f"and {left_out:,} more" if left_out > 0 else ""
 
 
 def clock(moment: float) -> str:

@@ -238,6 +238,21 @@ def test_a_full_disk_is_named_and_nothing_is_lost_or_repeated():
         world.check_health()
 
 
+def test_a_turn_that_ends_while_nothing_can_be_stored_still_arrives(world):
+    """A limit on the size of its files fails each write of the bridge's, as a full disk would."""
+    desk, bridge = world.agent(), world.bridge
+    world.bind()
+    world.deliver(desk.scripted(("Wait", "go on"), reply="Said with no room."))
+    world.settle()
+    usual = bridge.rlimit(psutil.RLIMIT_FSIZE)
+    bridge.rlimit(psutil.RLIMIT_FSIZE, (world.log.stat().st_size + 4000, usual[1]))
+    (desk.folder / "go on").touch()
+    eventually(lambda: "cannot be stored yet" in world.log.read_text(), "a write to fail")
+    assert not any("no room" in text for text in world.bot_texts())
+    bridge.rlimit(psutil.RLIMIT_FSIZE, usual)
+    world.phone.sees("shop · Claude\nSaid with no room.")
+
+
 def test_a_damaged_store_is_kept_and_named(world):
     world.kill()
     store = world.chat_home / "state/machine.db"

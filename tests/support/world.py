@@ -105,7 +105,7 @@ class Desk:
         found = []
         for child in self.processes():
             try:
-                found += [child] * any(word.endswith("client.py") for word in child.cmdline())
+                found += [child] if any(word.endswith("client.py") for word in child.cmdline()) else []
             except psutil.Error:
                 continue
         return found

@@ -86,7 +86,8 @@ async def turn_page(chat: Chat, action: Page) -> None:
 async def page_as_text(chat: Chat, action: PageAsText) -> None:
     captured = await _capture(chat, action.agent, action.back)
     rows = (
-        "".join(" " * len(it) if style.hidden else it for it, style in row) for row in captured.screen.rows
+        "".join(" " * len(text) if style.hidden else text for text, style in row)
+        for row in captured.screen.rows
     )
     text = "\n".join(row.expandtabs().rstrip() for row in rows).strip("\n")
     title, key = _title(captured.agent), keys.of_agent(action.agent)

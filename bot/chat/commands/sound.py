@@ -32,7 +32,7 @@ async def mute(chat: Chat, interaction: Interaction, arguments: str) -> None:
     if arguments:
         chat.store.set("muted-until", time.time() + seconds)
     until = chat.store.get("muted-until", 0)
-    buttons = [command(it, "mute", it) for it in ("30m", "2h", "8h", "1d")]
+    buttons = [command(span, "mute", span) for span in ("30m", "2h", "8h", "1d")]
     if until > time.time():
         words = f"Muted until {moment(until)}. Cards still arrive, without a sound."
         chat.say(plain(words, [[command("Unmute", "mute", "off")], buttons]))

@@ -27,7 +27,10 @@ async def inbox(chat: Chat, interaction: Interaction, arguments: str) -> None:
 async def explain(chat: Chat, interaction: Interaction, arguments: str) -> None:
     spans = lines(
         bold("Decisions arrive here as cards. Tap to answer, or reply to a card to fill in its text."),
-        *(advice(f"/{name} {it.arguments}".rstrip() + f" · {it.about}") for name, it in COMMANDS.items()),
+        *(
+            advice(f"/{name} {entry.arguments}".rstrip() + f" · {entry.about}")
+            for name, entry in COMMANDS.items()
+        ),
         "Any other text or /command is typed to the bound agent. To send it /status, write //status.",
     )
     chat.say(Message(spans, [[command("Status", "status"), command("Agents", "agents")]]))

@@ -80,13 +80,14 @@ async def offer(chat: Chat, text: Text, agent: Ref | None) -> None:
 
 def _is_held(chat: Chat, text: Text) -> bool:
     """After a crash, an update is handled again."""
-    return any(text.request == it.request for batch in held.every(chat) for it in batch.texts)
+    return any(text.request == kept.request for batch in held.every(chat) for kept in batch.texts)
 
 
 def _batch(chat: Chat, text: Text, agent: Ref | None, why: str) -> Held:
     """Messages in a row share a notice."""
     now = time.time()
-    for last in held.every(chat)[-1:]:
+    if batches := held.every(chat):
+        last = batches[-1]
         if last.agent == agent and not last.released and now - last.at < leases.FRESH_SECONDS:
             return Held(id=last.id, texts=(*last.texts, text), agent=agent, why=why, at=now)
     return Held(id=text.request, texts=(text,), agent=agent, why=why, at=now)

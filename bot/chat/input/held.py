@@ -11,7 +11,7 @@ from bridge.api.errors import Refused
 from bridge.api.values import Agent, Ref
 from bridge.secrets.excerpts import clip
 from renderers.text.actions import DiscardHeld, SendHeld, UseOnCard
-from renderers.text.message import Button, Message, Span, bold, column, lines, on_agent, one_line
+from renderers.text.message import Button, Message, Span, and_more, bold, column, lines, on_agent, one_line
 
 
 def every(chat: Chat) -> list[Held]:
@@ -62,20 +62,20 @@ def close(chat: Chat, held: Held, words: str) -> None:
 
 
 def _notice(held: Held, head: str, buttons: list[list[Button]]) -> Message:
-    def quote(it: Text) -> Span:
+    def quote(written: Text) -> Span:
         text = secrets.mask(
-            "\n".join([it.text, *(f"📎 {file.partition('/')[2]}" for file in it.files)]).strip()
+            "\n".join([written.text, *(f"📎 {file.partition('/')[2]}" for file in written.files)]).strip()
         )
         return Span(text if held.spoken else clip(text, 200), ("blockquote",))
 
-    more = len(held.texts) > 10 and f"and {len(held.texts) - 10} more"
-    return Message(lines(bold(one_line(head)), *map(quote, held.texts[:10]), more or ""), buttons)
+    more = and_more(len(held.texts) - 10)
+    return Message(lines(bold(one_line(head)), *map(quote, held.texts[:10]), more), buttons)
 
 
 def _to_card(chat: Chat, held: Held) -> list[Button]:
     """The text may have been meant for the one card that is waiting for some."""
     waiting = [card for card in chat.view.cards() if held.agent in (None, card.gate.agent)]
-    if len(waiting) != 1 or not waiting[0].takes_text() or any(it.files for it in held.texts):
+    if len(waiting) != 1 or not waiting[0].takes_text() or any(text.files for text in held.texts):
         return []
     gate, draft = waiting[0]
     refusal = next((choice.label for choice in gate.ask.choices if choice.takes_reason), "")

@@ -106,9 +106,9 @@ class Codex(Kind):
     def role(self, arguments: Sequence[str]) -> Literal["interactive", "headless", "server"]:
         before = ["", *arguments]
         words = (
-            it
-            for it, last in zip(arguments, before, strict=False)
-            if it[:1] != "-" and last not in _TAKE_A_VALUE
+            word
+            for word, last in zip(arguments, before, strict=False)
+            if word[:1] != "-" and last not in _TAKE_A_VALUE
         )
         command = next(words, "")
         if command == "app-server":
@@ -141,7 +141,7 @@ class Codex(Kind):
 
     def echoes(self, screen: Screen, prompt: str) -> bool:
         box = self.input_box(screen)
-        history = "\n".join(screen.lines()[: box.rows[0] if box else None])
+        history = "\n".join(screen.lines()[: box.rows[0]] if box else screen.lines())
         shown = re.findall(r"^› (?!\d\. )(.*(?:\n  \S.*)*)", history, re.MULTILINE)
         seen, said = squeezed("".join(shown[-1:])), squeezed(prompt)
         return seen == said or (len(seen) > 30 and said.startswith(seen))
@@ -221,18 +221,23 @@ def _permission(said: _Payload, dialog: Dialog) -> Fit | None:
         # A long command is cut short, and what is left must be its start.
         starts = [seen[found.end() :] for found in re.finditer(r"\$", seen)]
         fits = any(
-            it and (squeezed(code).startswith(it) if folded else squeezed(code) == it) for it in starts
+            start and (squeezed(code).startswith(start) if folded else squeezed(code) == start)
+            for start in starts
         )
         title = "wants to run"
     elif said.tool_name == "apply_patch":
         paths = re.findall(r"^\*\*\* \w+ File: (.*)", code, re.MULTILINE)
-        whole = (re.escape(squeezed(os.path.normpath(Path(said.cwd, it)))) for it in paths)
-        fits = "followingedits?" in body and any(re.search(f":{it}(Destination:|$)", body) for it in whole)
+        whole = (re.escape(squeezed(os.path.normpath(Path(said.cwd, path)))) for path in paths)
+        fits = "followingedits?" in body and any(
+            re.search(f":{path}(Destination:|$)", body) for path in whole
+        )
         code, title = re.sub(r"\A\*\*\* Begin Patch\n|\n\*\*\* End Patch\s*\Z", "", code), "wants to edit"
     else:
         return None  # the screen's own words make the card
     # A grant that the pane has cut off cannot be shown, so it is not offered.
-    always = [it for it in dialog.items if "ask again" in it.label and it.label.endswith(("(p)", "(a)"))]
+    always = [
+        item for item in dialog.items if "ask again" in item.label and item.label.endswith(("(p)", "(a)"))
+    ]
     text = "\n".join(f"{name}: {value}" for name, value in rest.items())
     shown = {"code": code, "runs": said.tool_name == "Bash", "note": note, "text": text}
     return menus.permission(f"Codex {title}", said.call, dialog, always, **shown) if fits else None
@@ -257,7 +262,7 @@ def _blocking_questions(ask: Ask, dialog: Dialog) -> Fit | None:
         ]
 
     def to_keys(decision: Decision) -> list[Step]:
-        steps = [step for number, it in enumerate(decision.answers) for step in answer(number, it)]
+        steps = [step for number, given in enumerate(decision.answers) for step in answer(number, given)]
         return steps or [menus.on(partial(shows, 0), "Escape")]
 
     return Fit(ask, to_keys) if shows(0, dialog) else None

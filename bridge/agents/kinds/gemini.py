@@ -238,17 +238,23 @@ def _questions(ask: Ask, screen: Screen) -> Fit | None:
         own = len(question.options) + 1 + (question.many and len(question.options) > 1)
         steps = [under(question, str(place + 1)) for place in answer.picked]
         if answer.text:
-            steps += [under(question, str(own))] * bool(question.options)
+            if question.options:
+                steps.append(under(question, str(own)))
             words = " ".join(answer.text.split())
             return [*steps, under(question, paste=words), menus.under(words[-15:], "Enter")]
-        return steps + [under(question, str(own + 1))] * question.many
+        if question.many:
+            steps.append(under(question, str(own + 1)))
+        return steps
 
     def to_keys(decision: Decision) -> list[Step]:
         steps = [
             step for pair in zip(ask.questions, decision.answers, strict=False) for step in answer(*pair)
         ]
-        review = [menus.under("Review your answers", "Enter")] * (len(ask.questions) > 1)
-        return steps + review if steps else [under(ask.questions[0], "Escape")]
+        if not steps:
+            return [under(ask.questions[0], "Escape")]
+        if len(ask.questions) > 1:
+            steps.append(menus.under("Review your answers", "Enter"))
+        return steps
 
     untouched = not any(re.match(r"│.*(\[x\]|✓ )", line) for line in screen.lines()[-14:])
     return Fit(ask, to_keys) if untouched and under(ask.questions[0])(screen) else None

@@ -33,8 +33,8 @@ class Generic(Kind):
                 return None  # the cursor is not on the input line, nor on a row that it wrapped to
             top -= 1
         typed = [
-            "".join(" " * len(text) if style.dim else text for text, style in screen.rows[it])
-            for it in range(top, row + 1)
+            "".join(" " * len(text) if style.dim else text for text, style in screen.rows[number])
+            for number in range(top, row + 1)
         ]
         texts = [
             line[mark.end() :] if line.startswith(mark[0].rstrip()) or not at else line

@@ -9,5 +9,5 @@ _LISTED = (
     "codex:Codex",
     "gemini:Gemini",
 )
-KINDS: list[Kind] = [resolve_name(f"bridge.agents.kinds.{it}")() for it in _LISTED]
+KINDS: list[Kind] = [resolve_name(f"bridge.agents.kinds.{name}")() for name in _LISTED]
 WITH_HOOKS = [kind for kind in KINDS if kind.hook_events]

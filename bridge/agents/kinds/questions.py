@@ -25,8 +25,10 @@ class _Question(BaseModel):
     def plain(self) -> Question:
         given = {"yesno": ["Yes", "No"], "text": []}.get(self.type, self.options or [])
         options = (
-            Option(label=it) if isinstance(it, str) else Option(label=it.label, about=it.description)
-            for it in given
+            Option(label=option)
+            if isinstance(option, str)
+            else Option(label=option.label, about=option.description)
+            for option in given
         )
         return Question(
             text=self.text, options=tuple(options), many=self.multiSelect, free=self.type != "yesno"
@@ -38,7 +40,7 @@ class _Input(BaseModel):
 
 
 def read(speaker: str, tool_input: Mapping[str, Any]) -> Ask:
-    questions = tuple(it.plain() for it in _Input.model_validate(tool_input).questions)
+    questions = tuple(question.plain() for question in _Input.model_validate(tool_input).questions)
     fingerprint = rules.fingerprint(tool_input)
     return Ask(
         title=f"{speaker} asks",

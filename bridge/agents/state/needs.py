@@ -49,7 +49,7 @@ def screen(session: Session, output_at: int) -> bool:
         session.traits.reports_dialogs and activity is Activity.IDLE
     )
     depends_on_it = (
-        session.unheard or sight.is_blocked or any(it.route is Route.KEYS for it in session.prompts)
+        session.unheard or sight.is_blocked or any(prompt.route is Route.KEYS for prompt in session.prompts)
     )
     if status_says_all and not depends_on_it:
         return False

@@ -60,7 +60,8 @@ class Server:
 
                 wire.on_bytes = heard
                 while True:
-                    head, body = frame = await wire.receive()
+                    frame = await wire.receive()
+                    head, body = frame
                     if head.kind in REQUESTS:
                         spawn(self._answer(wire, frame))  # once begun, it does not depend on the link
                     elif head.kind == Follow.__name__ and streaming is None:
@@ -129,7 +130,7 @@ def _still_matters(event: Event, now: Present, is_history: bool) -> bool:
 def install_hooks(home: Home) -> str:
     """For every agent found. Returns what came of it, a line each."""
     lines = []
-    for kind in (it for it in WITH_HOOKS if it.is_installed()):
+    for kind in (kind for kind in WITH_HOOKS if kind.is_installed()):
         try:
             install.install(kind, home)
             lines += [f"{kind.title}: hooks installed.", install.advice(kind, home)]

@@ -63,7 +63,7 @@ def _path() -> str:
         login = os.fsdecode(ran.stdout).rstrip().rpartition("\n")[2].split(os.pathsep)
     # A relative entry would find programs inside whichever repository a command runs in.
     return os.pathsep.join(
-        filter(os.path.isabs, [it for it in os.get_exec_path() if it not in login] + login)
+        filter(os.path.isabs, [folder for folder in os.get_exec_path() if folder not in login] + login)
     )
 
 

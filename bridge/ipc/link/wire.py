@@ -98,7 +98,9 @@ REPLIES = {kind.__name__: kind for kind in Reply.__subclasses__()}
 
 def check_versions(theirs: str, here: str, there: str) -> None:
     """Releases that differ only in their third number speak alike."""
-    mine, other = ([int(it) for it in re.findall(r"\d+", text)[:2]] for text in (own_version(), theirs))
+    mine, other = (
+        [int(number) for number in re.findall(r"\d+", text)[:2]] for text in (own_version(), theirs)
+    )
     if mine != other:
         raise Broken(
             f"gonogo is {own_version()} on {here} and {theirs} on {there}. "

@@ -14,9 +14,10 @@ from bridge.api.roadmap import Phase, Roadmap, Snapshot, Stage, Story
 from bridge.api.values import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State
 from bridge.config.projects import AnswerSettings, CustomSettings
 from bridge.gates import rules
+from bridge.gates.commands import fill
 from bridge.projects.systems.system import HOLD, Plan, System, as_argument, not_done, timestamp
 from bridge.repo.git import safe_environment
-from bridge.runtime.process import Finished
+from bridge.runtime.process import Finished, exit_words
 from bridge.secrets.excerpts import tail
 
 _STAGES: dict[str, Stage] = {"doing": "doing", "blocked": "blocked", "held": "held", "done": "done"}
@@ -29,7 +30,11 @@ class _Shape(BaseModel):
     @classmethod
     def _null_is_absent(cls, given: object) -> object:
         """jq prints null for a missing field, and Go for an empty list."""
-        return {key: it for key, it in given.items() if it is not None} if isinstance(given, dict) else given
+        return (
+            {key: value for key, value in given.items() if value is not None}
+            if isinstance(given, dict)
+            else given
+        )
 
 
 class _Story(_Shape):
@@ -77,7 +82,7 @@ class Custom(System):
     name = "custom"
 
     def is_here(self) -> bool:
-        return any(it.is_for(self.root) for it in self.settings.projects.custom)
+        return any(entry.is_for(self.root) for entry in self.settings.projects.custom)
 
     @property
     def _own(self) -> CustomSettings:
@@ -87,7 +92,9 @@ class Custom(System):
         """Of each command, the program if it is named by path, and else the first file that it is given."""
         own, found = self._own, []
         for program, *words in (own.state, *(answer.argv for answer in own.answers.values())):
-            files = [it for it in map(self.path, words) if os.path.isfile(it) and not self._is_data(it)]
+            files = [
+                path for path in map(self.path, words) if os.path.isfile(path) and not self._is_data(path)
+            ]
             inside = "/" in program and self.path(program).is_relative_to(self.root)
             found += [self.path(program)] if inside else files[:1]
         return [*found, *map(self.path, own.code)]
@@ -109,10 +116,10 @@ class Custom(System):
                 yield Happening(text=f"An event {_breach(error, 'its line')}")
 
     def state_files(self) -> list[Path]:
-        return [self.path(it) for it in (self._own.events, *self._own.watch) if it]
+        return [self.path(name) for name in (self._own.events, *self._own.watch) if name]
 
     def gate_files(self) -> list[Path]:
-        return [it for path in self.state_files() for it in (path, *sorted(path.glob("*")))]
+        return [file for path in self.state_files() for file in (path, *sorted(path.glob("*")))]
 
     async def _call(self, argv: Sequence[str], git: Mapping[str, str], seconds: float = 60) -> Finished:
         # Python would load a script's modules from a __pycache__, which is not in the approved hash.
@@ -122,9 +129,7 @@ class Custom(System):
     async def _state(self) -> _State:
         ran = await self._call(self._own.state, await safe_environment(self.root))
         if ran.status != 0:
-            said = tail(ran.err).rpartition("\n")[2] or (
-                "no answer in time" if ran.status is None else ran.status
-            )
+            said = tail(ran.err).rpartition("\n")[2] or exit_words(ran.status)
             raise Problem(f"Its state command failed: {said}")
         try:
             state = _State.model_validate_json(ran.out.removeprefix("\ufeff"))
@@ -136,37 +141,40 @@ class Custom(System):
 
     async def snapshot(self) -> Snapshot:
         state = await self._state()
-        phases = tuple(Phase(title=it.title, stories=tuple(map(_story, it.stories))) for it in state.phases)
-        return Snapshot(
-            roadmaps=(Roadmap(phases=phases),) * bool(phases), headline=state.summary, facts=state.facts
+        phases = tuple(
+            Phase(title=phase.title, stories=tuple(map(_story, phase.stories))) for phase in state.phases
         )
+        roadmaps = (Roadmap(phases=phases),) if phases else ()
+        return Snapshot(roadmaps=roadmaps, headline=state.summary, facts=state.facts)
 
     async def waiting(self) -> dict[str, Plan]:
         return {gate.id: self._plan(gate) for gate in (await self._state()).gates}
 
     def _plan(self, gate: _Gate) -> Plan:
-        answers = {name: it for name, it in self._own.answers.items() if name in gate.answers}
+        answers = {name: answer for name, answer in self._own.answers.items() if name in gate.answers}
 
         async def act(decision: Decision) -> Outcome:
             answer = answers[decision.choice]
+            argv = fill(answer.argv, {"gate": gate.id, "reason": as_argument(decision.reason)})
             # git keeps its hooks and filters: without them a deploy would skip its checks, or LFS.
-            ran = await self._call(_filled(answer, gate.id, as_argument(decision.reason)), {}, answer.timeout)
+            ran = await self._call(argv, {}, answer.timeout)
             if ran.status != 0:
-                return not_done(ran, f"Exit status {ran.status}.")
+                return not_done(ran, exit_words(ran.status))
             try:
                 still_open = gate in (await self._state()).gates
             except Problem as problem:
                 return Outcome(
                     state=State.UNKNOWN, words=f"The command ran, but: {problem}", output=tail(ran.out)
                 )
-            words = "The command exited 0, but the gate is still listed." * still_open
-            return Outcome(
-                state=State.REFUSED if still_open else State.DONE, words=words, output=tail(ran.out)
-            )
+            if still_open:
+                words = "The command exited 0, but the gate is still listed."
+                return Outcome(state=State.REFUSED, words=words, output=tail(ran.out))
+            return Outcome(state=State.DONE, output=tail(ran.out))
 
+        blanks = {"gate": gate.id, "reason": "…"}
         runs = [
-            f"{_choice(name, it).label} runs {shlex.join(_filled(it, gate.id, '…'))}"
-            for name, it in answers.items()
+            f"{_choice(name, answer).label} runs {shlex.join(fill(answer.argv, blanks))}"
+            for name, answer in answers.items()
         ]
         ask = Ask(
             title=gate.title,
@@ -174,7 +182,7 @@ class Custom(System):
             code=gate.command,
             runs=bool(gate.command),
             note=" · ".join(runs),
-            warning="None of its answers is allowed in config.toml." * (not answers),
+            warning="" if answers else "None of its answers is allowed in config.toml.",
             choices=(*(_choice(*entry) for entry in answers.items()), HOLD),
             fingerprint=rules.fingerprint(gate, answers),
         )
@@ -192,16 +200,9 @@ def _story(story: _Story) -> Story:
 
 def _choice(name: str, answer: AnswerSettings) -> Choice:
     label = answer.label or name.capitalize()
-    usual = {it.id: it for it in (APPROVE, REJECT)}.get(name) or Choice(
+    usual = {choice.id: choice for choice in (APPROVE, REJECT)}.get(name) or Choice(
         id=name, label="", past=f"Chose {label}"
     )
     return usual.but(
         label=label, takes_reason=answer.reason != "no", needs_reason=answer.reason == "required"
     )
-
-
-def _filled(answer: AnswerSettings, gate: str, reason: str) -> list[str]:
-    if reason.startswith("-") and any(word.startswith("{reason}") for word in answer.argv):
-        raise Problem("A reason cannot start with a dash, which would be read as an option.")
-    values = {"{gate}": gate, "{reason}": reason}
-    return [re.sub(r"\{(gate|reason)\}", lambda slot: values[slot[0]], word) for word in answer.argv]

@@ -89,7 +89,9 @@ class _Reader:
             depth += {"(": 1, ")": -1}.get(found[0], 0)
             if not depth:
                 raw, self._at = self._text[self._at : found.start()], found.end()
-                return _ESCAPE.sub(lambda it: {"n": "\n", "r": "\r", "t": "\t"}.get(it[1], it[1]), raw)
+                return _ESCAPE.sub(
+                    lambda escape: {"n": "\n", "r": "\r", "t": "\t"}.get(escape[1], escape[1]), raw
+                )
         return self.fail("expected )")
 
     def _typed(self, kind: str, text: str) -> Data:

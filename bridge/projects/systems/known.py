@@ -13,5 +13,5 @@ _LISTED = (
     "plain:PlainGit",
 )
 SYSTEMS: dict[str, type[System]] = {
-    system.name: system for system in (resolve_name(f"bridge.projects.systems.{it}") for it in _LISTED)
+    system.name: system for system in (resolve_name(f"bridge.projects.systems.{name}") for name in _LISTED)
 }

@@ -11,14 +11,17 @@ from bridge.api.roadmap import Offer, Snapshot
 from bridge.api.values import APPROVE, REJECT, Ask, Decision, Outcome, State
 from bridge.config.projects import HeldActions, LeanwerkSettings
 from bridge.gates import rules
+from bridge.gates.commands import exited
 from bridge.projects.systems import gbln
 from bridge.projects.systems.detached import run_detached
 from bridge.projects.systems.gbln import Data
 from bridge.projects.systems.system import Plan, System
 from bridge.runtime.home import short_path
-from bridge.secrets.excerpts import tail
+from bridge.runtime.process import exit_words
+from bridge.secrets.excerpts import first_rows, tail
 
 LARGEST = 2 << 20
+INCOMPLETE = "Its command or payload is missing, so it cannot be approved from the phone."
 LEDGER_ROWS = 30
 
 
@@ -26,7 +29,7 @@ class Leanwerk(System):
     name = "leanwerk"
 
     def is_here(self) -> bool:
-        return any(it.is_for(self.root) for it in self.settings.projects.leanwerk)
+        return any(entry.is_for(self.root) for entry in self.settings.projects.leanwerk)
 
     @property
     def _own(self) -> LeanwerkSettings:
@@ -39,21 +42,28 @@ class Leanwerk(System):
         if (held := self._own.held) is None:
             return []
         path = self.path(held.path)
-        return sorted(it for it in (path.glob("[!.]*") if path.is_dir() else [path]) if it.is_file())
+        return sorted(file for file in (path.glob("[!.]*") if path.is_dir() else [path]) if file.is_file())
 
     def gate_files(self) -> list[Path]:
         return [self.path(held.path), *self._held_files()] if (held := self._own.held) else []
 
     def state_files(self) -> list[Path]:
-        return [self.path(it) for it in (*self._own.ledger, self._own.stop_file) if it] + self._held_files()
+        return [
+            self.path(name) for name in (*self._own.ledger, self._own.stop_file) if name
+        ] + self._held_files()
 
     async def snapshot(self) -> Snapshot:
         own = self._own
         ran = await self.run([str(self.path(own.binary)), "roadmap", "list"])
-        failed = "no answer in time" if ran.status is None else f"exit status {ran.status}"
-        facts = [f"lw roadmap list: {failed}"] * (ran.status != 0)
-        facts += ["Held actions are not configured"] * (own.held is None)
-        blocks = [tail(ran.out + ran.err), *[await asyncio.to_thread(self._ledger, it) for it in own.ledger]]
+        facts = []
+        if ran.status != 0:
+            facts.append(f"lw roadmap list: {exit_words(ran.status)}")
+        if own.held is None:
+            facts.append("Held actions are not configured")
+        blocks = [
+            tail(ran.out + ran.err),
+            *[await asyncio.to_thread(self._ledger, name) for name in own.ledger],
+        ]
         stopped = bool(own.stop_file) and self.path(own.stop_file).exists()
         stop = (
             Offer(label="Remove the stop file", verb="go-on")
@@ -61,7 +71,7 @@ class Leanwerk(System):
             else Offer(label="Stop the loop", verb="stop")
         )
         return Snapshot(
-            headline="stop file is set" * stopped,
+            headline="stop file is set" if stopped else "",
             facts=tuple(facts),
             text="\n\n".join(filter(None, blocks)),
             offers=(stop,) if own.stop_file else (),
@@ -73,8 +83,7 @@ class Leanwerk(System):
             rows = list(_flat(gbln.loads(text := _read(self.path(name)))))
         except Problem as problem:
             return f"{name}: {problem}\n{tail(text)}"
-        more = [f"… and {len(rows) - LEDGER_ROWS:,} more"] * (len(rows) > LEDGER_ROWS)
-        return tail("\n".join([f"{name}:", *rows[:LEDGER_ROWS], *more]))
+        return tail("\n".join([f"{name}:", *first_rows(rows, LEDGER_ROWS)]))
 
     async def waiting(self) -> dict[str, Plan]:
         plans: dict[str, Plan] = {}
@@ -101,9 +110,7 @@ class Leanwerk(System):
                 return Outcome(
                     state=State.UNKNOWN, words="It was interrupted: check it at the desk.", output=output
                 )
-            return Outcome(
-                state=State.FAILED if status else State.DONE, words=f"Exit status {status}.", output=output
-            )
+            return exited(status, output)
 
         ask = Ask(
             title=f"held action {action}",
@@ -112,8 +119,7 @@ class Leanwerk(System):
             note=" · ".join(
                 filter(None, [held.task and _field(record, held.task), "approving resumes the loop"])
             ),
-            warning="Its command or payload is missing, so it cannot be approved from the phone."
-            * (not whole),
+            warning="" if whole else INCOMPLETE,
             choices=(APPROVE, REJECT) if whole else (REJECT,),
             fingerprint=rules.fingerprint(action, command, payload, whole),
         )
@@ -158,8 +164,12 @@ def _records(path: Path, held: HeldActions) -> list[Data]:
     found = _at(whole, held.records)
     if found is None and whole:
         raise Problem(f"{path.name} has no {held.records}. Fix held.records in config.toml.")
-    records = found if isinstance(found, list) else [found] if found else []
-    return [it for it in records if all(_field(it, key) == value for key, value in held.where.items())]
+    if not found:
+        return []
+    records = found if isinstance(found, list) else [found]
+    return [
+        record for record in records if all(_field(record, key) == value for key, value in held.where.items())
+    ]
 
 
 def _at(data: Data, dotted: str) -> Data:
@@ -170,7 +180,9 @@ def _at(data: Data, dotted: str) -> Data:
 
 def _field(record: Data, dotted: str) -> str:
     found = _at(record, dotted)
-    return "" if found is None else found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
+    if found is None:
+        return ""
+    return found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
 
 
 def _flat(data: Data, name: str = "") -> Iterator[str]:

@@ -10,6 +10,7 @@ from bridge.api.projects import Happening
 from bridge.api.roadmap import Snapshot
 from bridge.projects.systems.system import System
 from bridge.repo.git import git
+from bridge.secrets.excerpts import first_rows
 
 SHOWN_CHANGES = 15
 _MOVE = re.compile(r"\w+ (\w{7})\w* .* (\d{1,11}) [+-]\d+\t(commit|merge|revert|cherry-pick|pull)\b(.*)")
@@ -78,9 +79,8 @@ class PlainGit(System):
         branch = branch_of(self.root) or "no branch"
         drift = re.search(r" \[(.+)\]$", head)
         count = f"{len(changed):,} changed" if changed else "nothing changed"
-        more = [f"… and {len(changed) - SHOWN_CHANGES:,} more"] * (len(changed) > SHOWN_CHANGES)
         return Snapshot(
             headline=f"on {branch}",
             facts=(" · ".join(filter(None, [drift and drift[1], count])), *commits.splitlines()),
-            text="\n".join(changed[:SHOWN_CHANGES] + more),
+            text="\n".join(first_rows(changed, SHOWN_CHANGES)),
         )

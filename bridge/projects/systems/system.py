@@ -164,7 +164,7 @@ def as_argument(text: str) -> str:
     """The owner's words as one argument that cannot forge a line of a log or a table."""
     if len(text) > TEXT_CHARACTERS:
         raise Problem(f"That is longer than {TEXT_CHARACTERS:,} characters. Shorten it.")
-    return " ".join("".join(it if it.isprintable() else " " for it in text).split())
+    return " ".join("".join(character if character.isprintable() else " " for character in text).split())
 
 
 def timestamp(text: str) -> float:

@@ -71,9 +71,10 @@ def _undone(kind: Kind, home: Home, text: str | None) -> str | None:
 
 
 def _with_hooks(text: str, kind: Kind, home: Home) -> str:
-    mark, text = BOM * text.startswith(BOM), text.removeprefix(BOM)
+    mark = BOM if text.startswith(BOM) else ""
+    text = text.removeprefix(BOM)
     if not json_text.without_comments(text).strip():
-        text += "\n" * bool(text.strip()) + "{}\n"
+        text += "\n{}\n" if text.strip() else "{}\n"
     if "hooks" not in _parse(text):
         text = json_text.append(text, (), {}, "hooks")
     for event in kind.hook_events:
@@ -84,7 +85,8 @@ def _with_hooks(text: str, kind: Kind, home: Home) -> str:
 
 
 def _without_hooks(text: str) -> str:
-    mark, text = BOM * text.startswith(BOM), text.removeprefix(BOM)
+    mark = BOM if text.startswith(BOM) else ""
+    text = text.removeprefix(BOM)
     while where := _ours(_parse(text)):
         text = json_text.remove(text, where)
     return mark + text
@@ -102,7 +104,9 @@ def _ours(settings: dict[str, Any]) -> json_text.Where:
                 if str(hook.get("command")).endswith(hook_command.MARK):
                     if len(hooks) > 1:
                         return "hooks", event, place, "hooks", number
-                    return ("hooks", event, place)[: 3 if len(groups) > 1 else 2 if len(events) > 1 else 1]
+                    if len(groups) > 1:
+                        return "hooks", event, place
+                    return ("hooks", event) if len(events) > 1 else ("hooks",)
     return ()
 
 

@@ -20,14 +20,16 @@ class _Member(NamedTuple):
 
 def without_comments(text: str) -> str:
     """Everything else stays on its line and in its column."""
-    return _STRING_OR_COMMENT.sub(lambda it: re.sub(r"[^\r\n]", " ", it[0]) if it[1] else it[0], text)
+    return _STRING_OR_COMMENT.sub(
+        lambda found: re.sub(r"[^\r\n]", " ", found[0]) if found[1] else found[0], text
+    )
 
 
 def _members(bare: str, where: Where) -> tuple[list[_Member], int]:
     """What the object or list at `where` holds, and the place of its closing bracket."""
     opening = len(bare) - len(bare.lstrip())
     if where:  # of two equal names, the last counts
-        opening = {it.name: it.value for it in _members(bare, where[:-1])[0]}[where[-1]]
+        opening = {member.name: member.value for member in _members(bare, where[:-1])[0]}[where[-1]]
 
     def skip(at: int) -> int:
         return gap.end() if (gap := _GAP.match(bare, at)) else at
@@ -58,7 +60,7 @@ def append(text: str, where: Where, value: Any, name: str | None = None) -> str:
 def remove(text: str, where: Where) -> str:
     bare = without_comments(text)
     members, _ = _members(bare, where[:-1])
-    place = {it.name: place for place, it in enumerate(members)}[where[-1]]
+    place = {member.name: place for place, member in enumerate(members)}[where[-1]]
     start, end = len(text[: members[place].start].rstrip()), members[place].end
     follows_a_comment = bare[start - 1] != text[start - 1] and not text.endswith("*/", 0, start)
     if follows_a_comment and not re.match(r",?[ \t]*[\r\n]", text[end:]):
@@ -66,5 +68,7 @@ def remove(text: str, where: Where) -> str:
     if place + 1 < len(members):
         comma = bare.index(",", end)
         return text[:start] + text[end:comma] + text[comma + 1 :]
-    comma = bare.index(",", members[place - 1].end) if place else start
-    return text[:comma] + text[comma + bool(place) : start] + text[end:]
+    if place == 0:
+        return text[:start] + text[end:]
+    comma = bare.index(",", members[place - 1].end)
+    return text[:comma] + text[comma + 1 : start] + text[end:]

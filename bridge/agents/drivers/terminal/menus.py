@@ -64,10 +64,10 @@ def choose(dialog: Dialog, item: Item) -> list[Step]:
         now = dialogs.read(screen)
         if now is None or squeezed(now.body) != squeezed(dialog.body):
             return None
-        pointer = next(place for place, it in enumerate(now.items) if it.pointed_at)
+        pointer = next(place for place, listed in enumerate(now.items) if listed.pointed_at)
         if now.items[pointer][:3] == item[:3]:
             return Stroke(("Enter",), now.rows)
-        places = [place for place, it in enumerate(now.items) if it[:3] == item[:3]]
+        places = [place for place, listed in enumerate(now.items) if listed[:3] == item[:3]]
         return Stroke(("Up" if places[0] < pointer else "Down",), now.rows, again=True) if places else None
 
     return [step]
@@ -92,7 +92,7 @@ def _choice(dialog: Dialog, place: int, item: Item, is_permission: bool) -> Choi
     grants = _GRANTS.search(said if re.match(r"yes|allow", label, re.IGNORECASE) else label)
     # Beside a plain "Yes", any other way of saying it means more.
     grant = said if grants or (is_permission and place) or _ALL_GRANT.search(dialog.body) else ""
-    return Choice(id=str(place), label=label + "…" * bool(grant), past=f"Chose “{label}”", grant=grant)
+    return Choice(id=str(place), label=f"{label}…" if grant else label, past=f"Chose “{label}”", grant=grant)
 
 
 def read(title: str, dialog: Dialog, whole_text: str = "") -> Fit:
@@ -138,7 +138,8 @@ def permission(title: str, call: str, dialog: Dialog, always: Sequence[Item], **
     no = next((item.key for item in dialog.items if _NO.match(item.label)), "Escape")
     keys = {ALLOW.id: once.key, DENY.id: no}
     choices = [ALLOW, DENY]
-    for item in always[:1]:
+    if always:
+        item = always[0]
         keys["always"] = item.key
         choices.append(Choice(id="always", label="Always…", past="Allowed from now on", grant=item.label))
     ask = Ask(title=title, choices=tuple(choices), fingerprint=rules.fingerprint(call, choices), **shown)

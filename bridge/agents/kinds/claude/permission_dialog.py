@@ -34,13 +34,15 @@ def permission_key(tool: str, given: Mapping[str, Any], choice: str, screen: Scr
     if not any(line.lstrip().startswith("Do you want to") for line in dialog):
         return None
     body = squeezed("".join(dialog[dashes[0] + 1 : dashes[-1]])) if dashes else ""
-    head = squeezed("".join(dialog[: dashes[0] if dashes else None]))
+    head = squeezed("".join(dialog[: dashes[0]] if dashes else dialog))
     if dashes and (top < 0 or any(map(_FOLD.search, dialog))):
         matches = _shows_a_part(tool, given, dialog, dashes)
     elif tool == "Bash":
         matches = head.startswith("Bashcommand") and body == squeezed(str(given.get("command")))
     elif tool in ("Edit", "Write"):
-        texts = [squeezed(given[it]) for it in ("old_string", "new_string", "content") if it in given]
+        texts = [
+            squeezed(given[field]) for field in ("old_string", "new_string", "content") if field in given
+        ]
         # Under its heading stands the path, from the project's folder on.
         path = squeezed("".join(dialog[1 : dashes[0]])).lstrip("./") if dashes else ""
         is_file = path and f"/{squeezed(str(given.get('file_path')))}".endswith(f"/{path}")
@@ -48,10 +50,10 @@ def permission_key(tool: str, given: Mapping[str, Any], choice: str, screen: Scr
     else:
         values = [squeezed(value) for value in given.values() if isinstance(value, str)]
         is_other = not re.match(r"Bashcommand|(Edit|Create|Overwrite)file", head)
-        matches = is_other and bool(values) and all(it in squeezed("".join(dialog)) for it in values)
+        matches = is_other and bool(values) and all(value in squeezed("".join(dialog)) for value in values)
     # "No" has no fixed digit, and its neighbour switches prompts off.
     label = "No" if choice == "deny" else "Yes"
-    options = "\n".join(dialog[dashes[-1] if dashes else 0 :])
+    options = "\n".join(dialog[dashes[-1] :] if dashes else dialog)
     digit = re.search(rf"^[ ❯]+(\d)\. {label}(?: *$|, and tell)", options, re.MULTILINE)
     if not (matches and digit and choice in ("allow", "deny")):
         return None

@@ -35,15 +35,15 @@ class Levain(Install):
 
     def state_files(self) -> list[Path]:
         named = (REGISTRY, f"{ORCH}/daemon.pid", ".git/HEAD")
-        return [*(self.root / it for it in named), *cards.gate_files(self.root)]
+        return [*(self.root / name for name in named), *cards.gate_files(self.root)]
 
     def gate_files(self) -> list[Path]:
         found = cards.gate_files(self.root)
         plans = [cards.context_file(self.root, tool.values(tool.read(path))) for path in found]
-        branches = (f".git/refs/heads/{it}" for it in sorted(set(cards.PROMOTIONS.values())))
+        branches = (f".git/refs/heads/{branch}" for branch in sorted(set(cards.PROMOTIONS.values())))
         # What decides whether an open gate still fits.
         others = [REGISTRY, ".git/HEAD", ".git/packed-refs", *branches, *filter(None, plans)] if found else []
-        return [*(self.root / it for it in (ORCH, f"{ORCH}/gates", *others)), *found]
+        return [*(self.root / name for name in (ORCH, f"{ORCH}/gates", *others)), *found]
 
     async def waiting(self) -> dict[str, Plan]:
         return await cards.waiting(self)

@@ -41,7 +41,7 @@ async def _close(gate: Open, text: str, *flags: str) -> Outcome | None:
 
 async def spec(gate: Open, decision: Decision) -> Outcome:
     row = next(
-        (it for it in tool.registry(gate.system.root) if tool.number(it.id) == tool.number(gate.id)), None
+        (row for row in tool.registry(gate.system.root) if tool.number(row.id) == tool.number(gate.id)), None
     )
     if row is None:
         raise Problem(f"{gate.id} is not in the registry.")
@@ -101,5 +101,6 @@ async def in_words(gate: Open, decision: Decision, said: str) -> Outcome:
 
 
 async def _done(gate: Open, words: str) -> Outcome:
-    idle = " The daemon is not running, so nothing follows yet." * (not await tool.daemon_runs(gate.system))
-    return Outcome(state=State.DONE, words=words + idle)
+    if not await tool.daemon_runs(gate.system):
+        words += " The daemon is not running, so nothing follows yet."
+    return Outcome(state=State.DONE, words=words)

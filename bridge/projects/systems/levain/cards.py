@@ -27,7 +27,7 @@ _PRIOR_WORK = ("(1) Adopt it", "(2) Revert and build", "(3) Unrelated")
 _QUESTIONS = {
     "needs-input": Question(text="Levain records your answer for the next worker.", free=True),
     "prior-work": Question(
-        text="What about the code that is there?", options=tuple(Option(label=it) for it in _PRIOR_WORK)
+        text="What about the code that is there?", options=tuple(Option(label=label) for label in _PRIOR_WORK)
     ),
     "deploy-suite-red": Question(
         text="Name the bug that you filed with /bug, or the fix in flight.", free=True
@@ -89,8 +89,8 @@ async def _plan(gate: Open, row: list[str]) -> Plan:
     ask = Ask(
         title=f"{gate.id} {gate.name}",
         text="\n".join([fields["GATE_QUESTION"], *more]),
-        note=" · ".join(it for it in notes if it),
-        warning=obstacle or "Approving also pushes to production." * live,
+        note=" · ".join(note for note in notes if note),
+        warning=obstacle or ("Approving also pushes to production." if live else ""),
         choices=(HOLD,) if obstacle else (*choices, HOLD),
         questions=(_QUESTIONS[gate.name],) if gate.name in _QUESTIONS and not obstacle else (),
         fingerprint=rules.fingerprint(gate.text, obstacle, tips, plan_text),
@@ -125,16 +125,18 @@ def _misfit(row: list[str]) -> str:
 async def _tips(gate: Open) -> list[str]:
     if (branch := PROMOTIONS.get(gate.name)) is None:
         return []
-    # Levain fetches before it deploys, so there the tip may be the remote's.
-    refs = [f"refs/heads/{branch}", *[f"refs/remotes/origin/{branch}"] * (branch == "release")]
+    refs = [f"refs/heads/{branch}"]
+    if branch == "release":  # Levain fetches before it deploys, so there the tip may be the remote's
+        refs.append(f"refs/remotes/origin/{branch}")
     return (await git(gate.system.root, "for-each-ref", "--format=%(objectname)", *refs)).split()
 
 
 async def _obstacle(gate: Open, tips: list[str]) -> str:
     """Why this gate cannot be answered by script alone."""
     if gate.name in PROMOTIONS:
-        moved = not any(tip.startswith(gate.fields.get("GATE_PROMOTE_TIP", "")) for tip in tips)
-        return f"{PROMOTIONS[gate.name]} has moved since this was asked. Settle it with /lv-attend." * moved
+        if any(tip.startswith(gate.fields.get("GATE_PROMOTE_TIP", "")) for tip in tips):
+            return ""
+        return f"{PROMOTIONS[gate.name]} has moved since this was asked. Settle it with /lv-attend."
     if gate.name == "spec-approval":
         review, status = await asyncio.gather(
             tool.call(gate.system, "lv-review-status.sh", gate.id),
@@ -147,7 +149,8 @@ async def _obstacle(gate: Open, tips: list[str]) -> str:
             and found.get("REVIEW_RESULT", "").startswith("Approved")
             and found.get("GATE_PLAN_CONTEXT_STALE") != "true"
         )
-        return "The plan has no current review that approves it. Settle it with /lv-attend." * (not reviewed)
+        if not reviewed:
+            return "The plan has no current review that approves it. Settle it with /lv-attend."
     if gate.name == "stuck" and _has_worker(gate):
         return "A worker is still running on it. Bring this card back from /state when it has ended."
     if gate.name in _QUESTIONS or gate.name in _STATEMENTS:

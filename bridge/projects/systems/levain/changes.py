@@ -8,6 +8,7 @@ from bridge.gates import rules
 from bridge.projects.systems.detached import run_detached
 from bridge.projects.systems.levain import cards, tool
 from bridge.projects.systems.system import Missing, Plan, System, as_argument, not_done
+from bridge.runtime.process import exit_words
 
 FINISHED = ("complete", "rolled-back", "abandoned")
 _DRIVEN = {
@@ -29,21 +30,27 @@ def _row(system: System, words: Sequence[str]) -> tool.Row:
     for row in rows:
         if words and tool.number(row.id) == tool.number(words[0]):
             return row
-    why = f"{words[0]} is no open plan." if words else "Drive which plan?" if rows else "No plan is open."
+    why = "Drive which plan?" if rows else "No plan is open."
+    if words:
+        why = f"{words[0]} is no open plan."
     raise Refused(why, tuple((f"{row.id} {row.slug}", (row.id,)) for row in rows[:30]))
 
 
 async def drive(system: System, words: Sequence[str]) -> Plan:
     wanted = words[0].upper() if words else ""
     is_new_bug = tool.ID.fullmatch(wanted) and any(system.root.glob(f"bugs/open/{wanted}-*"))
-    item, state = (wanted, "an open bug") if is_new_bug else _row(system, words)[:3:2]
+    if is_new_bug:
+        item, state = wanted, "an open bug"
+    else:
+        row = _row(system, words)
+        item, state = row.id, row.state
     if any(tool.number(path.stem) == tool.number(item) for path in cards.gate_files(system.root)):
         raise Refused(f"{item} waits at a gate. Answer that first: see /inbox, or /state for held ones.")
     argv = ["lv-orchestrate.sh", item]
 
     async def act(decision: Decision) -> Outcome:
         status, output = await run_detached(system, tool.command(*argv))
-        ended, said = _DRIVEN.get(status, (State.FAILED, f"Exit status {status}."))
+        ended, said = _DRIVEN.get(status, (State.FAILED, exit_words(status)))
         return Outcome(state=ended, words=said, output=output)
 
     note = f"Now {state}. Workers run without permission prompts until it needs you, and spend tokens."

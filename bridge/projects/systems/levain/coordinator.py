@@ -40,7 +40,7 @@ class Coordinator(Install):
 
     def _followed(self) -> dict[str, System]:
         """Only a project that the owner added has code that may run."""
-        added = {it.root: it for it in self.peers().values() if isinstance(it, Levain)}
+        added = {peer.root: peer for peer in self.peers().values() if isinstance(peer, Levain)}
         return {name: added[root] for name, root in self._listed().items() if root in added}
 
     def state_files(self) -> list[Path]:
@@ -98,14 +98,16 @@ class Coordinator(Install):
                 else "Workers run without permission prompts and spend tokens."
             ),
             warning=left_out and f"Not followed, and so left out: {left_out}.",
-            fingerprint=rules.fingerprint(verb, [(it.root, it.approved) for it in followed.values()]),
+            fingerprint=rules.fingerprint(
+                verb, [(member.root, member.approved) for member in followed.values()]
+            ),
         )
         return Plan(ask, act)
 
     def _file(self, followed: dict[str, System], kind: str, words: Sequence[str]) -> Plan:
         # Without --to it would file in every project.
         if not words or words[0] not in followed:
-            raise Refused("In which of its projects?", tuple((it, (it, *words)) for it in followed))
+            raise Refused("In which of its projects?", tuple((name, (name, *words)) for name in followed))
         name, member = words[0], followed[words[0]]
         argv = ["lv-dep-notify.sh", changes.bug_title(words[1:]), "--to", name, "--kind", kind]
 

@@ -26,7 +26,8 @@ def describe(lines: Sequence[bytes]) -> Iterator[Happening]:
     for entry in _START.split(b"".join(lines).decode(errors="replace")):
         fields = entry.strip().split("\t", 3)
         if not _START.match(entry) or len(fields) < 3:
-            yield from [Happening(text=entry)] * bool(entry.strip())
+            if entry.strip():
+                yield Happening(text=entry)
         elif fields[1] not in _ROUTINE:
             at, kind, item, *message = fields
             head = f"{'' if item == '—' else item} {_WORDS.get(kind, kind)}".strip()

@@ -47,7 +47,7 @@ def config_file(root: Path) -> Path:
 def registry(root: Path) -> list[Row]:
     rows = []
     for line in read(root / REGISTRY).splitlines():
-        cells = ["" if it.strip() == "—" else it.strip() for it in line.strip().split("|")[1:]]
+        cells = ["" if cell.strip() == "—" else cell.strip() for cell in line.strip().split("|")[1:]]
         if len(cells) >= 4 and ID.fullmatch(cells[0]):
             rows.append(Row(cells[0], cells[1], cells[2], cells[3], needs="".join(cells[8:9])))
     return rows
@@ -81,7 +81,7 @@ def writable(root: Path) -> None:
 def command(*arguments: str, session: bool = True) -> list[str]:
     """Inherited variables could switch Levain's guards off. A claim lasts as long as its session's pid."""
     unset = [f"-u{name}" for name in os.environ if name.startswith(("LV_", "WF_", "CLAUDE_"))]
-    own = [f"LV_SESSION_PID={os.getpid()}"] * session
+    own = [f"LV_SESSION_PID={os.getpid()}"] if session else []
     return ["env", *unset, *own, "./scripts/lv-exec.sh", *arguments]
 
 
@@ -114,7 +114,7 @@ class Install(System):
     """What a project and a coordinator share."""
 
     def role(self) -> str:
-        if not all((self.root / "scripts" / it).is_file() for it in ("lv-exec.sh", "version-map.txt")):
+        if not all((self.root / "scripts" / name).is_file() for name in ("lv-exec.sh", "version-map.txt")):
             return ""
         if (self.root / ".git").is_file():
             raise Problem(f"Levain works in the main checkout, and {self.root} is a linked one. Add that.")

@@ -30,8 +30,9 @@ class Workbench(System):
 
     def code(self) -> list[Path]:
         # dw prefers a copy of itself in lib/, and puts whichever folder it uses first on its import path.
-        has_own_copy = (self.root / "lib/dw_pmo/__init__.py").exists()
-        return [self.root / ".githooks", *[self.root / "lib"] * has_own_copy]
+        if (self.root / "lib/dw_pmo/__init__.py").exists():
+            return [self.root / ".githooks", self.root / "lib"]
+        return [self.root / ".githooks"]
 
     def log(self) -> Path:
         return self.root / ".git/pmo-events.jsonl"
@@ -40,7 +41,9 @@ class Workbench(System):
         return map(happenings.describe, lines)
 
     def gate_files(self) -> list[Path]:
-        folders = [it for name in (RUNS, PROGRAMS) for it in ((self.root / name).parent, self.root / name)]
+        folders = [
+            path for name in (RUNS, PROGRAMS) for path in ((self.root / name).parent, self.root / name)
+        ]
         return [*folders, *self._ledgers()]
 
     def _ledgers(self) -> list[Path]:
@@ -63,8 +66,8 @@ class Workbench(System):
         )
 
     def offers(self, story: Story) -> tuple[Offer, ...]:
-        others = [it for it in changes.STATUSES if it != story.status]
-        return tuple(Offer(label=f"→ {it}", verb="flip", words=(story.id, it)) for it in others)
+        others = [status for status in changes.STATUSES if status != story.status]
+        return tuple(Offer(label=f"→ {status}", verb="flip", words=(story.id, status)) for status in others)
 
     async def snapshot(self) -> Snapshot:
         dw = Dw(self)
@@ -72,11 +75,13 @@ class Workbench(System):
             dw.json(shapes.State, "state"), approvals.listed(dw, "program")
         )
         roadmaps = await asyncio.gather(*(_roadmap(dw, project) for project in state.projects))
-        offers = [Offer(label="Flip a story…", verb="flip"), Offer(label="Next step…", verb="step")] * bool(
-            roadmaps
-        )
+        offers = []
+        if roadmaps:
+            offers += [Offer(label="Flip a story…", verb="flip"), Offer(label="Next step…", verb="step")]
         runs = [
-            it for it in state.orchestration_runs.runs + programs if not it.expired and it.state not in _OVER
+            run
+            for run in state.orchestration_runs.runs + programs
+            if not run.expired and run.state not in _OVER
         ]
         facts = []
         for run in runs:
@@ -97,7 +102,7 @@ async def _roadmap(dw: Dw, project: shapes.Project) -> Roadmap:
     holds, status = await asyncio.gather(
         dw.json(shapes.Holds, "holds", slug), dw.json(shapes.Status, "status", slug)
     )
-    paused = {it.phase: it.note for it in holds.paused_phases}
+    paused = {paused.phase: paused.note for paused in holds.paused_phases}
     phases = []
     for phase in project.phases:
         place, action = (slug, str(phase.number)), "resume" if phase.number in paused else "pause"
@@ -108,12 +113,12 @@ async def _roadmap(dw: Dw, project: shapes.Project) -> Roadmap:
         phases.append(
             Phase(
                 title=phase.title,
-                stories=tuple(_story(it) for it in project.stories if it.phase == phase.number),
+                stories=tuple(_story(story) for story in project.stories if story.phase == phase.number),
                 note=f"paused: {paused[phase.number]}" if phase.number in paused else "",
                 offers=offers if phase.status == "open" else (),
             )
         )
-    upcoming = [f"Next: {it.story_id} {it.title}" for it in [project.next_story] if it]
+    upcoming = [f"Next: {story.story_id} {story.title}" for story in [project.next_story] if story]
     return Roadmap(
         name=slug, phases=tuple(phases), facts=(status.summary[:1].upper() + status.summary[1:], *upcoming)
     )

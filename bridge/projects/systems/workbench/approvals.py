@@ -37,14 +37,19 @@ async def requests(dw: Dw, run_id: str) -> dict[str, Plan]:
     """dw goes on listing the request of an expired run, and deciding it would block the run."""
     if group(run_id) == "program":
         program = await dw.json(shapes.Program, "program", "show", run_id)
-        claims = [it for it in program.requests if it.status == "open" and _is_live(program)]
-        return {f"{run_id} {it.claim_id}": await _program_plan(dw, run_id, program, it) for it in claims}
+        claims = [request for request in program.requests if request.status == "open" and _is_live(program)]
+        return {
+            f"{run_id} {claim.claim_id}": await _program_plan(dw, run_id, program, claim) for claim in claims
+        }
     return await _run_requests(dw, await dw.json(shapes.Run, "run", "show", run_id))
 
 
 async def _run_requests(dw: Dw, run: shapes.Run) -> dict[str, Plan]:
     waiting = run.outstanding_requests if _is_live(run) else []
-    return {f"{run.run_id} {it.correlation_id}": await _run_plan(dw, run.run_id, run, it) for it in waiting}
+    return {
+        f"{run.run_id} {request.correlation_id}": await _run_plan(dw, run.run_id, run, request)
+        for request in waiting
+    }
 
 
 def _is_live(run: shapes.Standing) -> bool:
@@ -66,7 +71,9 @@ async def _run_plan(dw: Dw, run_id: str, run: shapes.Run, request: shapes.Reques
         title="a run asks",
         text=text,
         note=run_id,
-        choices=tuple(usual.get(it) or Choice(id=it, label=it, past=f"Chose {it}") for it in decisions),
+        choices=tuple(
+            usual.get(word) or Choice(id=word, label=word, past=f"Chose {word}") for word in decisions
+        ),
         fingerprint=rules.fingerprint(run_id, asked, text, decisions),
         expires_at=request.expires_at.timestamp(),
     )
@@ -79,23 +86,29 @@ async def _run_plan(dw: Dw, run_id: str, run: shapes.Run, request: shapes.Reques
             return not_done(ran)
         now = shapes.Run.model_validate_json(ran.out)
         # Exit status 0 does not mean that the decision was accepted.
-        still_open = any(it.correlation_id == asked for it in now.outstanding_requests)
-        reasons = [it.reason for it in now.request_refusals[len(run.request_refusals) :]]
+        still_open = any(request.correlation_id == asked for request in now.outstanding_requests)
+        reasons = [refusal.reason for refusal in now.request_refusals[len(run.request_refusals) :]]
         if still_open or reasons:
             return Outcome(state=State.REFUSED, words=f"The run is {now.state}.", output="\n".join(reasons))
-        hint = " It goes on when `dw run supervise` next runs." * (now.state == "active" and not follow_up)
-        return Outcome(state=State.DONE, words=f"The run is {now.state}.{hint}")
+        words = f"The run is {now.state}."
+        if now.state == "active" and not follow_up:
+            words += " It goes on when `dw run supervise` next runs."
+        return Outcome(state=State.DONE, words=words)
 
     return Plan(ask, act, then=follow_up)
 
 
 async def _program_plan(dw: Dw, run_id: str, program: shapes.Program, claim: shapes.Claim) -> Plan:
     rows = [f"Go on past its {claim.port.replace('-', ' ')}?", ""]
-    for story in program.phase_progress.selected_stories[-1:]:
+    if program.phase_progress.selected_stories:
+        story = program.phase_progress.selected_stories[-1]
         title, evidence = await _story(dw, program.scope.project, story)
         rows += [f"{story} {title}", evidence]
-    verdicts = dict.fromkeys(f"{it.role}: {it.result}" for it in program.verdicts if it.role)
-    rows += [f"Verdicts: {', '.join(list(verdicts)[:12])}"] * bool(verdicts)
+    verdicts = dict.fromkeys(
+        f"{verdict.role}: {verdict.result}" for verdict in program.verdicts if verdict.role
+    )
+    if verdicts:
+        rows.append(f"Verdicts: {', '.join(list(verdicts)[:12])}")
     text = "\n".join([*rows, *_cost(program), f"It may: {', '.join(program.capabilities)}"])
     ask = Ask(
         title="a program asks",
@@ -112,7 +125,7 @@ async def _program_plan(dw: Dw, run_id: str, program: shapes.Program, claim: sha
         options = [f"--request-id={claim.claim_id}", f"--decision={decision.choice}", reason]
         ran = await previewed(dw, run_id, "request", options, [claim.claim_id, decision.choice, reason])
         # dw can record the decision and then fail to print the program, so its exit status settles nothing.
-        now = next((it for it in await listed(dw, "program") if it.run_id == run_id), None)
+        now = next((program for program in await listed(dw, "program") if program.run_id == run_id), None)
         if now is None or now.outstanding_requests >= len(program.requests) or ran.err.startswith(_NOT_NOW):
             return not_done(ran)
         return Outcome(state=State.DONE, words=f"The program is {now.state}.", output=ran.err.strip())
@@ -132,9 +145,10 @@ async def previewed(
 
 async def waiting(dw: Dw) -> dict[str, Plan]:
     runs = (await dw.json(shapes.Inventory, "run", "list")).runs if ledgers(dw.root, RUNS) else []
-    programs = [it.run_id for it in await listed(dw, "program") if it.outstanding_requests]
+    programs = [program.run_id for program in await listed(dw, "program") if program.outstanding_requests]
     found = await asyncio.gather(
-        *(_run_requests(dw, it.run) for it in runs if it.run), *(requests(dw, run_id) for run_id in programs)
+        *(_run_requests(dw, entry.run) for entry in runs if entry.run),
+        *(requests(dw, run_id) for run_id in programs),
     )
     return {subject: plan for plans in found for subject, plan in plans.items()}
 
@@ -145,7 +159,9 @@ async def _story(dw: Dw, project: str, story_id: str) -> tuple[str, str]:
         story = await dw.json(shapes.Evidence, "story", "show", project, story_id.split("-")[-2], story_id)
     except (Problem, IndexError):
         return "", "Evidence: dw cannot show it"
-    runs = "; ".join(f"{it.command} exited {it.exit_code}" for it in story.captured_runs[-3:])
+    runs = "; ".join(
+        f"{captured.command} exited {captured.exit_code}" for captured in story.captured_runs[-3:]
+    )
     return (
         story.title,
         f"Evidence: {runs or ('a file, with no captured run' if story.evidence_exists else 'none')}",
@@ -153,7 +169,7 @@ async def _story(dw: Dw, project: str, story_id: str) -> tuple[str, str]:
 
 
 def _cost(run: shapes.Standing) -> list[str]:
-    used = {name: it for name, it in run.budgets.items() if it.used}
+    used = {name: budget for name, budget in run.budgets.items() if budget.used}
     parts = [
         f"{used[name].used:,} of {used[name].limit:,} {words}"
         for name, words in _COSTS.items()

@@ -66,40 +66,39 @@ def _status_in(words: Sequence[str]) -> tuple[str, Sequence[str]]:
 async def flip(dw: Dw, words: Sequence[str]) -> Plan:
     projects = (await dw.json(shapes.State, "state")).projects
     stories = [(project, story) for project in projects for story in project.stories]
-    found = [it for it in stories if words and it[1].story_id.lower() == words[0].lower()]
+    found = [pair for pair in stories if words and pair[1].story_id.lower() == words[0].lower()]
     if len(found) > 1:
         raise Refused(f"{len(found)} stories are called {words[0]}. Give each roadmap its own prefix.")
     if not found:
         unfinished = [story for _, story in stories if STAGES.get(status_of(story)) != "done"]
         unfinished.sort(key=lambda story: STAGES.get(status_of(story)) == "todo")
-        offers = tuple((f"{it.story_id} {it.title}", (it.story_id, *words[1:])) for it in unfinished[:30])
+        offers = tuple(
+            (f"{story.story_id} {story.title}", (story.story_id, *words[1:])) for story in unfinished[:30]
+        )
         raise Refused(f"There is no story {words[0]}. See /state." if words else "Which story?", offers)
     project, story = found[0]
     name, (status, rest) = story.story_id, _status_in(words[1:])
     if status not in STAGES:
         why = f"{name} is {story.status}. " + (f"{status} is no status." if status else "Move it to:")
-        raise Refused(why, tuple((it, (name, it, *rest)) for it in STATUSES if it != status_of(story)))
-    reason = _cell(rest, f"Why is {name} {status}?" * (STAGES[status] == "held"))
-    argv = [
-        "story",
-        "status",
-        project.slug,
-        str(story.phase),
-        name,
-        status,
-        *[f"--reason={reason}"] * bool(reason),
-    ]
+        raise Refused(
+            why, tuple((status, (name, status, *rest)) for status in STATUSES if status != status_of(story))
+        )
+    reason = _cell(rest, f"Why is {name} {status}?" if STAGES[status] == "held" else "")
+    argv = ["story", "status", project.slug, str(story.phase), name, status]
+    if reason:
+        argv.append(f"--reason={reason}")
     # dw would overwrite any status, so the fingerprint holds the one that the card shows.
     ask = _ask(f"move {name} to {status}?", argv, f"{story.title} · now {story.status}", story)
     return Plan(ask, _write(dw, argv, lambda said: f"{said[0]} is now {said[1]}."))
 
 
 async def step(dw: Dw, words: Sequence[str]) -> Plan:
-    slugs = [it.parent.name for it in sorted(dw.root.glob("pm/roadmap/*/README.md"))]
-    slug = words[0] if words else slugs[0] if len(slugs) == 1 else ""
+    slugs = [readme.parent.name for readme in sorted(dw.root.glob("pm/roadmap/*/README.md"))]
+    only = slugs[0] if len(slugs) == 1 else ""
+    slug = words[0] if words else only
     if slug not in slugs:
         raise Refused(
-            "Which roadmap?" if slugs else "It has no roadmap yet.", tuple((it, (it,)) for it in slugs)
+            "Which roadmap?" if slugs else "It has no roadmap yet.", tuple((slug, (slug,)) for slug in slugs)
         )
     found = await dw.json(shapes.Step, "step", slug)
     if not found.applicable:
@@ -116,7 +115,9 @@ async def step(dw: Dw, words: Sequence[str]) -> Plan:
         if not ran.out.startswith("{"):
             return not_done(ran)
         done = shapes.Stepped.model_validate_json(ran.out)
-        state = State.REFUSED if not done.started else State.DONE if done.exit_code == 0 else State.FAILED
+        state = State.DONE if done.exit_code == 0 else State.FAILED
+        if not done.started:
+            state = State.REFUSED
         words = f"Step {found.action.id}: {done.outcome}. {done.reason or ''}".strip()
         return Outcome(state=state, words=words, output=tail(done.output.stdout + done.output.stderr))
 
@@ -169,7 +170,7 @@ async def pause_run(dw: Dw, words: Sequence[str], action: str = "pause") -> Plan
     if (run.state == "paused") == (action == "pause"):
         raise Refused(f"That {kind} is {run.state} already.")
     why = _cell(words[1:], f"Why pause the {kind}?") if action == "pause" else "resumed in gonogo"
-    reason = [f"--reason={why}"] * (action == "pause" or kind == "program")
+    reason = [f"--reason={why}"] if action == "pause" or kind == "program" else []
 
     async def act(decision: Decision) -> Outcome:
         ran = await approvals.previewed(dw, run_id, action, reason, reason)

@@ -40,7 +40,7 @@ def plan(home: Home, add: Callable[[Path], tuple[System, bool]], words: Sequence
         )
     parts = re.findall(r"[a-z0-9]+", title.lower())
     slug = "-".join(parts)
-    prefix = re.sub(r"\d", "", "".join(it[0] for it in parts) if len(parts) > 1 else slug[:3])[:4].upper()
+    prefix = re.sub(r"\d", "", "".join(part[0] for part in parts) if len(parts) > 1 else slug[:3])[:4].upper()
     if (root := parent.resolve() / slug).exists():
         raise Problem(f"{short_path(root)} exists already. Choose another name.")
     steps = [["init", "."], ["new-project", ".", slug, title, prefix]]

@@ -54,4 +54,8 @@ class Dw:
         ran = await process.run(["git", "config", "core.hooksPath"], cwd=self.root, seconds=10)
         if (self.root / ran.out.strip()).resolve() != (self.root / ".githooks").resolve():
             return {}
-        return {key.replace("KEY", "VALUE"): ".githooks" for key, it in env.items() if it == "core.hooksPath"}
+        return {
+            key.replace("KEY", "VALUE"): ".githooks"
+            for key, value in env.items()
+            if value == "core.hooksPath"
+        }

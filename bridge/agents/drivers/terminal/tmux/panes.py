@@ -8,6 +8,8 @@ from bridge.api.screen import Screen
 from bridge.runtime import process
 from bridge.runtime.threads import in_thread
 
+SECONDS = 5
+
 
 class Pane(NamedTuple):
     id: str
@@ -19,9 +21,9 @@ class Pane(NamedTuple):
 async def tmux(*arguments: str, stdin: bytes | None = None) -> str:
     # Without -u, and with no UTF-8 locale, tabs in a format come back as "_". Without -L, a bridge
     # that was started inside another server's pane would talk to that server.
-    ran = await process.run(["tmux", "-u", "-L", "default", *arguments], stdin=stdin, seconds=5)
+    ran = await process.run(["tmux", "-u", "-L", "default", *arguments], stdin=stdin, seconds=SECONDS)
     if ran.status != 0:
-        raise Problem(f"tmux: {ran.err.strip() or 'no answer within 5 s'}")
+        raise Problem(f"tmux: {ran.err.strip() or process.exit_words(ran.status)}")
     return ran.out
 
 

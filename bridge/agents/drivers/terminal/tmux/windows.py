@@ -1,0 +1,36 @@
+"""Opens a window on the user's default tmux server, which is started if need be."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from bridge.agents.drivers.terminal.tmux.panes import SECONDS, tmux
+from bridge.api.errors import Problem
+
+SESSION = "gonogo"
+
+
+async def open_window(folder: Path, argv: Sequence[str]) -> str:
+    """Returns its pane. libtmux would hand the program to a shell, so that is started in a second step."""
+    pane = await asyncio.to_thread(_empty_pane, folder)
+    # tmux, too, gives a lone word to a shell. It ends a command at a word that ends with ";".
+    words = [re.sub(r";$", r"\\;", word) for word in ("env", "--", *argv)]
+    await tmux("respawn-pane", "-k", "-t", pane, *words)
+    return pane
+
+
+def _empty_pane(folder: Path) -> str:
+    import libtmux  # it is slow to load, and most runs never need it
+
+    server = libtmux.Server(socket_name="default", timeout=SECONDS)
+    try:
+        if sessions := server.sessions:
+            last_used = max(sessions, key=lambda session: int(session.session_activity or 0))
+            window = last_used.new_window(start_directory=folder, window_shell="cat")
+        else:
+            session = server.new_session(SESSION, start_directory=folder, window_command="cat", x=100, y=36)
+            window = session.active_window
+        return str(window.panes[0].pane_id)
+    except libtmux.exc.LibTmuxException as error:
+        raise Problem(f"tmux: {error}") from error
