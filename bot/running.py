@@ -13,6 +13,7 @@ from typing import Any
 from bridge import secrets
 from bridge.api.errors import Problem
 from bridge.ipc.link import host_process
+from bridge.runtime.database import BRIDGE_LOCK
 from bridge.runtime.home import Home
 from bridge.runtime.tasks import log
 
@@ -23,7 +24,7 @@ class Busy(Problem):
 
 @contextmanager
 def only_bridge(home: Home) -> Iterator[None]:
-    with home.private("bridge.lock").open("a+") as lock:
+    with home.private(BRIDGE_LOCK).open("a+") as lock:
         lock.seek(0)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

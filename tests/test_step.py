@@ -172,3 +172,26 @@ class Steps(RuleBasedStateMachine):
 
 TestSteps = Steps.TestCase
 TestSteps.settings = settings(max_examples=300, stateful_step_count=25)
+
+
+def told_after(*observations):
+    """Ten seconds apart, from second 1000 on."""
+    agent = Agent(id="a", name="shop", title="Claude", pane="%1", folder="/")
+    session = Session(Record(agent=agent, kind="claude", folder="/", pid=1, started=""), Claude.traits)
+    events = []
+    for number, observation in enumerate(observations):
+        session, effects = step(session, observation, Now(1000 + 10 * number))
+        events += [effect.event for effect in effects if isinstance(effect, Tell)]
+    return [event for event in events if isinstance(event, TurnEnded)]
+
+
+def test_the_last_reply_does_not_end_the_next_turn():
+    stale = seen.Polled(seen.Presence.FOREGROUND, ending=seen.Replied("Done.", at=1010.1))
+    told = told_after(seen.Submitted("one"), seen.Replied("Done."), seen.Submitted("two"), stale, stale)
+    assert [turn.reply for turn in told] == ["Done."]
+
+
+def test_a_failure_whose_prompt_went_unheard_cannot_retry_the_one_before():
+    failed = seen.Recalled((seen.Replied("No credit.", "failed", at=1015),))
+    done, failure = told_after(seen.Submitted("drop the table"), seen.Replied("Done."), failed)
+    assert (bool(done.turn), failure.reply, failure.turn) == (True, "No credit.", "")

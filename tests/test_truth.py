@@ -217,3 +217,24 @@ def test_a_session_that_matches_no_pane_holds_up_no_other(world):
         sys.executable, program, "app-server", hook_command.command("codex", Home.inside(world.chat_home))
     )
     world.phone.sees("shop · Codex\nNot kept waiting.")
+
+
+def test_every_turn_that_ends_while_the_bridge_is_down_arrives_though_the_agent_went_on(world, desk):
+    world.deliver(desk.scripted(("Wait", "go on"), reply="First \ud83d reply."))
+    world.settle()
+    world.kill()
+    (desk.folder / "go on").touch()
+    desk.shows("reply.")
+    desk.script(reply="Second reply.")
+    desk.shows("Second reply.")
+    desk.script(("Wait", "finish"), reply="Third reply.")
+    desk.recorded("prompts", 3)
+    world.boot().phone.sees("Second reply.")
+    world.kill()
+    (desk.folder / "finish").touch()
+    desk.shows("Third reply.")
+    desk.press("C-d")
+    eventually(lambda: len(world.panes()) == 1, "the agent to end")
+    world.boot().phone.sees("has ended")
+    replies = [text.partition("\n")[2] for text in dict.fromkeys(world.bot_texts()) if " reply." in text]
+    assert replies == ["First ? reply.", "Second reply.", "Third reply."]

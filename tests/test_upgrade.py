@@ -79,11 +79,12 @@ def test_cards_held_text_hooks_and_a_host_carry_on_after_an_upgrade(sites, tmp_p
     (hub.home / "report.txt").write_text("not sent yet")
     hub.run(gonogo, "notify", "The report", "--file", "report.txt")
     eventually(lambda: "Cannot send" in hub.run(gonogo, "status"), "the file to wait")
+
+    install.upgrade()
+    assert "Restart it first" in hub.error("log")
     old.terminate()
     old.wait()
     hub.api.blocked.clear()
-
-    install.upgrade()
     assert version not in hub.run(gonogo, "--version")
     hub.start_bridge([gonogo, "run"])
     assert phone.until(lambda: [one.file for one in phone.bubbles if one.file], "a file") == [b"not sent yet"]

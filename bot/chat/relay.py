@@ -57,6 +57,8 @@ def _take_in(chat: Chat, host: str, cap: Cap, number: int, event: Event) -> None
             _take_in(chat, host, cap, number, missed)
     elif host and _is_new(chat, event) and chat.view.count(host) >= names.LISTED:
         _take_in(chat, host, cap, number, names.qualified(host, names.UNREADABLE))
+    elif _is_on_show(chat, event):  # an edit, and its old buttons may no longer work
+        _tell(chat, number, event)
     elif cap.allows(event, time.time()):
         _tell(chat, number, event)
         if isinstance(event, GateChanged) and event.gate.state is State.OPEN:
@@ -65,6 +67,10 @@ def _take_in(chat: Chat, host: str, cap: Cap, number: int, event: Event) -> None
         _tell(chat, number, event.but(at_desk=True))
     else:
         cap.put_by(chat, event)
+
+
+def _is_on_show(chat: Chat, event: Event) -> bool:
+    return isinstance(event, GateChanged) and chat.outbox.is_sent(keys.of_gate(event.gate.ref))
 
 
 def _is_new(chat: Chat, event: Event) -> bool:

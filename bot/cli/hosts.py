@@ -137,8 +137,10 @@ def join(destination: str | None, name: str | None, program: str, leave: bool) -
     from bridge.runtime.store import MachineStore
 
     home = Home.find()
+    host_process.stop_if_old(home)
     store = MachineStore(home)
-    to = earlier = far.joined(store)
+    earlier = far.joined(store)
+    to = earlier
     if destination and not leave:
         name = name or (earlier.name if earlier else os.uname().nodename.partition(".")[0][:32])
         to = far.Joined(destination=destination, program=program, name=checked_name(name))

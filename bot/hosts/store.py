@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from bot.hosts.link import NOT_YET
 from bridge.api.errors import Problem
+from bridge.api.machine import Decide
+from bridge.api.values import Decision
 from bridge.ipc.link.wire import HOST_NAME, Broken, Hello
 from bridge.runtime.database import Database
 from bridge.runtime.home import Home
@@ -88,6 +90,34 @@ class HostStore(Database):
 
     def note(self, name: str, trouble: str, since: float) -> None:
         self.run("UPDATE hosts SET trouble = ?, since = ? WHERE name = ?", trouble, since, name)
+
+    def keep_tap(self, host: str, request_id: str, tap: Decide) -> float:
+        """Returns when it was first made. A change of mind replaces the tap that still waits."""
+        row = (request_id, host, tap.gate, tap.model_dump_json(), time.time())
+        with self.transaction():
+            self.run("UPDATE taps SET waits = 0 WHERE host = ? AND gate = ?", host, tap.gate)
+            upsert = "INSERT INTO taps VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET waits = 1"
+            return float(self.one(f"{upsert} RETURNING at", *row))
+
+    def waiting_taps(self, host: str) -> dict[str, tuple[Decide, float]]:
+        rows = self.run("SELECT id, decide, at FROM taps WHERE host = ? AND waits ORDER BY at", host)
+        return {request_id: (Decide.model_validate_json(text), at) for request_id, text, at in rows}
+
+    def finish_tap(self, request_id: str) -> bool:
+        """Returns whether it still waited."""
+        return bool(self.run("UPDATE taps SET waits = 0 WHERE id = ? AND waits", request_id).rowcount)
+
+    def decisions_on(self, host: str, gate: str) -> list[Decision]:
+        rows = self.run("SELECT decide FROM taps WHERE host = ? AND gate = ?", host, gate)
+        return [Decide.model_validate_json(text).decision for (text,) in rows]
+
+    def note_start(self, host: str, gate: str) -> None:
+        self.run("REPLACE INTO starts VALUES (?, ?, ?)", host, gate, time.time())
+
+    def was_asked_to_start(self, host: str, gate: str, since: float) -> bool:
+        return bool(
+            self.one("SELECT 1 FROM starts WHERE host = ? AND gate = ? AND at > ?", host, gate, since)
+        )
 
     def forget_taps(self) -> None:
         self.run("DELETE FROM taps")

@@ -38,11 +38,7 @@ class Taps:
         self._under_way: set[str] = set()
 
     async def decide(self, request_id: str, request: Decide) -> Reply:
-        row = (request_id, self._host, request.gate, request.model_dump_json(), time.time())
-        with self._store.transaction():  # a change of mind replaces the tap that still waits
-            self._store.run("UPDATE taps SET waits = 0 WHERE host = ? AND gate = ?", self._host, request.gate)
-            upsert = "INSERT INTO taps VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET waits = 1"
-            at = self._store.one(f"{upsert} RETURNING at", *row)
+        at = self._store.keep_tap(self._host, request_id, request)
         self._under_way.add(request_id)
         try:
             reply = await self._link.call(request_id, request, at + FRESH_SECONDS)
@@ -51,25 +47,19 @@ class Taps:
             raise
         finally:
             self._under_way.discard(request_id)
-        self._finish(request_id)
+        self._store.finish_tap(request_id)
         return reply
 
-    def _finish(self, request_id: str) -> bool:
-        return bool(self._store.run("UPDATE taps SET waits = 0 WHERE id = ? AND waits", request_id).rowcount)
-
     async def run(self) -> None:
-        query = "SELECT id, decide, at FROM taps WHERE host = ? AND waits ORDER BY at"
         while True:
             self._kept.clear()
-            waiting = self._store.run(query, self._host).fetchall()
-            for request_id, text, at in waiting:
-                if request_id not in self._under_way and self._waits(request_id):
+            waiting = self._store.waiting_taps(self._host)
+            for request_id, (request, at) in waiting.items():
+                still_waits = request_id in self._store.waiting_taps(self._host)
+                if still_waits and request_id not in self._under_way:
                     with suppress(OutOfReach, Problem):
-                        await self._try_again(request_id, Decide.model_validate_json(text), at)
+                        await self._try_again(request_id, request, at)
             await wait(self._kept, 0.25 if waiting else None)
-
-    def _waits(self, request_id: str) -> bool:
-        return bool(self._store.one("SELECT waits FROM taps WHERE id = ?", request_id))
 
     async def _try_again(self, request_id: str, request: Decide, at: float) -> None:
         why = ""
@@ -84,25 +74,20 @@ class Taps:
             # If the gate has closed, perhaps by an earlier copy of this very tap, its card tells the rest.
             if isinstance(reply, Refusal) and await self._is_open(request.gate):
                 why = reply.why[:300]
-        if self._finish(request_id) and why:
+        if self._store.finish_tap(request_id) and why:
             self._say(f"The tap that waited for {self._host} is dropped. {why}")
 
     def proposing(self, request_id: str, request: Propose) -> None:
         if isinstance(request.what, NewAgent | ResumeAgent):
-            row = self._host, rules.fingerprint(request_id), time.time()
-            self._store.run("REPLACE INTO starts VALUES (?, ?, ?)", *row)
+            self._store.note_start(self._host, rules.fingerprint(request_id))
 
     def verified(self, gate: Gate) -> Gate:
         """A host cannot put words in the owner's mouth, or move a binding unless asked to start an agent."""
-        asked = "SELECT 1 FROM starts WHERE host = ? AND gate = ? AND at > ?"
-        if gate.ask.starts_agent and not self._store.one(
-            asked, self._host, gate.id, time.time() - START_SECONDS
-        ):
+        since = time.time() - START_SECONDS
+        if gate.ask.starts_agent and not self._store.was_asked_to_start(self._host, gate.id, since):
             gate = gate.but(ask=gate.ask.but(starts_agent=False))
         if gate.decision:
-            query = "SELECT decide FROM taps WHERE host = ? AND gate = ?"
-            for (text,) in self._store.run(query, self._host, gate.id):
-                made = Decide.model_validate_json(text).decision
+            for made in self._store.decisions_on(self._host, gate.id):
                 if made.choice == gate.decision.choice:
                     return gate.but(decision=made)
         return gate.but(decision=None)

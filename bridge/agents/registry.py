@@ -141,7 +141,7 @@ class Registry:
             environment, born_at = {}, 0
         learning.from_variables(environment)
         env_files.watch(record.folder)
-        session = Session(record, kind.traits, born_at)
+        session = Session(record, kind.traits, born_at, presence=presence(record))
         return Running(session, kind, pane, pids, environment, self._listing.panes.get(pane, listing.Sign()))
 
     def _meet(self, pane: Pane, found: list[processes.Found]) -> Running | None:

@@ -8,7 +8,7 @@ from bridge.agents.drivers.terminal import dialogs
 from bridge.agents.drivers.terminal.tmux.listing import Sign
 from bridge.agents.drivers.terminal.tmux.panes import Pane
 from bridge.agents.kinds.kind import Glimpse, Kind
-from bridge.agents.state.observations import Activity, Presence, Status
+from bridge.agents.state.observations import Activity, Presence, Recalled, Status
 from bridge.agents.state.session import Record, Session
 from bridge.api.screen import Screen
 from bridge.api.values import Agent
@@ -48,6 +48,9 @@ class Running:
 
     def status(self) -> Status:
         return self.kind.status(Glimpse(self.pids[-1], self.environment, self.sign.title))
+
+    def recall(self) -> Recalled:
+        return Recalled(tuple(self.kind.endings(self.record.transcript))[::-1])
 
     def dialog(self, screen: Screen) -> dialogs.Dialog | None:
         """Under an input box that has the focus, or when the agent denies it, a dialog is only quoted."""

@@ -42,7 +42,7 @@ class Progress(Value):
 class TurnEnded(Value):
     kind: Literal["turn"] = "turn"
     agent: Agent
-    turn: Id
+    turn: Id  # empty if its prompt is not known, so that it cannot be tried again
     reply: str
     failed: bool = False
     ring: bool = True

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from bridge.api.errors import Problem
 from bridge.ipc import client
+from bridge.runtime import surrogates
 from bridge.runtime.tasks import log, spawn
 
 
@@ -76,10 +77,8 @@ async def listen(path: Path, handlers: Mapping[str, Handler]) -> asyncio.Server:
                 verb, pid, length = (await reader.readline()).decode().split()
                 if verb not in handlers or int(length) > client.MAX_BODY or not 0 < int(pid) < 1 << 31:
                     raise ValueError(verb)
-                body = json.loads(await reader.readexactly(int(length)))
-            # JSON may hold half a surrogate pair, which no later step could encode.
-            text = json.dumps(body, ensure_ascii=False).encode(errors="replace").decode()
-            caller = Caller(int(pid), text, reader, writer)
+                body = await reader.readexactly(int(length))
+            caller = Caller(int(pid), surrogates.mended(body), reader, writer)
         except (ValueError, OSError, EOFError, RecursionError):
             writer.close()
             return

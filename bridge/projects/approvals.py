@@ -15,6 +15,7 @@ from bridge.gates.allow_list import Commands
 from bridge.gates.keeper import CHANGED, Keeper, Kept, Proposal, Standing
 from bridge.projects.code import Code
 from bridge.projects.registry import Registry
+from bridge.projects.store import ProjectStore
 from bridge.projects.systems.system import ALLOWED, HOLD, SETTLED, Missing, Paused, Plan, System, explained
 from bridge.projects.systems.workbench import starter
 from bridge.repo import fetch
@@ -46,6 +47,7 @@ class ProjectGates:
     ) -> None:
         self._keeper = keeper
         self._store = store
+        self._projects = ProjectStore(store)
         self._home = home
         self._registry = registry
         self._commands = commands
@@ -62,20 +64,18 @@ class ProjectGates:
         return {kept.gate.ask.project for kept in self._keeper.waiting(SOURCE)} - {""}
 
     def held(self, name: str) -> int:
-        query = "SELECT subject FROM set_aside WHERE project = ? AND NOT for_good"
-        subjects = {subject for (subject,) in self._store.run(query, name)}
+        subjects = {subject for subject, _ in self._projects.held(name)}
         return len(subjects - {kept.subject for kept in self._keeper.acting()}) if subjects else 0
 
     async def bring_back(self, name: str, only: Subject | None = None) -> None:
-        query = "DELETE FROM set_aside WHERE project = ? AND subject = coalesce(?, subject) AND NOT for_good"
-        self._store.run(query, name, only and str(only))
+        self._projects.bring_back(name, str(only) if only else None)
         await self.refresh(name)
 
     async def refresh(self, name: str, settled: Subject | None = None) -> bool:
         """Make the open cards match what waits in the project. False when it could not be read."""
         async with self._turn[name]:
             if settled:  # only now, as a reading begun before the action would bring its card back
-                self._store.run("DELETE FROM set_aside WHERE subject = ? AND NOT for_good", str(settled))
+                self._projects.bring_back(name, str(settled))
             self.trouble.pop(name, None)
             try:
                 system = self._find(name)
@@ -101,10 +101,9 @@ class ProjectGates:
         for subject, kept in self._cards(name).items():
             if subject not in plans and subject.kind != "proposal":
                 self._keeper.withdraw(kept.gate.id, RESTORED if subject.kind == "code" else SETTLED)
-        query = "SELECT subject, fingerprint FROM set_aside WHERE project = ? AND NOT for_good"
         current = {(str(subject), plan.ask.fingerprint) for subject, plan in plans.items()}
-        for over in set(self._store.run(query, name)) - current:
-            self._store.run("DELETE FROM set_aside WHERE subject = ? AND fingerprint = ?", *over)
+        for over in self._projects.held(name) - current:
+            self._projects.bring_back(name, *over)
 
     def _cards(self, name: str) -> dict[Subject, Kept]:
         cards = {Subject.of(kept): kept for kept in self._keeper.waiting(SOURCE)}
@@ -112,15 +111,14 @@ class ProjectGates:
 
     def _show(self, system: System, plans: dict[Subject, Plan]) -> None:
         cards, acting = self._cards(system.project), {kept.subject for kept in self._keeper.acting()}
-        set_aside = "SELECT 1 FROM set_aside WHERE subject = ? AND fingerprint = ?"
         for subject, plan in plans.items():
             ask = self._ask(subject, plan)
             if card := cards.get(subject):
                 if card.gate.ask.fingerprint == ask.fingerprint:
                     continue
                 self._keeper.withdraw(card.gate.id, CHANGED)
-            if str(subject) not in acting and not self._store.one(
-                set_aside, str(subject), plan.ask.fingerprint
+            if str(subject) not in acting and not self._projects.is_set_aside(
+                str(subject), plan.ask.fingerprint
             ):
                 self._keeper.open(SOURCE, str(subject), ask)
                 spawn(self._attach(system, plan.attachment))
@@ -224,9 +222,9 @@ class ProjectGates:
 
     async def _act(self, subject: Subject, plan: Plan, origin: str, decision: Decision) -> Outcome:
         held = decision.choice == HOLD.id or (subject.kind == "code" and decision.choice == REJECT.id)
+        gate = subject.project, str(subject), plan.ask.fingerprint
         if subject.kind != "proposal":  # written first, so that no crash brings the card back by itself
-            row = (subject.project, str(subject), plan.ask.fingerprint, plan.once and not held)
-            self._store.run("REPLACE INTO set_aside VALUES (?, ?, ?, ?)", *row)
+            self._projects.set_aside(*gate, for_good=plan.once and not held)
         if held:
             return Outcome(
                 state=State.DONE, words="Nothing was run, and it still waits. /state brings it back."
@@ -235,8 +233,8 @@ class ProjectGates:
             outcome = await plan.act(decision)
         except Problem as problem:
             outcome = Outcome(state=State.FAILED, words=str(problem))
-            query = "UPDATE set_aside SET for_good = 0 WHERE subject = ? AND fingerprint = ?"
-            self._store.run(query, str(subject), plan.ask.fingerprint)  # nothing ran, so it is not spent
+            if subject.kind != "proposal":  # nothing ran, so it is not spent
+                self._projects.set_aside(*gate, for_good=False)
         self.changed.set()
         if subject.project:  # what still waits, after a refusal say, gets a new card
             spawn(self.refresh(subject.project, None if outcome.state is State.UNKNOWN else subject))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from bridge.api.machine import Notice
 from bridge.api.projects import Happening
 from bridge.projects.cursor import Cursor, advance
+from bridge.projects.store import ProjectStore
 from bridge.projects.systems.system import System
 from bridge.runtime.store import MachineStore
 from bridge.secrets.excerpts import first_words
@@ -19,10 +20,11 @@ EVENT_CHARACTERS = 400
 class News:
     def __init__(self, store: MachineStore) -> None:
         self._store = store
+        self._projects = ProjectStore(store)
 
     def follow(self, system: System, quietly: bool = False) -> None:
         """Takes in what its log has gained. The message and the bookmark are stored together."""
-        stored = self._store.one("SELECT cursor FROM projects WHERE name = ?", system.project)
+        stored = self._projects.cursor(system.project)
         if stored is None or (log := system.log()) is None:
             return
         offset, known = json.loads(stored)
@@ -31,8 +33,7 @@ class News:
         if after != before:
             told = list(system.describe(lines[-KEPT_EVENTS:] if quietly else lines))
             with self._store.transaction():
-                query = "UPDATE projects SET cursor = ? WHERE name = ?"
-                self._store.run(query, json.dumps(after), system.project)
+                self._projects.set_cursor(system.project, json.dumps(after))
                 (self._keep if quietly else self.tell)(system.project, told)
 
     def tell(self, project: str, happenings: Sequence[Happening]) -> None:
@@ -50,16 +51,13 @@ class News:
 
     def _keep(self, project: str, happenings: Sequence[Happening]) -> None:
         for happening in happenings[-KEPT_EVENTS:]:
-            row = (project, happening.at or time.time(), first_words(happening.text, EVENT_CHARACTERS))
-            self._store.run("INSERT INTO happenings VALUES (?, ?, ?)", *row)
-        newest = "SELECT rowid FROM happenings WHERE project = ?1 ORDER BY rowid DESC LIMIT ?2"
-        query = f"DELETE FROM happenings WHERE project = ?1 AND rowid NOT IN ({newest})"
-        self._store.run(query, project, KEPT_EVENTS)
+            text = first_words(happening.text, EVENT_CHARACTERS)
+            self._projects.add_happening(project, happening.at or time.time(), text)
+        self._projects.keep_happenings(project, KEPT_EVENTS)
 
     def latest(self, system: System) -> tuple[Happening, ...]:
         self.follow(system)
-        query = "SELECT at, text FROM happenings WHERE project = ? ORDER BY rowid"
-        kept = tuple(Happening(at=at, text=text) for at, text in self._store.run(query, system.project))
+        kept = self._projects.happenings(system.project)
         if kept or (log := system.log()) is None:
             return kept
         return tuple(system.describe(advance(log, Cursor())[0][-KEPT_EVENTS:]))  # it was never added

@@ -14,6 +14,7 @@ from bridge.api.values import Value
 from bridge.gates import rules
 from bridge.projects.code import walk
 from bridge.projects.news import News
+from bridge.projects.store import ProjectStore
 from bridge.projects.systems.system import System, explained
 from bridge.runtime.stamps import stamp
 from bridge.runtime.store import MachineStore
@@ -48,6 +49,7 @@ def survey(system: System) -> Survey:
 class Readings:
     def __init__(self, store: MachineStore, news: News) -> None:
         self._store = store
+        self._projects = ProjectStore(store)
         self._news = news
         self._last: dict[str, Reading] = {}
         self._turn: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -56,9 +58,7 @@ class Readings:
         self._tasks: set[asyncio.Task[Reading]] = set()
 
     def last(self, name: str) -> Reading | None:
-        if name not in self._last and (
-            stored := self._store.one("SELECT reading FROM projects WHERE name = ?", name)
-        ):
+        if name not in self._last and (stored := self._projects.reading(name)):
             self._last[name] = Reading.model_validate_json(stored)
         return self._last.get(name)
 
@@ -110,7 +110,7 @@ class Readings:
     def _save(self, system: System, reading: Reading) -> None:
         name, before = system.project, self.last(system.project)
         with self._store.transaction():
-            self._store.run("UPDATE projects SET reading = ? WHERE name = ?", reading.model_dump_json(), name)
+            self._projects.set_reading(name, reading.model_dump_json())
             if before and before.snapshot.roadmaps and not system.logs_moves:
                 self._news.tell(name, list(_moves(before.snapshot, reading.snapshot)))
         self._last[name] = reading

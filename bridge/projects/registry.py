@@ -10,6 +10,7 @@ from bridge.api.machine import Notice
 from bridge.projects.code import Code
 from bridge.projects.cursor import Cursor
 from bridge.projects.news import News
+from bridge.projects.store import ProjectStore, Row
 from bridge.projects.systems.known import SYSTEMS
 from bridge.projects.systems.plain import PlainGit, top_of
 from bridge.projects.systems.system import System
@@ -22,14 +23,15 @@ from bridge.secrets.excerpts import free_name
 class Registry:
     def __init__(self, store: MachineStore, home: Home) -> None:
         self._store = store
+        self._projects = ProjectStore(store)
         self._home = home
-        self._systems: dict[tuple[str, ...], System] = {}
+        self._systems: dict[Row, System] = {}
 
     def systems(self) -> dict[str, System]:
         """Read each time, as the command line adds and removes them."""
-        rows = self._store.run("SELECT name, folder, system, code FROM projects ORDER BY name").fetchall()
+        rows = self._projects.rows()
         self._systems = {row: self._systems.get(row) or self._make(*row) for row in rows}
-        return {row[0]: system for row, system in self._systems.items()}
+        return {row.name: system for row, system in self._systems.items()}
 
     def _make(self, name: str, folder: str, kind: str, code: str) -> System:
         system = SYSTEMS[kind](Path(folder), self._home)
@@ -46,14 +48,14 @@ class Registry:
         system.project = name
         if known and known.name == system.name:
             return system, False
-        row = (
+        row = Row(
             name,
             str(system.root),
             system.name,
             json.dumps(known.approved if known else system.read_code()),
         )
         with self._store.transaction():
-            self._store.run("REPLACE INTO projects VALUES (?, ?, ?, ?, ?, NULL)", *row, json.dumps(Cursor()))
+            self._projects.add(row, json.dumps(Cursor()))
             News(self._store).follow(system, quietly=True)
             words = f"Now following this {system.name} project in {short_path(system.root)}. See /state."
             self._store.publish(Notice(who=name, project=name, text=words))
@@ -72,11 +74,8 @@ class Registry:
         )
 
     def remove(self, name: str) -> None:
-        with self._store.transaction():
-            if not self._store.run("DELETE FROM projects WHERE name = ?", name).rowcount:
-                raise Problem(f"There is no project named {name}. See `gonogo project list`.")
-            self._store.run("DELETE FROM happenings WHERE project = ?", name)
-            self._store.run("DELETE FROM set_aside WHERE project = ? AND NOT for_good", name)
+        if not self._projects.remove(name):
+            raise Problem(f"There is no project named {name}. See `gonogo project list`.")
 
     def approve(self, name: str, code: Code) -> None:
-        self._store.run("UPDATE projects SET code = ? WHERE name = ?", json.dumps(code), name)
+        self._projects.set_code(name, json.dumps(code))

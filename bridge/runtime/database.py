@@ -1,6 +1,8 @@
 """SQLite as both stores use it: durable commits and numbered migrations."""
 
+import fcntl
 import json
+import os
 import shutil
 import sqlite3
 import time
@@ -16,6 +18,23 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 Migration = str | Callable[["Database"], None]
 
+BRIDGE_LOCK = "bridge.lock"  # it holds the pid of the bridge
+OLD_BRIDGE = (
+    "The bridge from before the upgrade is still running. Restart it first: `gonogo service install`, "
+    "or stop `gonogo run` and start it again."
+)
+
+
+def _has_another_bridge(folder: Path) -> bool:
+    """It would go on writing the old format into a migrated store."""
+    with (folder / BRIDGE_LOCK).open("a+") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.seek(0)
+            return lock.read() != str(os.getpid())
+    return False
+
 
 class Database:
     """The format's version is the number of migrations applied. Never edit one that was released."""
@@ -27,6 +46,8 @@ class Database:
             self._connection = sqlite3.connect(path, isolation_level=None)
             if self.one("PRAGMA user_version") > len(migrations):
                 raise Problem(f"{path} was written by a newer gonogo. Upgrade gonogo to open it.")
+            if 0 < self.one("PRAGMA user_version") < len(migrations) and _has_another_bridge(path.parent):
+                raise Problem(OLD_BRIDGE)
             if self.one("PRAGMA quick_check(1)") != "ok":
                 raise self._set_aside()
             self.run("PRAGMA journal_mode = WAL")

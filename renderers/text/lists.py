@@ -180,7 +180,9 @@ def status(everything: Everything, bound: Ref | None, binding: str) -> Message:
 def turn(ended: TurnEnded) -> Message:
     head = bold(one_line(f"{ended.agent.name} · {ended.agent.title}") + (" failed" if ended.failed else ""))
     reply = [Span(ended.reply)] if ended.failed else markdown.render(ended.reply)
-    buttons = [[Button("Retry", Retry(agent=ended.agent.ref, turn=ended.turn), "go")]] if ended.failed else []
+    buttons = []
+    if ended.failed and ended.turn:
+        buttons.append([Button("Retry", Retry(agent=ended.agent.ref, turn=ended.turn), "go")])
     return Message(lines(head, reply or "The turn ended with no reply."), buttons, ring=ended.ring)
 
 

@@ -177,7 +177,9 @@ def ended(chat: Chat, event: AgentEnded) -> None:
     chat.view.remove_agent(agent.ref)
     for there in bound_places:
         there.lease = None
-        there.say(lists.ended(agent, was_bound=True, ring=not event.at_desk))
+        there.say(
+            lists.ended(agent, was_bound=True, ring=not event.at_desk), rank=Rank.TURN
+        )  # after its reply
     if not bound_places and not event.at_desk:
         destinations.of_agent(chat, agent).say(lists.ended(agent, was_bound=False, ring=True), rank=Rank.NEWS)
 

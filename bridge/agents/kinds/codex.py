@@ -3,9 +3,10 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -162,25 +163,31 @@ class Codex(Kind):
         return menus.read("Codex", dialog, plan) if plan else None
 
     def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
-        for event in _turn_so_far(transcript):
-            if event.get("type") == "turn_aborted":
-                return Replied("", "interrupted", event["at"])
-            if event.get("type") == "task_complete":
-                if error := event.get("error"):
-                    return Replied(str(error.get("message")), "failed", event["at"])
-                return Replied(event.get("last_agent_message") or "", "done", event["at"])
+        return next(filter(None, map(_as_ending, _turn_so_far(transcript))), None)
+
+    def endings(self, transcript: str) -> Iterator[Replied]:
+        return filter(None, map(_as_ending, _events(transcript)))
+
+
+def _as_ending(event: dict[str, Any]) -> Replied | None:
+    if event.get("type") == "turn_aborted":
+        return Replied("", "interrupted", event["at"])
+    if event.get("type") != "task_complete":
         return None
+    if error := event.get("error"):
+        return Replied(str(error.get("message")), "failed", event["at"])
+    return Replied(event.get("last_agent_message") or "", "done", event["at"])
 
 
-def _turn_so_far(transcript: str) -> list[dict[str, Any]]:
-    """Its events, newest first."""
-    events = []
+def _events(transcript: str) -> Iterator[dict[str, Any]]:
+    """Newest first."""
     for record in transcripts.newest_first(transcript):
         if record.get("type") == "event_msg":
-            if record["payload"].get("type") == "task_started":
-                break
-            events.append({**record["payload"], "at": transcripts.moment(record)})
-    return events
+            yield {**record["payload"], "at": transcripts.moment(record)}
+
+
+def _turn_so_far(transcript: str) -> Iterator[dict[str, Any]]:
+    return takewhile(lambda event: event.get("type") != "task_started", _events(transcript))
 
 
 def _observations(said: _Payload, payload: str) -> list[Observation]:

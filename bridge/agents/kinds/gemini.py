@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
@@ -157,6 +158,14 @@ class Gemini(Kind):
             if kind == "user":
                 return Replied("") if has_stopped else None
         return None
+
+    def endings(self, transcript: str) -> Iterator[Replied]:
+        """Only the next prompt shows that a message was a turn's last."""
+        said = (one for one in transcripts.newest_first(transcript) if one.get("type") in ("user", "gemini"))
+        for after, record in pairwise(said):
+            is_last = after["type"] == "user" and "functionResponse" not in str(after.get("content"))
+            if is_last and record["type"] == "gemini" and not record.get("toolCalls"):
+                yield Replied(str(record.get("content")), "done", transcripts.moment(record))
 
 
 def _observations(said: _Payload, payload: str) -> list[Observation]:

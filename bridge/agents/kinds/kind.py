@@ -3,7 +3,7 @@
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -120,6 +120,10 @@ class Kind(ABC):
     def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
         """How the last turn ended, if it has. `has_stopped` is the word of its status."""
         return None
+
+    def endings(self, transcript: str) -> Iterator[Replied]:
+        """Each reply that surely ended a turn, newest first."""
+        return iter(())
 
     def result(self, transcript: str, hook_input: str) -> CallResult | None:
         """Whether the call that this hook asked about has run."""

@@ -6,6 +6,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from bridge.runtime import surrogates
+
 TAIL_BYTES = 256 << 10
 
 
@@ -18,7 +20,8 @@ def newest_first(path: str) -> Iterator[dict[str, Any]]:
         return
     for line in reversed(lines):
         with suppress(ValueError):  # the first line may be cut, and the last half written
-            if isinstance(record := json.loads(line), dict):
+            record = json.loads(surrogates.mended(line) if b"\\ud" in line else line)
+            if isinstance(record, dict):
                 yield record
 
 

@@ -108,6 +108,13 @@ class CallResult:
 
 
 @dataclass(frozen=True)
+class Recalled:
+    """The ends of turns in its transcript, oldest first. Most have been told already."""
+
+    endings: tuple[Replied, ...]
+
+
+@dataclass(frozen=True)
 class Polled:
     presence: Presence
     status: Status = Status()
@@ -212,6 +219,7 @@ Observation = (
     | CallEnded
     | Replied
     | HookLeft
+    | Recalled
     | Polled
     | Looked
     | CouldNotLook

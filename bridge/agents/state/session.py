@@ -151,6 +151,7 @@ class Session:
     progress_due_at: float = 0
     likely_ending: Replied | None = None  # unless a hook soon says otherwise
     likely_since: float = 0
+    turn_before: Turn | None = None  # the one before the open one
     may_have_missed_a_turn: bool = False
     ids_made: int = 0
 

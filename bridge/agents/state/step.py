@@ -68,6 +68,8 @@ def _take_in(change: Change, observation: Observation) -> None:
         case seen.Replied():
             change.set(status=Status())  # what was read before is out of date
             turns.end(change, observation)
+        case seen.Recalled(endings):
+            turns.recalled(change, endings)
         case seen.HookLeft(gate):
             prompts.hook_left(change, gate)
         case seen.Typing(text):
@@ -122,8 +124,8 @@ def _took_text(change: Change, text: str) -> None:
 def _ended(change: Change, polled: seen.Polled) -> None:
     agent = change.session.agent
     prompts.close(change, change.session.prompts, f"{agent.name} has ended.")
-    if change.session.open_turn and polled.ending:
-        change.store(for_later=())
+    change.store(for_later=())
+    if polled.ending and turns.is_news(change.session, polled.ending):
         turns.end(change, polled.ending)
     change.set(prompts=(), announced=())
     change.store(turn=None, for_later=(), ended_at=change.now)

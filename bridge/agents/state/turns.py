@@ -1,6 +1,7 @@
 """When a turn begins, and when it has really ended."""
 
 import re
+from collections.abc import Sequence
 
 from bridge.agents.state import answers, prompts
 from bridge.agents.state.change import Change
@@ -37,7 +38,7 @@ def begin(change: Change, prompt: str) -> None:
     if turn is None:
         prompts.turn_is_over(change)
         turn = Turn(id=change.new_id(), began_at=change.now, from_phone=from_phone, prompt="")
-        change.set(steps=0)
+        change.set(steps=0, turn_before=last)
     change.store(turn=turn.but(from_phone=from_phone, prompt=prompt))
     change.set(has_receipt=session.has_receipt or is_receipt, unheard="", may_have_missed_a_turn=False)
     change.set(doing="", progress_due_at=change.now + PROGRESS_SECONDS)
@@ -77,7 +78,9 @@ def end(change: Change, replied: Replied) -> None:
     digest = fingerprint(replied.text.strip())
     if last and not last.is_open and last.reply_digest == digest and change.age(last.ended_at) < ECHO_SECONDS:
         return
-    turn = last or Turn(id=change.new_id(), began_at=0, from_phone=False, prompt="")
+    # With no open turn, its prompt is unknown. Another tool's hook may have sent the last one back to work.
+    goes_on = bool(last and last.from_phone and not replied.at)
+    turn = session.open_turn or Turn(id=change.new_id(), began_at=0, from_phone=goes_on, prompt="")
     turn = turn.but(ended_at=change.now, reply_digest=digest, failed=replied.how == "failed")
     answers.turn_ended(change, replied)
     prompts.turn_is_over(change)
@@ -87,8 +90,11 @@ def end(change: Change, replied: Replied) -> None:
         _progress(change, turn)
     if (turn.from_phone or not change.owner_at_desk) and replied.how != "interrupted":
         ring = replied.how != "goes on" and not session.record.for_later  # or what follows rings
+        turn_to_retry = turn.id if turn.prompt else ""
         change.tell(
-            TurnEnded(agent=session.agent, turn=turn.id, reply=replied.text, failed=turn.failed, ring=ring)
+            TurnEnded(
+                agent=session.agent, turn=turn_to_retry, reply=replied.text, failed=turn.failed, ring=ring
+            )
         )
     for ask in session.record.for_later:
         prompts.open_prompt(change, Prompt(change.new_id(), ask, change.now, Route.MESSAGE))
@@ -108,9 +114,24 @@ def polled(change: Change, polled: Polled) -> None:
         change.set(likely_ending=ending)
 
 
-def _is_news(session: Session, ending: Replied) -> bool:
-    """Of a turn that no hook told of. A transcript gets its line a little after the hook."""
+def recalled(change: Change, endings: Sequence[Replied]) -> None:
+    session = change.session
+    if session.record.turn is None:  # what it said before gonogo knew it is no news
+        endings = [ending for ending in endings if ending.at > session.agent.since]
+    elif session.open_turn:
+        endings = [ending for ending in endings if ending.at > session.open_turn.began_at]
+    for ending in endings:
+        if is_news(session, ending):
+            end(change, ending)
+
+
+def is_news(session: Session, ending: Replied) -> bool:
+    """Whether no hook has told of this end. A transcript gets its line a little after the hook."""
     last = session.record.turn
+    if last and last.is_open:
+        if not 0 < ending.at < last.began_at:
+            return True
+        last = session.turn_before  # the turn's start may have been heard late
     if last is None:
         return ending.at > session.born_at
     if last.reply_digest == fingerprint(ending.text.strip()):
@@ -122,9 +143,9 @@ def _ending(change: Change, polled: Polled) -> Replied | None:
     session, activity = change.session, polled.status.activity
     if activity in (Activity.WORKING, Activity.WAITING) or session.blocking:
         return None
-    if session.open_turn:
-        return polled.ending or (Replied("", "interrupted") if activity is Activity.IDLE else None)
-    if polled.ending and _is_news(session, polled.ending):
+    if polled.ending and is_news(session, polled.ending):
         return polled.ending
+    if session.open_turn:
+        return Replied("", "interrupted") if activity is Activity.IDLE else None
     change.set(may_have_missed_a_turn=False)
     return None

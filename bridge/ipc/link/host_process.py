@@ -25,11 +25,9 @@ def mark(home: Home) -> Path:
 
 def attach(home: Home) -> socket.socket:
     """Starts the process if need be. One from before an upgrade is replaced."""
+    stop_if_old(home)
     if link := sockets.connect(sockets.of_machine(home)):
-        if mark(home).read_text().split()[1] == version("gonogo"):
-            return link
-        link.close()
-        stop(home)
+        return link
     log, deadline = home.private("machine.log"), time.monotonic() + START_SECONDS
     with log.open("wb" if log.exists() and log.stat().st_size > LOG_BYTES else "ab") as file:
         before = file.tell()
@@ -48,6 +46,11 @@ def attach(home: Home) -> socket.socket:
             raise Problem(said[-1].removeprefix("gonogo: ") if said else f"gonogo did not start. See {log}.")
         time.sleep(0.02)
     return link
+
+
+def stop_if_old(home: Home) -> None:
+    if is_running(home) and mark(home).read_text().split()[1] != version("gonogo"):
+        stop(home)
 
 
 def _absolute(variable: str) -> str:

@@ -60,6 +60,8 @@ class Listener:
         env_files.watch(running.record.folder)
         self._sessions.observe(running, Identified(heard.session, heard.transcript))
         for observation in heard.observations:
+            if isinstance(observation, Submitted) and running.session.open_turn:
+                self._sessions.observe(running, running.recall())  # its end may have gone unheard
             if isinstance(observation, Asked):
                 await self._hold(running, observation, caller)
             else:

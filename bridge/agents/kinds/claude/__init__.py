@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -80,6 +80,9 @@ class Claude(Kind):
 
     def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
         return transcripts.ending(transcript)
+
+    def endings(self, transcript: str) -> Iterator[Replied]:
+        return transcripts.endings(transcript)
 
     def result(self, transcript: str, hook_input: str) -> CallResult | None:
         return hooks.result(transcript, hook_input)

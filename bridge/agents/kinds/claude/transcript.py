@@ -1,6 +1,7 @@
 """What Claude Code's transcript says, where its hooks were lost or say nothing."""
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any
 
 from bridge.agents.kinds import transcripts
@@ -24,21 +25,29 @@ def _text(blocks: list[Json]) -> str:
     return "\n".join(str(block.get("text")) for block in blocks if block.get("type") == "text")
 
 
+def _ends(path: str) -> Iterator[Replied | None]:
+    """For each message, newest first: how it ends a turn, if it does. Each of its blocks has a line."""
+    for _, group in groupby(_messages(path), lambda line: line[0]["message"].get("id") or object()):
+        lines = list(group)
+        record, blocks = lines[0]
+        at = transcripts.moment(record)
+        text = "\n".join(filter(None, (_text(blocks) for _, blocks in reversed(lines))))
+        if record.get("type") == "user":
+            yield Replied("", "interrupted", at) if text.startswith(_INTERRUPTED) else None
+        elif record.get("isApiErrorMessage"):
+            yield Replied(text, "failed", at)
+        elif _text(blocks) and record["message"].get("stop_reason") not in (None, "tool_use"):
+            yield Replied(text, "done", at)
+        else:
+            yield None
+
+
 def ending(path: str) -> Replied | None:
-    messages = _messages(path)
-    record, blocks = next(messages, ({}, []))
-    text, at = _text(blocks), transcripts.moment(record)
-    if record.get("type") == "user":
-        return Replied("", "interrupted", at) if text.startswith(_INTERRUPTED) else None
-    if record.get("isApiErrorMessage"):
-        return Replied(text, "failed", at)
-    if not text or record["message"].get("stop_reason") in (None, "tool_use"):
-        return None
-    for earlier, blocks in messages:  # each block of a message has a line of its own
-        if earlier["message"].get("id") != record["message"].get("id", ""):
-            break
-        text = "\n".join(filter(None, [_text(blocks), text]))
-    return Replied(text, "done", at)
+    return next(_ends(path), None)
+
+
+def endings(path: str) -> Iterator[Replied]:
+    return filter(None, _ends(path))
 
 
 def result(path: str, call: str, is_it: Callable[[str, Any], bool]) -> CallResult | None:

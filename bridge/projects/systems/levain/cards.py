@@ -149,8 +149,9 @@ async def _obstacle(gate: Open, tips: list[str]) -> str:
             and found.get("REVIEW_RESULT", "").startswith("Approved")
             and found.get("GATE_PLAN_CONTEXT_STALE") != "true"
         )
-        if not reviewed:
-            return "The plan has no current review that approves it. Settle it with /lv-attend."
+        if reviewed:
+            return ""
+        return "The plan has no current review that approves it. Settle it with /lv-attend."
     if gate.name == "stuck" and _has_worker(gate):
         return "A worker is still running on it. Bring this card back from /state when it has ended."
     if gate.name in _QUESTIONS or gate.name in _STATEMENTS:
