@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from bot.chat import notices
 from bot.chat.context import Chat
+from bot.demo.sandbox import eventually
 from bot.telegram.outbox import Outbox
 from bridge.api.machine import Notice
 from bridge.projects.cursor import Cursor, advance
@@ -58,6 +59,7 @@ def test_a_custom_system_goes_from_event_to_card_to_effect(either):
     assert phone.sees("\nBuilt\nAn event breaks the contract at its line: Invalid JSON", "\nTested").silent
     old = phone.sees("Version 1")
     assert old.labels == ["Approve", "Reject", "Hold"]
+    eventually(lambda: json.loads(either.output("status", "--json"))["projects"][0]["stories"], "a reading")
     phone.write("/projects")
     phone.tap(phone.sees("1 waiting for you", "1 blocked"), "ops")
     phone.tap(phone.sees("✗ 7 Ship <b>it</b>"), "Launch")

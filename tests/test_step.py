@@ -195,3 +195,8 @@ def test_a_failure_whose_prompt_went_unheard_cannot_retry_the_one_before():
     failed = seen.Recalled((seen.Replied("No credit.", "failed", at=1015),))
     done, failure = told_after(seen.Submitted("drop the table"), seen.Replied("Done."), failed)
     assert (bool(done.turn), failure.reply, failure.turn) == (True, "No credit.", "")
+
+
+def test_the_same_words_for_another_prompt_are_told_again():
+    twice = seen.Recalled((seen.Replied("Done.", at=1010.1), seen.Replied("Done.", at=1015)))
+    assert len(told_after(seen.Submitted("one"), seen.Replied("Done."), twice, twice)) == 2

@@ -151,6 +151,18 @@ def test_an_agent_that_is_suspended_through_a_restart_is_still_suspended(world, 
     world.phone.sees("Held", "not in the foreground")
 
 
+def test_a_tap_does_nothing_while_the_agent_is_suspended(world, in_shell):  # noqa: F811
+    world.deliver("build it")
+    card = world.phone.sees("wants to run")
+    os.killpg(psutil.Process(int(in_shell.pane.pane_pid)).children()[0].pid, signal.SIGSTOP)
+    in_shell.shows("Stopped")
+    assert "is suspended" in world.phone.tap(card, "Allow")
+    in_shell.enter("fg")
+    eventually(lambda: states(world) == ["waiting"], "the agent to be back")
+    assert world.phone.tap(card, "Allow") == ""
+    world.phone.sees("The build is done")
+
+
 def board(world, words):
     return world.phone.until(
         lambda: [one.text for one in world.phone.bubbles if one.pinned and words in one.text], "the board"

@@ -10,9 +10,9 @@ from bridge.agents.kinds.kind import Fit, Step, Stroke
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
 from bridge.agents.sessions import FOR_LATER, PROMPT, Sessions
-from bridge.agents.state import answers, prompts
+from bridge.agents.state import answers, needs, prompts
 from bridge.agents.state.observations import Activity, AnswerAbandoned, Answering, AnswerSent, HookLeft
-from bridge.agents.state.session import Prompt, Route
+from bridge.agents.state.session import Phase, Prompt, Route
 from bridge.agents.watcher import Watcher
 from bridge.api.errors import Gone, Problem
 from bridge.api.screen import Screen
@@ -42,10 +42,12 @@ class Answers:
         if running is None:
             raise Gone(f"{gate.ask.who} has ended.")
         deadline = time.monotonic() + UNSURE_SECONDS
-        while (prompt := await self._afresh(running, gate.id)) and prompt.route is Route.HOOK_LOST:
+        while (prompt := await self._afresh(running, gate.id)) and needs.is_in_doubt(running.session, prompt):
             if time.monotonic() > deadline:
                 raise Problem("The agent's screen cannot be read just now. Tap again.")
             await asyncio.sleep(0.05)
+        if running.session.phase is Phase.SUSPENDED:
+            raise Problem(f"{running.agent.name} is suspended. Only `fg` at the desk brings it back.")
         if prompt is None:
             now = self._keeper.get(gate.id)
             raise Gone((now and now.gate.outcome.words) or prompts.AT_THE_DESK)

@@ -113,8 +113,10 @@ class Registry:
         return taken
 
     def _end(self, running: Running) -> None:
-        ending = running.kind.ending(running.record.transcript, has_stopped=False)
-        self._sessions.observe(running, Polled(Presence.GONE, ending=ending))
+        ending = running.kind.ending(running.record.transcript, has_stopped=True)
+        self._sessions.observe(
+            running, Polled(Presence.GONE, ending=ending if ending and ending.text else None)
+        )
         if running.session.phase is Phase.ENDED:
             del self.running[running.agent.id]
 
@@ -141,7 +143,9 @@ class Registry:
             environment, born_at = {}, 0
         learning.from_variables(environment)
         env_files.watch(record.folder)
-        session = Session(record, kind.traits, born_at, presence=presence(record))
+        session = Session(record, kind.traits, born_at)
+        if presence(record) is Presence.SUSPENDED:
+            session = replace(session, presence=Presence.SUSPENDED)
         return Running(session, kind, pane, pids, environment, self._listing.panes.get(pane, listing.Sign()))
 
     def _meet(self, pane: Pane, found: list[processes.Found]) -> Running | None:

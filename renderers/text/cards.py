@@ -88,7 +88,10 @@ def _verdict(gate: Gate) -> str:
         State.FAILED: ", but it failed",
         State.UNKNOWN: ", but the outcome is unknown",
     }
-    return f"{one_line(choice.past)} at {clock(gate.decided_at)}{endings.get(gate.state, '')}"
+    # "Allowed" would say that the agent has taken the answer.
+    is_unproven = gate.agent and not gate.ask.proposal and gate.state is not State.DONE
+    verdict = f"You tapped {choice.label.removesuffix('…')}" if is_unproven else choice.past
+    return f"{one_line(verdict)} at {clock(gate.decided_at)}{endings.get(gate.state, '')}"
 
 
 def _outcome(gate: Gate) -> list[Span | str]:

@@ -120,6 +120,20 @@ def test_a_desk_answer_withdraws_the_card_and_releases_the_hook(world, desk):
     assert not (desk.folder / "build").exists()
 
 
+def test_deny_just_after_a_yes_at_the_desk_is_not_called_denied_with_no_status(world, model):
+    (world.home / ".claude/sessions").touch()
+    desk = agents.start(world, model, "claude")
+    world.bind()
+    world.deliver("do-shell touch began; until [ -e end ]; do sleep 0.1; done")
+    card = world.phone.sees("wants to run")
+    desk.answer("1")
+    eventually((desk.folder / "began").exists, "the command")
+    world.phone.tap(card, "Deny")
+    world.phone.sees("Answered at the desk", on=card)
+    (desk.folder / "end").touch()
+    world.phone.sees("Done:")
+
+
 def test_text_arrives_as_written(world, desk, model):
     texts = [
         "-R; Enter #{pane_id} $HOME `id` C-c;",

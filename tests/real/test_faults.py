@@ -178,7 +178,7 @@ def test_a_hung_tmux_is_named_and_a_killed_one_ends_the_binding(world):
     tmux.suspend()
     try:
         phone.write("while it hangs")
-        says(world, "tmux: no answer")
+        says(world, "tmux: No answer")
         script = world.gonogo("gate", "Still there?")
         phone.tap(phone.sees("Still there?"), "Approve")
         assert world.finish(script)[0] == 0

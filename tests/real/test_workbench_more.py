@@ -146,7 +146,7 @@ def test_a_paused_run_loses_its_card_and_an_allowed_command_continues_it(world, 
     assert project.read(world, shop, "run", "show", run)["state"] == "awaiting-certification"
 
 
-def test_buttons_lead_to_a_new_story_a_hold_a_pause_and_a_step(world, shop):
+def test_buttons_lead_to_a_new_story_a_hold_and_a_pause(world, shop):
     phone = world.phone
     phone.write("/state")
     state = phone.sees("Ready — SH-0-02 is already in progress", "Next: SH-0-02")
@@ -171,14 +171,19 @@ def test_buttons_lead_to_a_new_story_a_hold_a_pause_and_a_step(world, shop):
         phone.sees("paused: later", "⏸ SH-0-03 Add a discount code · on-hold · no design"), "Resume phase"
     )
     answer(world, phone.sees("resume this phase?"), "Approve", "is resumed")
+    phone.write("/events")
+    phone.sees("latest events", "Phase 0 paused", "Phase 0 resumed")
 
+
+def test_a_step_is_shown_again_if_the_project_has_changed(world, shop):
+    phone = world.phone
     phone.write("/step")
     old = phone.sees("take the next step?")
     write(shop / "newly-dirty", "")
     assert "changed" in phone.tap(old, "Approve")
     answer(world, phone.sees("take the next step?", "Reject"), "Approve", "succeeded")
     phone.write("/events")
-    phone.sees("latest events", "Phase 0 paused", "Phase 0 resumed", "Step continue-story: succeeded")
+    phone.sees("latest events", "Step continue-story: succeeded")
 
 
 def test_several_roadmaps_agents_on_stories_and_the_commit_gate(world, shop):

@@ -90,8 +90,16 @@ def polled(change: Change, polled: Polled) -> None:
 
 
 def looked(change: Change, looked: Looked) -> None:
+    # A key that the terminal only echoed spoils the dialog, and answers nothing.
+    says_it_waits = (
+        change.session.traits.reports_dialogs and change.session.status.activity is Activity.WAITING
+    )
+    is_garbled = says_it_waits and looked.box is Box.HIDDEN and not (looked.dialog or looked.fittings)
+
     def revised(answer: SentAnswer) -> SentAnswer:
-        return answer if _may_still_show(answer.prompt, looked) else _moved_on(answer, change.now)
+        return (
+            answer if is_garbled or _may_still_show(answer.prompt, looked) else _moved_on(answer, change.now)
+        )
 
     _revise(change, revised)
 

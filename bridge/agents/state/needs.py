@@ -2,7 +2,7 @@
 
 from bridge.agents.state.observations import Activity, Box, Presence, Status
 from bridge.agents.state.screen import BLOCKED_SECONDS
-from bridge.agents.state.session import Now, Phase, Route, Session
+from bridge.agents.state.session import Now, Phase, Prompt, Route, Session
 from bridge.api.agents import Typed
 
 FRESH_PROMPT_SECONDS = 10
@@ -29,6 +29,15 @@ def obstacle_to_text(session: Session) -> Typed | None:
     if session.phase is Phase.STARTING:
         return STARTING
     return {Box.EMPTY: None, Box.DRAFT: DRAFT}.get(session.sight.box, NO_BOX)
+
+
+def is_in_doubt(session: Session, prompt: Prompt) -> bool:
+    """Whether the desk may have answered. Claude takes a hook's late Deny as a stop of what then runs."""
+    if session.phase is Phase.SUSPENDED:
+        return False
+    if prompt.route is Route.HOOK and session.status.activity is Activity.CANNOT_TELL:
+        return session.sight.box is Box.EMPTY and not prompt.was_seen
+    return prompt.route is Route.HOOK_LOST
 
 
 def transcript(session: Session, status: Status) -> bool:

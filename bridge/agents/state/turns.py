@@ -76,7 +76,8 @@ def _progress(change: Change, turn: Turn, doing: str = "") -> None:
 def end(change: Change, replied: Replied) -> None:
     session, last = change.session, change.session.record.turn
     digest = fingerprint(replied.text.strip())
-    if last and not last.is_open and last.reply_digest == digest and change.age(last.ended_at) < ECHO_SECONDS:
+    is_repeated = last and not last.is_open and last.reply_digest == digest
+    if last and is_repeated and not replied.at and change.age(last.ended_at) < ECHO_SECONDS:
         return
     # With no open turn, its prompt is unknown. Another tool's hook may have sent the last one back to work.
     goes_on = bool(last and last.from_phone and not replied.at)
@@ -120,8 +121,13 @@ def recalled(change: Change, endings: Sequence[Replied]) -> None:
         endings = [ending for ending in endings if ending.at > session.agent.since]
     elif session.open_turn:
         endings = [ending for ending in endings if ending.at > session.open_turn.began_at]
-    for ending in endings:
-        if is_news(session, ending):
+    last = session.record.turn
+    for number, ending in enumerate(endings):
+        # The same words again are news too, if the transcript has them twice.
+        is_another = (
+            last and number and 0 < last.began_at < endings[number - 1].at and last.ended_at < ending.at
+        )
+        if is_another or is_news(session, ending):
             end(change, ending)
 
 
@@ -146,6 +152,7 @@ def _ending(change: Change, polled: Polled) -> Replied | None:
     if polled.ending and is_news(session, polled.ending):
         return polled.ending
     if session.open_turn:
-        return Replied("", "interrupted") if activity is Activity.IDLE else None
+        never_began = polled.ending is not None  # the transcript ends with the turn before
+        return Replied("", "interrupted") if activity is Activity.IDLE or never_began else None
     change.set(may_have_missed_a_turn=False)
     return None

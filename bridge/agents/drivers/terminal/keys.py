@@ -13,7 +13,7 @@ from bridge.api.screen import Screen
 
 T = TypeVar("T")
 MOST_TRIES = 60  # of one step, which may move a pointer through a long menu
-NOT_ON_SCREEN = "That is not on the agent's screen. If another prompt is ahead of it, answer that first."
+NOT_ON_SCREEN = "That is not on the agent's screen, so no key was pressed. The desk may have been first."
 
 
 async def until(
