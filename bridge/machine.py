@@ -3,12 +3,11 @@
 import asyncio
 import itertools
 import os
-import shutil
 from collections.abc import AsyncIterator
-from functools import partial
 
 from bridge import config, secrets
 from bridge.agents.drivers.hooks import hook_command
+from bridge.agents.drivers.protocol import mod_files
 from bridge.agents.handlers import Agents
 from bridge.agents.kinds.known import KINDS
 from bridge.api.errors import Problem
@@ -42,8 +41,6 @@ SWEEP_SECONDS = 2
 
 class LocalMachine:
     def __init__(self, home: Home) -> None:
-        if shutil.which("tmux") is None:
-            raise Problem("tmux is not installed. Install it with your package manager, then try again.")
         config.current(home.config)
         learning.from_variables(os.environ)  # the commands that it runs inherit these
         self._home = home
@@ -62,6 +59,8 @@ class LocalMachine:
 
     async def start(self) -> None:
         hook_command.refresh(self._home)
+        for kind in KINDS:
+            mod_files.refresh(kind, self._home)
         self._keeper.recover()
         await self._agents.start()
         handlers: dict[str, server.Handler] = {
@@ -70,7 +69,7 @@ class LocalMachine:
             "status": self._status,
             "unpaired": self._unpaired,
             "projects-changed": self._projects_changed,
-            **{f"hook:{kind.name}": partial(self._agents.hear, kind) for kind in KINDS},
+            **self._agents.callers,
         }
         self._server = await server.listen(self._home.socket, handlers)
 
@@ -79,7 +78,7 @@ class LocalMachine:
             async with asyncio.TaskGroup() as group:
                 for job in (
                     self._projects.run,
-                    self._agents.run,
+                    *self._agents.jobs,
                     self._scripts.drop_those_that_left,
                     self._keep_house,
                 ):
@@ -160,7 +159,7 @@ class LocalMachine:
         for kept in self._keeper.waiting():
             if kept.gate.ask.proposal:
                 self._keeper.withdraw(kept.gate.id, "Its owner was unpaired.")
-        self._agents.forget_prompts()
+        self._agents.forget_the_owner()
         leftovers.remove(self._store, self._home)
 
     async def _unpaired(self, caller: server.Caller) -> None:
@@ -169,7 +168,7 @@ class LocalMachine:
 
     async def overview(self) -> Overview:
         await self._agents.refresh()
-        trouble = [self._agents.registry.trouble]
+        trouble = self._agents.registry.trouble
         if lock.is_locked(self._home):
             trouble.append(lock.LOCKED)
         try:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from bridge.agents.drivers.terminal.locating import Location
 from bridge.agents.drivers.terminal.tmux.listing import Sign
 from bridge.agents.drivers.terminal.tmux.panes import Pane
 from bridge.agents.kinds.known import KINDS
@@ -33,7 +34,9 @@ class Replay:
         agent = Agent(id="a", name="shop", title=kind.title, pane="%1", folder="~/shop", since=self.now)
         record = Record(agent=agent, kind=kind.name, folder=str(folder), pid=1, started="")
         session = Session(record, kind.traits, self.now)
-        self.running = Running(session, kind, Pane("%1", "", 1, ""), [1], {"CLAUDE_CONFIG_DIR": str(folder)})
+        self.running = Running(
+            session, kind, Location(Pane("%1", "", 1, "")), [1], {"CLAUDE_CONFIG_DIR": str(folder)}
+        )
         self.folder, self.without, self.tap = folder, without, tap
         self.screen, self.told, self.asks = None, [], []
         (folder / "sessions").mkdir()

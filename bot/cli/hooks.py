@@ -29,25 +29,31 @@ def agents_found() -> list["Kind"]:
 
 @hooks.command("install")
 def install_hooks() -> None:
-    """Add gonogo's hooks for every agent found. Other settings stay as they are."""
+    """Add gonogo's hooks for every agent found, and Claude's mod. Other settings stay as they are."""
     from bridge.agents.drivers.hooks import install
+    from bridge.agents.drivers.protocol import mod_files
 
     for kind in agents_found():
         done = "hooks installed" if install.install(kind, Home.find()) else "hooks were already installed"
         click.echo(f"{kind.title}: {done} in {short_path(kind.settings_file())}")
+        if mod_files.install(kind, Home.find()):
+            click.echo(f"{kind.title}: mod installed. Sessions get it at their next start.")
         if advice := install.advice(kind, Home.find()):
             click.echo(advice)
 
 
 @hooks.command("uninstall")
 def uninstall_hooks() -> None:
-    """Take gonogo's hooks out again."""
+    """Take gonogo's hooks and mod out again."""
     from bridge.agents.drivers.hooks import install
+    from bridge.agents.drivers.protocol import mod_files
     from bridge.agents.kinds.known import WITH_HOOKS
 
     for kind in WITH_HOOKS:
         done = "hooks removed from" if install.uninstall(kind) else "no hooks of gonogo's in"
         click.echo(f"{kind.title}: {done} {short_path(kind.settings_file())}")
+        if mod_files.uninstall(kind):
+            click.echo(f"{kind.title}: mod removed.")
 
 
 @hooks.command("status")
@@ -55,6 +61,7 @@ def uninstall_hooks() -> None:
 def hooks_status(as_json: bool) -> int:
     """Say whether the hooks are in place. Exits 1 if some are not."""
     from bridge.agents.drivers.hooks import install
+    from bridge.agents.drivers.protocol import mod_files
 
     states = {kind.title: install.status(kind, Home.find()) for kind in agents_found()}
     rows = (
@@ -64,6 +71,9 @@ def hooks_status(as_json: bool) -> int:
     click.echo(
         json.dumps({title.lower(): state for title, state in states.items()}) if as_json else "\n".join(rows)
     )
+    for kind in agents_found():
+        if not as_json and states[kind.title] == "installed" and mod_files.is_missing(kind, Home.find()):
+            click.echo(f"{kind.title}: {mod_files.MISSING}")
     return int(set(states.values()) != {"installed"})
 
 

@@ -173,7 +173,7 @@ def status(as_json: bool) -> int:
     rows = [
         f"Running as @{now['bot']}, " + ("paired." if now["paired"] else "not paired. Run `gonogo pair`."),
         *(
-            f"Agent    {agent['name']} · {agent['title']} · {agent['state']} · {agent['pane']}"
+            f"Agent    {agent['name']} · {agent['title']} · {agent['state']} · {agent['pane'] or 'no pane'}"
             for agent in now["agents"]
         ),
         *(

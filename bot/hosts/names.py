@@ -41,9 +41,9 @@ _NAMES: Fields = {
     Changes: ("name", "folder"),
     Worker: ("name",),
 }
-_MAY_BE_EMPTY = ("agent", "started", "gate", "project")
+_MAY_BE_EMPTY = ("agent", "started", "gate", "project", "pane")
 _LINES: Fields = {
-    Agent: ("title", "task"),
+    Agent: ("title", "task", "reach", "advice", "usage"),
     Project: ("system", "trouble", "headline"),
     Overview: ("trouble",),
 }

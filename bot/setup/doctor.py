@@ -25,7 +25,7 @@ from bot.store import BotStore
 from bot.telegram import api, rights
 from bridge import config, secrets
 from bridge.agents.drivers.hooks import hook_command, install
-from bridge.agents.drivers.terminal.tmux import listing
+from bridge.agents.drivers.protocol import mod_files
 from bridge.api.errors import Problem
 from bridge.ipc.link import host_process
 from bridge.projects.registry import Registry
@@ -140,16 +140,14 @@ def _phone(patient: Patient) -> Results:
 
 def _tmux(patient: Patient) -> Results:
     if shutil.which("tmux") is None:
-        raise Problem("Not installed. Install tmux with your package manager.")
+        yield "note", "Not installed, so there is no /new, /screen, /keys or demo. Install tmux to have them."
+        return
     name = subprocess.run(["tmux", "-V"], capture_output=True, text=True, check=False).stdout.strip()
     number = re.search(r"(\d+)\.(\d+)", name)
     if number and (int(number[1]), int(number[2])) < OLDEST_TMUX:
         yield "note", f"{name} is older than 3.3, the oldest that gonogo is tested with. Upgrade it."
     else:
         yield "ok", name
-    here = os.getenv("TMUX", "").rsplit(",", 2)[0]
-    if here and Path(here).resolve() != listing.socket().resolve():
-        yield "note", "This shell is in another server than the default one. Start agents in plain `tmux`."
 
 
 def _hooks(patient: Patient) -> Results:
@@ -168,8 +166,19 @@ def _hooks(patient: Patient) -> Results:
             if advice := install.advice(kind, patient.home):
                 raise Problem(advice)
             yield "ok", f"{kind.title}: installed."
+            if mod_files.is_missing(kind, patient.home):
+                yield "note", f"{kind.title}: {mod_files.MISSING}"
         except Problem as problem:
             yield "FAIL", f"{kind.title}: {problem}"
+
+
+def _sessions(patient: Patient) -> Results:
+    for agent in (patient.bridge or {}).get("agents", []):
+        reach, advice = agent.get("reach"), agent.get("advice")  # a bridge from before an upgrade has neither
+        words = f"{agent['name']} ({agent['title']}): " + (
+            f"reached by {reach}." if reach else "only its process is seen."
+        )
+        yield ("note", f"{words} {advice}") if advice else ("ok", words)
 
 
 def _fonts(patient: Patient) -> Results:
@@ -247,6 +256,7 @@ CHECKS: dict[str, Callable[[Patient], Results]] = {
     "phone": _phone,
     "tmux": _tmux,
     "hooks": _hooks,
+    "sessions": _sessions,
     "fonts": _fonts,
     "projects": _projects,
     "hosts": _hosts,

@@ -27,6 +27,7 @@ from bot.store import BotStore
 from bot.telegram import api
 from bot.telegram.outbox import Outbox
 from bridge.agents.drivers.hooks import hook_command, install
+from bridge.agents.drivers.protocol import mod_files
 from bridge.api.errors import Problem
 from bridge.projects.registry import Registry
 from bridge.projects.systems.plain import PlainGit
@@ -63,9 +64,9 @@ class Guide:
         if not pairing.owner(self._store):
             click.echo("No phone is paired yet: `gonogo pair` prints a link.")
         if bridge_status():
-            click.echo("The bridge is running. Start an agent in tmux, and send /agents to your bot.")
+            click.echo("The bridge is running. Start an agent in any terminal, and send /agents to your bot.")
         else:
-            click.echo("Now start the bridge with `gonogo run`, and an agent in tmux.")
+            click.echo("Now start the bridge with `gonogo run`, and an agent in any terminal.")
 
     def _connect(self, given: str) -> None:
         talk, before = self._talk, stored()
@@ -119,6 +120,8 @@ class Guide:
     def _install_hooks(self) -> None:
         talk, home = self._talk, self._home
         talk.step("Your agents")
+        talk.say("Every session, in any terminal or editor, will send its prompts and replies to the chat.")
+        talk.say(f'To keep a folder off the phone, write ignore = ["~/that"] in {short_path(home.config)}.')
         hook_command.refresh(home)
         try:
             kinds = hooks.agents_found()
@@ -128,16 +131,22 @@ class Guide:
         for kind in kinds:
             file = short_path(kind.settings_file())
             try:
-                missing = install.status(kind, home) != "installed"
+                missing = install.status(kind, home) != "installed" or mod_files.is_missing(kind, home)
             except Problem as problem:  # one agent's broken settings need not hold up the rest
                 talk.warn(str(problem))
                 continue
             if missing:
                 talk.say(f"{kind.title} reports through {len(kind.hook_events)} hooks in {file}.")
+                if folder := kind.mod_folder():
+                    talk.say(f"It takes your messages through a mod in {short_path(folder)}.")
                 if not talk.agrees("hooks", "Add them? Nothing else in that file changes."):
                     talk.warn(f"{kind.title} is left as it is. `gonogo hooks install` adds them later.")
                     continue
                 install.install(kind, home)
+                try:
+                    mod_files.install(kind, home)
+                except Problem as problem:
+                    talk.warn(str(problem))
             talk.done(f"{kind.title} has its hooks.")
             if advice := install.advice(kind, home):
                 talk.warn(advice)

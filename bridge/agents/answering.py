@@ -2,16 +2,18 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from bridge.agents.drivers.terminal import keys, menus
-from bridge.agents.drivers.terminal.typist import Typist
 from bridge.agents.kinds.kind import Fit, Step, Stroke
+from bridge.agents.messages import Messenger
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
 from bridge.agents.sessions import FOR_LATER, PROMPT, Sessions
 from bridge.agents.state import answers, needs, prompts
 from bridge.agents.state.observations import Activity, AnswerAbandoned, Answering, AnswerSent, HookLeft
+from bridge.agents.state.screenless import NEEDS_THE_DESK
 from bridge.agents.state.session import Phase, Prompt, Route
 from bridge.agents.watcher import Watcher
 from bridge.api.errors import Gone, Problem
@@ -21,19 +23,19 @@ from bridge.gates.keeper import Keeper, Kept, Standing
 from bridge.gates.rules import in_words
 
 DEAF_SECONDS = 0.3  # Claude's dialogs drop the keys of their first 150 ms
-UNSURE_SECONDS = 3  # for a prompt whose hook has gone to turn out one way or the other
+UNSURE_SECONDS = 4  # for a prompt whose hook has gone to turn out one way or the other
 IN_PART = Outcome(state=State.UNKNOWN, words="Only a part of the answer went in: see /screen.")
 
 
 class Answers:
     def __init__(
-        self, keeper: Keeper, registry: Registry, sessions: Sessions, watcher: Watcher, typist: Typist
+        self, keeper: Keeper, registry: Registry, sessions: Sessions, watcher: Watcher, messenger: Messenger
     ) -> None:
         self._keeper = keeper
         self._registry = registry
         self._sessions = sessions
         self._watcher = watcher
-        self._typist = typist
+        self._messenger = messenger
         keeper.sources[PROMPT] = keeper.sources[FOR_LATER] = self._reread
 
     async def _reread(self, kept: Kept, decision: Decision) -> Standing:
@@ -44,14 +46,20 @@ class Answers:
         deadline = time.monotonic() + UNSURE_SECONDS
         while (prompt := await self._afresh(running, gate.id)) and needs.is_in_doubt(running.session, prompt):
             if time.monotonic() > deadline:
-                raise Problem("The agent's screen cannot be read just now. Tap again.")
+                raise Problem("The agent cannot be reached just now. Tap again.")
             await asyncio.sleep(0.05)
+        respond = None
+        if prompt and prompt.route is Route.PROTOCOL and running.channel:
+            respond = await running.channel.prepare_answer(prompt.call, decision)
+            prompt = running.session.prompt(gate.id)
+        if prompt and prompt.route is Route.DESK:
+            raise Problem(NEEDS_THE_DESK)
         if running.session.phase is Phase.SUSPENDED:
             raise Problem(f"{running.agent.name} is suspended. Only `fg` at the desk brings it back.")
         if prompt is None:
             now = self._keeper.get(gate.id)
             raise Gone((now and now.gate.outcome.words) or prompts.AT_THE_DESK)
-        return Standing(gate.ask, partial(self._answer, running, gate))
+        return Standing(gate.ask, partial(self._answer, running, gate, respond))
 
     async def _afresh(self, running: Running, gate_id: str) -> Prompt | None:
         hook = self._sessions.hooks.get(gate_id)
@@ -63,7 +71,9 @@ class Answers:
             await self._watcher.look(running)
         return running.session.prompt(gate_id)
 
-    async def _answer(self, running: Running, gate: Gate, decision: Decision) -> Outcome:
+    async def _answer(
+        self, running: Running, gate: Gate, respond: Callable[[], Awaitable[None]] | None, decision: Decision
+    ) -> Outcome:
         prompt = running.session.prompt(gate.id)
         if prompt is None:
             raise Problem(prompts.AT_THE_DESK)
@@ -75,15 +85,17 @@ class Answers:
         try:
             if prompt.route is Route.MESSAGE:
                 return await self._by_message(running, gate, decision)
-            if prompt.route is Route.HOOK:
+            if respond:
+                self._sessions.observe(running, sent)  # first, as what comes of it may follow at once
+                await respond()
+            elif prompt.route is Route.HOOK:
                 self._by_hook(running, prompt, decision, sent)
             elif not await self._by_keys(running, prompt, decision, sent):
                 return IN_PART
             return await self._outcome(running, prompt)
         finally:
             self._sessions.observe(running, AnswerAbandoned(gate.id))
-            if hook := self._sessions.hooks.pop(gate.id, None):
-                hook.hang_up()
+            self._sessions.release(gate.id)
             if prompt.route is Route.KEYS:  # another dialog may follow, which no hook announces
                 self._sessions.stirred.set()
 
@@ -130,7 +142,7 @@ class Answers:
             return Outcome(state=State.DONE)
         pairs = zip(gate.ask.questions, decision.answers, strict=True)
         text = "\n".join(f"{question.text} {in_words(question, answer)}" for question, answer in pairs)
-        typed = await self._typist.type(gate.id, running, text)
+        typed = await self._messenger.send(gate.id, running, text)
         if typed.result == "delivered":
             return Outcome(state=State.DONE)
         state = State.UNKNOWN if typed.result == "unsure" else State.FAILED
@@ -143,9 +155,11 @@ def _stands(running: Running, gate_id: str) -> bool:
 
 
 def _depends_on_the_screen(running: Running, prompt: Prompt) -> bool:
+    if not running.session.has_screen:
+        return False
     if prompt.route is Route.HOOK:
         return running.session.status.activity is Activity.CANNOT_TELL
-    return prompt.route is not Route.MESSAGE
+    return prompt.route in (Route.KEYS, Route.HOOK_LOST)
 
 
 def _fit(running: Running, prompt: Prompt, screen: Screen) -> Fit | None:

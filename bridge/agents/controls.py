@@ -4,17 +4,18 @@ from contextlib import suppress
 
 from bridge import config
 from bridge.agents.desk import Desk
+from bridge.agents.drivers.protocol.channel import DELIVERED
 from bridge.agents.drivers.terminal import dialogs, keys
 from bridge.agents.drivers.terminal.tmux import history
-from bridge.agents.drivers.terminal.typist import DELIVERED
 from bridge.agents.kinds.kind import Stroke
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
-from bridge.agents.state.session import Phase
+from bridge.agents.state.observations import Stopping
+from bridge.agents.state.session import Phase, Route
 from bridge.agents.store import AgentStore
 from bridge.agents.watcher import Watcher
-from bridge.api.agents import Interrupt, Keyboard, Press
+from bridge.api.agents import Interrupt, Keyboard, LastWords, Press, Words
 from bridge.api.captures import Capture, Captured
 from bridge.api.errors import Problem
 from bridge.api.machine import Done
@@ -56,6 +57,11 @@ class Controls:
         dump = await history.dump(running.pane, request.back)
         return Captured(agent=running.agent, screen=await in_thread(dump.page), back=dump.back)
 
+    async def last_words(self, request_id: str, request: LastWords) -> Words:
+        running = self._registry.find(request.agent)
+        said = [ending.text for ending in running.recall().endings if ending.text]
+        return Words(text=running.session.last_words or "".join(said[-1:]))
+
     async def press(self, request_id: str, request: Press) -> Keyboard:
         running, allowed = self._registry.find(request.agent), config.current(self._home.config).keys
         if request.key and request.key not in allowed:
@@ -88,8 +94,19 @@ class Controls:
         # To an idle agent, Escape means other things: twice, it opens the history to rewind.
         if running.session.phase is not Phase.WORKING and not running.session.blocking:
             raise Problem(f"{running.agent.name} is not working on anything.")
+        # A dialog of the terminal's own belongs to no turn.
+        is_local = any(prompt.route is Route.KEYS for prompt in running.session.blocking)
+        channel = running.channel
+        if channel and running.location and (is_local or not channel.is_surely_its_own):
+            channel = None
+        if not (channel or running.location):
+            raise Problem(f"{running.agent.name} can be stopped only at the desk. /agents says why.")
         self._markers.mark(request_id, DELIVERED)
-        if not await keys.interrupt(running):
+        self._desk.note_the_phone()
+        self._sessions.observe(running, Stopping())
+        if channel:
+            await channel.interrupt()
+        elif not await keys.interrupt(running):
             raise Problem(f"{running.agent.name} is not taking input. See /screen.")
         self._sessions.stirred.set()
         return Done()

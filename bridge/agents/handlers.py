@@ -1,15 +1,20 @@
 """The agents, as one part of a machine."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from bridge.agents.answering import Answers
 from bridge.agents.controls import Controls
 from bridge.agents.desk import Desk
 from bridge.agents.drivers.hooks.listener import Listener
-from bridge.agents.drivers.terminal.typist import Typist
+from bridge.agents.drivers.protocol.codex.daemons import Daemons
+from bridge.agents.drivers.protocol.mod import Mods
+from bridge.agents.kinds.known import KINDS
 from bridge.agents.launcher import Launcher
+from bridge.agents.messages import Messenger
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
+from bridge.agents.scope import Scope
 from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
 from bridge.agents.state.observations import Unpaired
@@ -17,41 +22,49 @@ from bridge.agents.store import AgentStore
 from bridge.agents.switches import Switches
 from bridge.agents.uploads import Uploads
 from bridge.agents.watcher import Watcher
-from bridge.api.agents import Interrupt, Press, Save, Type, Typed
+from bridge.api.agents import Interrupt, LastWords, Press, Save, Type, Typed
 from bridge.api.captures import Capture
 from bridge.api.errors import Problem
 from bridge.api.machine import Handlers
 from bridge.api.proposals import ChangeMode, EndAgent, NewAgent, ResumeAgent
 from bridge.gates.keeper import Keeper, Proposal
+from bridge.ipc import server
+from bridge.runtime import lock
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
 
 
 class Agents:
     def __init__(self, keeper: Keeper, store: MachineStore, home: Home) -> None:
-        self.desk = Desk()
+        self.desk = Desk(lambda: store.report.paired and not (store.report.trouble or lock.is_locked(home)))
+        self._scope = Scope(keeper, store, home)
         self._records = AgentStore(store)
         self._sessions = Sessions(store, self._records, keeper, self.desk)
-        self.registry = Registry(store, self._records, home, self._sessions, self.desk)
+        self.registry = Registry(store, self._records, home, self._sessions, self.desk, self._scope)
         self._watcher = Watcher(self.registry, self._sessions)
-        self._typist = Typist(self._records, self._sessions, self._watcher, self.desk)
-        self._answers = Answers(keeper, self.registry, self._sessions, self._watcher, self._typist)
+        self._messenger = Messenger(self._records, self._sessions, self._watcher, self.desk)
+        self._answers = Answers(keeper, self.registry, self._sessions, self._watcher, self._messenger)
         self._uploads = Uploads(home)
-        self._switches = Switches(keeper, self.registry, self._watcher, self._typist)
-        self._launcher = Launcher(keeper, self.registry, self._records, self._typist)
+        self._switches = Switches(keeper, self.registry, self._watcher, self._messenger)
+        self._launcher = Launcher(keeper, self.registry, self._records, self._messenger, self._scope)
         controls = Controls(home, self.registry, self._records, self._sessions, self._watcher, self.desk)
-        self.hear = Listener(self.registry, self._sessions, self._watcher).hear
-        self.run = self._watcher.run
+        daemons, mods = Daemons(self.registry, self._sessions), Mods(self.registry, self._sessions)
+        listener = Listener(self.registry, self._sessions, self._watcher, daemons)
+        self.start = self.registry.start
+        self.jobs = self._watcher.run, daemons.run
+        self.callers: dict[str, server.Handler] = {"hook-back": listener.hear_again}
+        for kind in KINDS:
+            self.callers[f"hook:{kind.name}"] = partial(listener.hear, kind)
+            self.callers[f"follow:{kind.name}"] = partial(mods.follow, kind)
+            self.callers[f"mod:{kind.name}"] = mods.hear
         self.handlers: Handlers = {
             Type: self._type,
             Save: self._uploads.save,
             Capture: controls.capture,
+            LastWords: controls.last_words,
             Press: controls.press,
             Interrupt: controls.interrupt,
         }
-
-    async def start(self) -> None:
-        await self.registry.sweep()
 
     async def refresh(self) -> None:
         """Whatever has changed is in the journal once this returns."""
@@ -59,7 +72,8 @@ class Agents:
         for running in list(self.registry.running.values()):
             self._watcher.poll(running)
 
-    def forget_prompts(self) -> None:
+    def forget_the_owner(self) -> None:
+        self._scope.forget_the_owner()
         for running in self.registry.running.values():
             self._sessions.observe(running, Unpaired())
 
@@ -81,7 +95,10 @@ class Agents:
             return earlier
         if (running := self.registry.running.get(request.agent)) is None:
             return needs.GONE
-        return await self._typist.type(request_id, running, self._text(running, request))
+        text, has_files = self._text(running, request), bool(request.files)
+        return await self._messenger.send(
+            request_id, running, text, request.waited, request.is_confirmed, has_files
+        )
 
     def _text(self, running: Running, request: Type) -> str:
         if request.command:

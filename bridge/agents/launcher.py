@@ -10,11 +10,12 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from bridge.agents.drivers.terminal.tmux import listing, windows
-from bridge.agents.drivers.terminal.typist import Typist
+from bridge.agents.drivers.terminal.tmux import windows
 from bridge.agents.kinds.kind import Kind
+from bridge.agents.messages import Messenger
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
+from bridge.agents.scope import Scope
 from bridge.agents.store import AgentStore
 from bridge.api.errors import Gone, Refused
 from bridge.api.values import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State, Value
@@ -38,19 +39,24 @@ class Launch(Value):
 
 
 class Launcher:
-    def __init__(self, keeper: Keeper, registry: Registry, records: AgentStore, typist: Typist) -> None:
+    def __init__(
+        self, keeper: Keeper, registry: Registry, records: AgentStore, messenger: Messenger, scope: Scope
+    ) -> None:
         self._registry = registry
         self._records = records
-        self._typist = typist
+        self._scope = scope
+        self._messenger = messenger
         keeper.sources[SOURCE] = self._reread
 
     def propose_new(self, words: Sequence[str], projects: Mapping[str, str]) -> Proposal:
         """`words` are a project and, optionally, all the rest as one text."""
+        _need_tmux()
         newest = sorted(self._records.records().values(), key=lambda record: -record.agent.since)
         folders = {name: os.path.expanduser(folder) for name, folder in projects.items()}
         for record in newest:  # where agents have run needs no set-up
             if record.folder not in folders.values() and os.path.isdir(record.folder):
                 folders.setdefault("-".join(Path(record.folder).name.split()), record.folder)
+        folders = {name: folder for name, folder in folders.items() if not self._scope.ignores(folder)}
         if not folders:
             raise Refused("No folder is known yet. At the desk, run: gonogo project add PATH")
         name = next((known for known in folders if words and known.lower() == words[0].lower()), None)
@@ -95,6 +101,9 @@ class Launcher:
 
     def _read(self, launch: Launch) -> Ask:
         (kind, program), folder = self._kind(launch), Path(launch.folder)
+        _need_tmux()
+        if self._scope.ignores(launch.folder):
+            raise Gone("That folder is listed under ignore in config.toml.")
         if not folder.is_dir():
             raise Gone(f"{short_path(folder)} no longer exists.")
         if any(
@@ -137,7 +146,7 @@ class Launcher:
         # Typed, not passed as an argument: there it could be taken for a subcommand, and `ps` would show it.
         deadline, why = time.monotonic() + READY_SECONDS, ""
         while launch.prompt:
-            typed = await self._typist.type(gate_id, running, launch.prompt)
+            typed = await self._messenger.send(gate_id, running, launch.prompt)
             why = "" if typed.result == "delivered" else f" The prompt is not confirmed: it {typed.why}."
             if typed.result in ("delivered", "unsure", "gone") or time.monotonic() > deadline:
                 break
@@ -146,15 +155,20 @@ class Launcher:
 
     async def _arrival(self, pane: str) -> Running | None:
         deadline = time.monotonic() + START_SECONDS
-        while time.monotonic() < deadline and any(
-            listed.id == pane for listed in (await listing.read()).panes
-        ):
+        while time.monotonic() < deadline:
             await self._registry.sweep(thorough=True)
             for running in self._registry.running.values():
-                if running.pane.id == pane:
+                if running.agent.pane == pane:
                     return running
+            if not self._registry.has_pane(pane):
+                break
             await asyncio.sleep(0.1)
         return None
+
+
+def _need_tmux() -> None:
+    if shutil.which("tmux") is None:
+        raise Gone("gonogo starts agents in tmux, which is not installed. One that you start appears here.")
 
 
 async def _worktree(repository: Path, prompt: str) -> Path:

@@ -1,30 +1,35 @@
-"""Finds the agent's own process in a pane. The pane's pid would outlive an agent that exits to its shell."""
+"""Finds an agent's own process. A pane's pid would outlive an agent that exits to its shell."""
 
 import os
 import subprocess
 import sys
+import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import psutil
 
-from bridge.agents.kinds.kind import Kind
+from bridge.agents.kinds.kind import Kind, Role
 from bridge.shell.programs import INTERPRETER, SHELL
+
+YOUNG_SECONDS = 5  # within which a new process may still turn into an agent
+_PSEUDO = 136
 
 
 class Job(NamedTuple):
     started: str  # with the pid, this names one process for good
     group: int
     foreground: int  # the group that its terminal gives input to
+    terminal: str  # the path of its device, if it has one
 
 
 class Found(NamedTuple):
     kind: Kind
     pid: int
     parent: int
-    role: str
+    role: Role
 
 
 def job(pid: int) -> Job | None:
@@ -35,13 +40,42 @@ def job(pid: int) -> Job | None:
                 stat = file.read(4096).rpartition(b")")[2].decode().split(maxsplit=20)
         except (FileNotFoundError, ProcessLookupError):
             return None
-        return None if stat[0] == "Z" else Job(stat[19], int(stat[2]), int(stat[5]))
-    argv = ["ps", "-o", "state=,pgid=,tpgid=,lstart=", "-p", str(pid)]
-    stat = subprocess.run(argv, capture_output=True, text=True, check=False).stdout.split(maxsplit=3)
-    return Job(stat[3], int(stat[1]), int(stat[2])) if stat and stat[0][0] != "Z" else None
+        return None if stat[0] == "Z" else Job(stat[19], int(stat[2]), int(stat[5]), _device(int(stat[4])))
+    argv = ["ps", "-o", "state=,pgid=,tpgid=,tty=,lstart=", "-p", str(pid)]
+    stat = subprocess.run(argv, capture_output=True, text=True, check=False).stdout.split(maxsplit=4)
+    if not stat or stat[0][0] == "Z":
+        return None
+    return Job(stat[4], int(stat[1]), int(stat[2]), "" if "?" in stat[3] else f"/dev/{stat[3]}")
 
 
-def _identify(pid: int, kinds: Sequence[Kind]) -> Found | None:
+def _device(number: int) -> str:
+    if not number:
+        return ""
+    return f"/dev/pts/{os.minor(number)}" if os.major(number) == _PSEUDO else f"/dev/tty{os.minor(number)}"
+
+
+def environment(pid: int) -> dict[str, str]:
+    try:
+        return psutil.Process(pid).environ()
+    except psutil.Error:
+        return {}
+
+
+def born_at(pid: int) -> float:
+    try:
+        return psutil.Process(pid).create_time()
+    except psutil.Error:
+        return 0
+
+
+def ancestors(pid: int) -> Iterator[int]:
+    """The nearest first."""
+    with suppress(psutil.Error):
+        while pid := psutil.Process(pid).ppid():
+            yield pid
+
+
+def identify(pid: int, kinds: Sequence[Kind]) -> Found | None:
     try:
         process = psutil.Process(pid)
         argv, parent = process.cmdline() or [""], process.ppid()
@@ -56,45 +90,68 @@ def _identify(pid: int, kinds: Sequence[Kind]) -> Found | None:
     kind = next(
         (kind for kind in kinds if kind.is_program(program) and (kind.runs_in_a_shell or not in_shell)), None
     )
-    return Found(kind, pid, parent, kind.role(argv[argv.index(program) + 1 :])) if kind else None
+    if kind is None:
+        return None
+    return Found(kind, pid, parent, kind.role(argv[argv.index(program) + 1 :], environment(pid)))
 
 
-def in_foreground(pane_pids: Iterable[int], kinds: Sequence[Kind]) -> dict[int, list[Found]]:
-    """For each pane's pid, the interactive agent that has its terminal: its launcher first, if it has one."""
+def in_foreground(pane_pids: Iterable[int], kinds: Sequence[Kind]) -> list[Found]:
+    """The interactive agents that have these panes' terminals."""
     groups = defaultdict(list)
     for pid in psutil.pids():
         with suppress(OSError):
             groups[os.getpgid(pid)].append(pid)
-    agents = {}
-    for pane_pid in pane_pids:
-        pane = job(pane_pid)
-        members = [
-            member for pid in (groups[pane.foreground] if pane else []) if (member := _identify(pid, kinds))
+    members = (pid for pane in map(job, pane_pids) if pane for pid in groups[pane.foreground])
+    found = filter(None, (identify(pid, kinds) for pid in members))
+    return [one for one in found if one.role == "interactive"]
+
+
+class Scanner:
+    """Finds agents in any terminal. Only those with the bridge's own home are the owner's."""
+
+    def __init__(self) -> None:
+        self._first_seen: dict[int, float] = {}
+
+    def find(self, kinds: Sequence[Kind]) -> list[Found]:
+        now = time.monotonic()
+        self._first_seen = {pid: self._first_seen.get(pid, now) for pid in psutil.pids()}
+        young = (pid for pid, at in self._first_seen.items() if now - at < YOUNG_SECONDS)
+        found = filter(None, (identify(pid, kinds) for pid in young if _has_a_terminal(pid)))
+        home = os.environ.get("HOME")
+        return [
+            one for one in found if one.role == "interactive" and environment(one.pid).get("HOME") == home
         ]
-        found = {member.pid: member for member in members if member.role == "interactive"}
-        if outer := [member for member in found.values() if member.parent not in found]:
-            inner = [
-                member
-                for member in found.values()
-                if member.parent == outer[0].pid and member.kind is outer[0].kind
-            ]
-            agents[pane_pid] = [outer[0], *inner[:1]]
-    return agents
+
+
+def _has_a_terminal(pid: int) -> bool:
+    """Elsewhere than on Linux, that would take a `ps` for each process."""
+    return sys.platform != "linux" or bool((found := job(pid)) and found.terminal)
 
 
 def behind_hook(pid: int, kind: Kind) -> Found | None:
     """The nearest agent above a hook. A worker that an agent started is not that agent."""
-    with suppress(psutil.Error):
-        while pid := psutil.Process(pid).ppid():
-            if found := _identify(pid, [kind]):
-                return found
-    return None
+    return next(filter(None, (identify(above, [kind]) for above in ancestors(pid))), None)
+
+
+def of_session(found: Found, kinds: Sequence[Kind]) -> list[int]:
+    """Its launcher, then its program. Nothing for a worker, which has no terminal or an agent's."""
+    own, launcher = job(found.pid), identify(found.parent, [found.kind])
+    if own is None or not (found.role == "hosted" or (found.role == "interactive" and own.terminal)):
+        return []
+    is_program = launcher and (above := job(launcher.pid)) and above.group == own.group
+    first = found.parent if is_program and found.role == "interactive" else found.pid
+    for pid in ancestors(first):
+        above = job(pid)
+        is_on_the_same = above and own.terminal == above.terminal and found.role == "interactive"
+        if is_on_the_same and identify(pid, kinds):
+            return []
+    return with_program(first, found.kind)
 
 
 def with_program(pid: int, kind: Kind) -> list[int]:
     """A known agent's launcher, then its program if that is another process."""
     with suppress(psutil.Error):
         for child in psutil.Process(pid).children():
-            if (found := _identify(child.pid, [kind])) and found.role == "interactive":
+            if (found := identify(child.pid, [kind])) and found.role == "interactive":
                 return [pid, child.pid]
     return [pid]

@@ -1,25 +1,28 @@
 """Which agents are running, and their short names."""
 
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import psutil
 
 from bridge import config
-from bridge.agents import processes
+from bridge.agents import processes, reach
 from bridge.agents.desk import Desk
-from bridge.agents.drivers.terminal.tmux import listing
-from bridge.agents.drivers.terminal.tmux.panes import Pane
+from bridge.agents.discovery import Discovery
+from bridge.agents.drivers.terminal.locating import locate
+from bridge.agents.drivers.terminal.tmux.listing import Sign
 from bridge.agents.kinds.generic import Generic
 from bridge.agents.kinds.kind import Kind
 from bridge.agents.kinds.known import KINDS
-from bridge.agents.running import Running, presence
+from bridge.agents.processes import Found
+from bridge.agents.running import Running
+from bridge.agents.scope import LEFT_OUT, Scope
 from bridge.agents.sessions import Sessions
-from bridge.agents.state.observations import Polled, Presence
+from bridge.agents.state.observations import LetGo, Polled, Presence
 from bridge.agents.state.session import Phase, Record, Session
 from bridge.agents.store import AgentStore
-from bridge.api.errors import Gone, Problem
+from bridge.api.errors import Gone
 from bridge.api.machine import AgentChanged
 from bridge.api.values import Agent
 from bridge.gates import rules
@@ -28,26 +31,36 @@ from bridge.runtime.store import MachineStore
 from bridge.secrets import env_files, learning
 from bridge.secrets.excerpts import free_name
 
-RESCAN_SECONDS = 1.9
+RETURN_SECONDS = 10  # for a session with no known process to be heard of again, after a restart
+MOST_UNTIED = 50
 
 
 class Registry:
     def __init__(
-        self, store: MachineStore, records: AgentStore, home: Home, sessions: Sessions, desk: Desk
+        self,
+        store: MachineStore,
+        records: AgentStore,
+        home: Home,
+        sessions: Sessions,
+        desk: Desk,
+        scope: Scope,
     ) -> None:
         self._store = store
         self._records = records
         self._home = home
         self._sessions = sessions
         self._desk = desk
-        self._listing = listing.Listing({})
-        self._swept_at = 0.0
+        self._scope = scope
+        self._discovery = Discovery()
         self._kinds: list[Kind] = []
         self._configured: object = None
-        # Those that ran when the bridge last did, until it is known what became of them.
-        self._from_before = {key: record for key, record in records.records().items() if not record.ended_at}
+        self._left_out: dict[int, Running] = {}  # by the scope, which may change
         self.running: dict[str, Running] = {}
-        self.trouble = ""
+
+    @property
+    def trouble(self) -> list[str]:
+        is_unasked = any(not self._scope.ignores(one.record.folder) for one in self._left_out.values())
+        return [self._discovery.servers.trouble, LEFT_OUT if is_unasked else ""]
 
     def kinds(self) -> list[Kind]:
         configured = config.current(self._home.config).agents
@@ -56,15 +69,25 @@ class Registry:
             self._kinds = KINDS + [
                 Generic(name, entry) for name, entry in configured.items() if name not in own
             ]
-            self._configured, self._swept_at = configured, 0
+            self._configured = configured
+            self._discovery.start_afresh()
         return self._kinds
 
     def agents(self) -> tuple[Agent, ...]:
-        records = [*(running.record for running in self.running.values()), *self._from_before.values()]
-        return tuple(record.agent for record in records if not record.ended_at)
+        return tuple(running.agent for running in self.running.values() if not running.record.ended_at)
 
     def with_pid(self, pid: int) -> Running | None:
         return next((one for one in self.running.values() if pid in one.pids and one.is_alive()), None)
+
+    def has_pane(self, pane_id: str) -> bool:
+        """On the default server."""
+        return any(pane.label == pane_id for pane in self._discovery.listing.panes)
+
+    def ignores(self, folder: str) -> bool:
+        return self._scope.ignores(folder)
+
+    def may_yet_follow(self, pid: int) -> bool:
+        return any(pid in running.pids for running in self._left_out.values())
 
     def find(self, agent_id: str) -> Running:
         running = self.running.get(agent_id)
@@ -72,112 +95,155 @@ class Registry:
             raise Gone("That agent has ended. See /agents.")
         return running
 
+    async def start(self) -> None:
+        """Takes up those that ran when the bridge last did, the suspended and the ended ones too."""
+        records = [record for record in self._records.records().values() if not record.ended_at]
+        for record in filter(lambda record: record.pid, records):
+            self._discovery.servers.learn(processes.environment(record.pid).get("TMUX", ""))
+        kinds = self.kinds()
+        found = await self._discovery.find(kinds, set(), thorough=True, at_once=True)
+        for record in records:
+            kind = next((kind for kind in kinds if kind.name == record.kind), None)
+            running = self._running(record, kind or KINDS[0])
+            if running.presence() is Presence.SUSPENDED:
+                running.session = replace(running.session, presence=Presence.SUSPENDED)
+            if not record.pid:
+                running.expires_at = time.monotonic() + RETURN_SECONDS
+            self.running[record.agent.id] = running
+            self._sessions.take_up(running)
+            if kind is None:
+                self.let_go(running)
+        self._take_in(found)
+
     async def sweep(self, thorough: bool = False, at_once: bool = False) -> None:
-        """One listing. Processes are looked at only in panes that have changed and hold no known agent.
+        known = list(self.running.values())
+        taken = {running.pane.pid for running in known if running.location and running.in_foreground()}
+        self._take_in(await self._discovery.find(self.kinds(), taken, thorough, at_once))
 
-        `at_once` takes in the free panes that have not changed, and `thorough` all the rest too.
-        """
-        began_at = time.time()
-        try:
-            now = await listing.read()
-        except Problem as problem:
-            self.trouble = str(problem)  # not knowing is no reason to call an agent ended
-            return
-        kinds, before = self.kinds(), self._listing
-        self._listing, self._desk.keyboard_at, self.trouble = now, now.input_at, ""
-        self._take_up_the_old(kinds)
-        taken = self._check_the_known()
-        is_time = began_at - self._swept_at > RESCAN_SECONDS  # a wrapper may start its agent at any moment
-        changed = {}
-        for pane, sign in now.panes.items():
-            may_have_one = at_once or (is_time and sign.output_at >= int(self._swept_at))
-            if thorough or pane not in before.panes or (may_have_one and pane not in taken):
-                changed[pane.pid] = pane
-        if is_time:
-            self._swept_at = began_at
-        found = processes.in_foreground(changed, kinds) if changed else {}
-        if arrived := [new for pid, members in found.items() if (new := self._meet(changed[pid], members))]:
-            self._admit(arrived)
+    def _take_in(self, found: list[Found]) -> None:
+        self._desk.keyboard_at = self._discovery.listing.input_at
+        self._check_the_known()
+        for running in list(self._left_out.values()):
+            if not running.is_alive() or self._is_in_scope(running):
+                del self._left_out[running.record.pid]
+                found = [*found, *filter(None, [processes.identify(running.record.pid, [running.kind])])]
+        for one in found:
+            self._meet(one)
 
-    def _check_the_known(self) -> set[Pane]:
-        """Returns the panes in which they have the foreground."""
-        signs = {(pane.server, pane.id): sign for pane, sign in self._listing.panes.items()}
-        taken = set()
+    def _check_the_known(self) -> None:
+        panes = self._discovery.listing.panes
+        signs = {(pane.server, pane.id): sign for pane, sign in panes.items()}
         for running in list(self.running.values()):
-            running.sign = signs.get((running.pane.server, running.pane.id), running.sign)
-            where = presence(running.record)
-            if where is Presence.FOREGROUND:
-                taken.add(running.pane)
-            elif where is Presence.GONE:
+            if not running.is_alive():
                 self._end(running)
-        return taken
+            elif time.monotonic() > running.expires_at or self._scope.ignores(running.record.folder):
+                self.let_go(running)
+            elif running.location:
+                running.sign = signs.get((running.pane.server, running.pane.id), running.sign)
+            elif "TMUX" in running.environment and not running.is_hosted:  # its server may have hung till now
+                running.location = locate(running.record.pid, panes)
 
     def _end(self, running: Running) -> None:
         ending = running.kind.ending(running.record.transcript, has_stopped=True)
         self._sessions.observe(
             running, Polled(Presence.GONE, ending=ending if ending and ending.text else None)
         )
+        self._drop(running)
+
+    def let_go(self, running: Running) -> None:
+        self._sessions.observe(running, LetGo())
+        self._drop(running)
+        if running.record.pid:
+            self._left_out[running.record.pid] = running
+
+    def _drop(self, running: Running) -> None:
         if running.session.phase is Phase.ENDED:
-            del self.running[running.agent.id]
+            self.running.pop(running.agent.id, None)
+            if running.channel:
+                running.channel.close()
 
-    def _take_up_the_old(self, kinds: list[Kind]) -> None:
-        """Suspended ones too, which no search of the panes' foregrounds would find."""
-        panes = {pane.id: pane for pane in self._listing.panes} if self._from_before else {}
-        for record in list(self._from_before.values()):
-            kind = next((kind for kind in kinds if kind.name == record.kind), None)
-            is_alive = presence(record) is not Presence.GONE
-            pane = panes.get(record.agent.pane) or Pane(record.agent.pane, "", 0, "")
-            pids = processes.with_program(record.pid, kind) if kind and is_alive else [record.pid]
-            running = self._running(record, kind or KINDS[0], pane, pids)
-            del self._from_before[record.agent.id]
-            self.running[record.agent.id] = running
-            self._sessions.take_up(running)
-            if not (is_alive and kind):
-                self._end(running)
+    async def of_process(self, found: Found) -> Running | None:
+        """None for a worker, and for a session that is out of scope."""
+        is_new = not (self.with_pid(found.pid) or self.may_yet_follow(found.pid))
+        if is_new and processes.of_session(found, self.kinds()):
+            self._discovery.learn(found)
+            await self.sweep()
+            self._meet(found)
+        return self.with_pid(found.pid)
 
-    def _running(self, record: Record, kind: Kind, pane: Pane, pids: list[int]) -> Running:
-        try:
-            process = psutil.Process(pids[-1])
-            environment, born_at = process.environ(), process.create_time()
-        except psutil.Error:
-            environment, born_at = {}, 0
-        learning.from_variables(environment)
-        env_files.watch(record.folder)
-        session = Session(record, kind.traits, born_at)
-        if presence(record) is Presence.SUSPENDED:
-            session = replace(session, presence=Presence.SUSPENDED)
-        return Running(session, kind, pane, pids, environment, self._listing.panes.get(pane, listing.Sign()))
-
-    def _meet(self, pane: Pane, found: list[processes.Found]) -> Running | None:
-        pids, kind = [member.pid for member in found], found[0].kind
-        if met := self.with_pid(pids[0]):
-            met.pids = pids  # a launcher may since have started its program
+    def untied(self, kind: Kind, session: str, folder: str) -> Running | None:
+        """A session whose process is not known."""
+        untied = [running for running in self.running.values() if not running.record.pid]
+        for running in untied:
+            if (running.kind, running.record.session) == (kind, session):
+                return running
+        agent = _agent(rules.fingerprint(kind.name, session), kind, folder).but(state="unknown")
+        record = Record(agent=agent, kind=kind.name, folder=folder, pid=0, started="", session=session)
+        running = self._running(record, kind)
+        if len(untied) >= MOST_UNTIED or not self._is_in_scope(running):
             return None
+        self._admit(running)
+        return running
+
+    def _meet(self, found: Found) -> None:
+        if self.with_pid(found.pid) or self.may_yet_follow(found.pid):
+            return
+        pids = processes.of_session(found, self.kinds())
+        if not pids or (job := processes.job(pids[0])) is None:
+            return
+        if met := self.with_pid(pids[0]) or self._left_out.get(pids[0]):
+            met.pids = pids  # a launcher has since started its program
+            return
         try:
             folder = psutil.Process(pids[-1]).cwd()
         except psutil.Error:
-            return None
-        if (job := processes.job(pids[0])) is None:
-            return None
-        agent = Agent(
-            id=rules.fingerprint(pane.server, pane.id, pids[0], job.started)[:16],
-            name=Path(folder).name.strip() or kind.name,
-            title=kind.title,
-            pane=pane.id,
-            folder=short_path(folder),
-            since=time.time(),
-        )
-        record = Record(agent=agent, kind=kind.name, folder=folder, pid=pids[0], started=job.started)
-        return self._running(record, kind, pane, pids)
+            return
+        agent = _agent(rules.fingerprint(pids[0], job.started, int(psutil.boot_time())), found.kind, folder)
+        record = Record(agent=agent, kind=found.kind.name, folder=folder, pid=pids[0], started=job.started)
+        running = self._running(record, found.kind)
+        if self._is_in_scope(running):
+            self._admit(running)
+        else:
+            self._left_out[record.pid] = running
 
-    def _admit(self, arrived: list[Running]) -> None:
+    def _is_in_scope(self, running: Running) -> bool:
+        return not self._scope.ignores(running.record.folder) and self._scope.reaches(running.location)
+
+    def _running(self, record: Record, kind: Kind) -> Running:
+        running = Running(Session(record, kind.traits), kind, None, [], {})
+        if not (record.pid and running.is_alive()):
+            return running
+        running.pids = processes.with_program(record.pid, kind)
+        running.environment = processes.environment(running.pids[-1])
+        running.session = replace(running.session, born_at=processes.born_at(running.pids[-1]))
+        found = processes.identify(record.pid, [kind])
+        running.is_hosted = bool(found and found.role == "hosted")
+        if not running.is_hosted:
+            running.location = locate(record.pid, self._discovery.listing.panes)
+        if running.location:
+            running.sign = self._discovery.listing.panes.get(running.pane, Sign())
+        learning.from_variables(running.environment)
+        env_files.watch(record.folder)
+        return running
+
+    def _admit(self, running: Running) -> None:
         """An agent keeps its name for life, across restarts of the bridge."""
-        taken = {agent.name for agent in self.agents()}
+        name = free_name(running.agent.name, {agent.name for agent in self.agents()})
+        agent = running.agent.but(name=name, **asdict(reach.of(running)))
+        running.session = replace(running.session, record=running.record.but(agent=agent))
         with self._store.transaction():
-            for running in arrived:
-                agent = running.agent.but(name=free_name(running.agent.name, taken))
-                taken.add(agent.name)
-                running.session = replace(running.session, record=running.record.but(agent=agent))
-                self._records.save(running.record)
-                self._store.publish(AgentChanged(agent=agent))
-        self.running |= {running.agent.id: running for running in arrived}
+            self._records.save(running.record)
+            self._store.publish(AgentChanged(agent=agent))
+        self.running[agent.id] = running
+
+
+def _agent(fingerprint: str, kind: Kind, folder: str) -> Agent:
+    name = Path(folder).name.strip() or kind.name
+    return Agent(
+        id=fingerprint[:16],
+        name=name,
+        title=kind.title,
+        pane="",
+        folder=short_path(folder),
+        since=time.time(),
+    )

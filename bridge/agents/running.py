@@ -1,36 +1,45 @@
-"""One live agent: its process, its pane and its session."""
+"""One live agent: its process, its channels and its session."""
 
 import asyncio
+import math
+import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from bridge.agents import processes
+from bridge.agents.drivers.protocol.channel import Channel
 from bridge.agents.drivers.terminal import dialogs
+from bridge.agents.drivers.terminal.locating import Location
 from bridge.agents.drivers.terminal.tmux.listing import Sign
 from bridge.agents.drivers.terminal.tmux.panes import Pane
 from bridge.agents.kinds.kind import Glimpse, Kind
 from bridge.agents.state.observations import Activity, Presence, Recalled, Status
 from bridge.agents.state.session import Record, Session
+from bridge.api.errors import Problem
 from bridge.api.screen import Screen
 from bridge.api.values import Agent
-
-
-def presence(record: Record) -> Presence:
-    job = processes.job(record.pid)
-    if job is None or job.started != record.started:
-        return Presence.GONE
-    return Presence.FOREGROUND if job.group == job.foreground else Presence.SUSPENDED
 
 
 @dataclass(eq=False)
 class Running:
     session: Session  # only `Sessions` replaces it
     kind: Kind
-    pane: Pane
-    pids: list[int]  # its launcher, then the program itself if that is another process
+    location: Location | None
+    pids: list[int]  # its launcher, then the program itself if that is another process; none if not known
     environment: dict[str, str]
     sign: Sign = field(default_factory=Sign)
+    channel: Channel | None = None
+    is_hosted: bool = False  # by an editor, whose terminal it may have inherited
+    runs_its_hooks: bool = False  # so it shares no server
+    expires_at: float = math.inf  # with no process to go by, it is let go then
     input: asyncio.Lock = field(default_factory=asyncio.Lock)  # held while text or a key is on its way
     changed: asyncio.Event = field(default_factory=asyncio.Event)  # set, and replaced, at each step
+
+    @property
+    def pane(self) -> Pane:
+        if self.location is None:
+            raise Problem(f"{self.agent.name} runs outside tmux, so only the desk has its screen and keys.")
+        return self.location.pane
 
     @property
     def record(self) -> Record:
@@ -40,13 +49,33 @@ class Running:
     def agent(self) -> Agent:
         return self.session.agent
 
+    def presence(self) -> Presence:
+        if not self.record.pid:
+            return Presence.FOREGROUND
+        job = processes.job(self.record.pid)
+        if job is None or job.started != self.record.started:
+            return Presence.GONE
+        relay = processes.job(self.location.relay) if self.location and self.location.relay else None
+        is_in_front = all(not one.terminal or one.group == one.foreground for one in (job, relay) if one)
+        return Presence.FOREGROUND if is_in_front or self.is_hosted else Presence.SUSPENDED
+
     def is_alive(self) -> bool:
-        return presence(self.record) is not Presence.GONE
+        return self.presence() is not Presence.GONE
 
     def in_foreground(self) -> bool:
-        return presence(self.record) is Presence.FOREGROUND
+        return self.presence() is Presence.FOREGROUND
+
+    def typed_at(self) -> float:
+        """The system notes when a terminal was last read from."""
+        job = processes.job(self.record.pid) if self.record.pid else None
+        with suppress(OSError):
+            return os.stat(job.terminal).st_atime if job else 0
+        return 0
 
     def status(self) -> Status:
+        told = self.channel.status() if self.channel else None
+        if told or not self.pids:
+            return told or Status()
         return self.kind.status(Glimpse(self.pids[-1], self.environment, self.sign.title))
 
     def recall(self) -> Recalled:

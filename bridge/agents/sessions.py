@@ -5,18 +5,23 @@ import sqlite3
 import time
 from collections import deque
 
+from bridge.agents import reach
 from bridge.agents.desk import Desk
+from bridge.agents.drivers.protocol.channel import Channel
 from bridge.agents.running import Running
 from bridge.agents.state import effects
 from bridge.agents.state.observations import (
     Announced,
     Asked,
     AskedForLater,
+    ChannelLost,
     CouldNotLook,
     LeftOpen,
     Looked,
     Observation,
     Polled,
+    Reached,
+    Requested,
     Restarted,
 )
 from bridge.agents.state.session import Now
@@ -37,6 +42,7 @@ class Subject(Value):
 
     hook_input: str = ""
     occurrence: str = ""
+    request: str = ""
 
 
 class Sessions:
@@ -51,7 +57,7 @@ class Sessions:
         self.stirred = asyncio.Event()  # something has happened, so the watcher should not sleep on
 
     def now(self) -> Now:
-        return Now(time.time(), self._desk.is_occupied())
+        return Now(time.time(), self._desk.is_occupied(), self._desk.phone_is_reachable())
 
     def observe(self, running: Running, observation: Observation) -> None:
         """On a full disk it waits in memory, in its order, unless it is of a kind that comes again anyway."""
@@ -63,7 +69,7 @@ class Sessions:
         except sqlite3.OperationalError as error:
             if not was_behind:
                 report("An agent's news cannot be stored yet", error)
-            if isinstance(observation, Polled | Looked | CouldNotLook):
+            if isinstance(observation, Polled | Looked | CouldNotLook | Reached):
                 self._unstored.pop()
 
     def _apply_the_oldest(self) -> None:
@@ -83,20 +89,43 @@ class Sessions:
         for effect in wanted:
             if isinstance(effect, effects.SettleAnswer):
                 self.outcomes[effect.gate] = effect.outcome
-            elif isinstance(effect, effects.CloseGate) and (hook := self.hooks.pop(effect.gate, None)):
-                hook.hang_up()
+            elif isinstance(effect, effects.CloseGate | effects.ReleaseHook):
+                self.release(effect.gate)
+            elif isinstance(effect, effects.SawTheOwner):
+                self._desk.note_a_sign(now.at)
         running.changed.set()
         running.changed = asyncio.Event()
+
+    def connect(self, running: Running, channel: Channel) -> None:
+        running.channel = channel
+        self.note_reach(running)
+
+    def disconnect(self, running: Running, channel: Channel) -> None:
+        if running.channel is channel:
+            running.channel = None
+            self.observe(running, ChannelLost())
+            self.note_reach(running)
+
+    def note_reach(self, running: Running) -> None:
+        reached, agent = reach.of(running), running.agent
+        if reached != Reached(agent.pane, agent.reach, agent.advice, agent.takes_text):
+            self.observe(running, reached)
+
+    def release(self, gate: str) -> None:
+        if hook := self.hooks.pop(gate, None):
+            hook.release()
 
     def _store_effect(self, effect: effects.Effect) -> None:
         match effect:
             case effects.Tell(event):
                 self._store.publish(event)
-            case effects.OpenGate(gate, ask, hook_input, occurrence, is_for_later):
-                subject = Subject(hook_input=hook_input, occurrence=occurrence).model_dump_json()
+            case effects.OpenGate(gate, ask, hook_input, occurrence, is_for_later, request):
+                subject = Subject(
+                    hook_input=hook_input, occurrence=occurrence, request=request
+                ).model_dump_json()
                 self._keeper.open(FOR_LATER if is_for_later else PROMPT, subject, ask, gate)
             case effects.NarrowGate(gate, ask):
-                self._keeper.narrow(gate, ask.choices, ask.warning)
+                self._keeper.narrow(gate, ask)
             case effects.CloseGate(gate, why):
                 self._keeper.withdraw(gate, why)
 
@@ -115,6 +144,8 @@ def _left_open(running: Running, kept: Kept) -> LeftOpen:
     if kept.source == FOR_LATER:
         return LeftOpen(gate.id, gate.ask, gate.opened_at, AskedForLater(gate.ask), "")
     subject = Subject.model_validate_json(kept.subject)
+    if subject.request:
+        return LeftOpen(gate.id, gate.ask, gate.opened_at, Requested(subject.request, gate.ask), "")
     heard = running.kind.read_hook(subject.hook_input).observations if subject.hook_input else ()
     told = next((one for one in heard if isinstance(one, Asked | Announced)), None)
     return LeftOpen(gate.id, gate.ask, gate.opened_at, told, subject.occurrence)

@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import partial
 
 from bridge.agents.drivers.terminal import keys
-from bridge.agents.drivers.terminal.typist import Typist
 from bridge.agents.kinds.kind import Mode, Stroke
+from bridge.agents.messages import Messenger
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
 from bridge.agents.state.session import Phase
@@ -36,10 +36,10 @@ def _mode(running: Running, screen: Screen) -> Mode | None:
 class Switches:
     """A subject is the verb, a space, and the agent's id."""
 
-    def __init__(self, keeper: Keeper, registry: Registry, watcher: Watcher, typist: Typist) -> None:
+    def __init__(self, keeper: Keeper, registry: Registry, watcher: Watcher, messenger: Messenger) -> None:
         self._registry = registry
         self._watcher = watcher
-        self._typist = typist
+        self._messenger = messenger
         keeper.sources[SOURCE] = self._reread
 
     async def propose(self, verb: str, agent_id: str) -> Proposal:
@@ -58,8 +58,11 @@ class Switches:
             note=agent.with_task(f"in {agent.folder}"),
             fingerprint=rules.fingerprint(verb, agent_id),
             agent=agent_id,
+            has_screen=running.session.has_screen,
             proposal=True,
         )
+        if not running.pids:
+            raise Problem(f"gonogo cannot tell which process {agent.name} is. That needs the desk.")
         if verb == "agent-end":
             return ask
         if not running.kind.modes:
@@ -99,7 +102,7 @@ class Switches:
             return await self._end(gate_id, running)
         if decision.choice != PERMISSIONS.id:
             return await self._switch(running, decision.choice)
-        typed = await self._typist.type(gate_id, running, running.kind.commands[PERMISSIONS.id])
+        typed = await self._messenger.send(gate_id, running, running.kind.commands[PERMISSIONS.id])
         if typed.result != "delivered":
             raise Problem(f"{running.agent.name} {typed.why}.")
         return Outcome(state=State.DONE)
@@ -138,10 +141,10 @@ class Switches:
         """By its own command if it takes it, as that saves its session and restores the terminal."""
         with suppress(Problem):
             if await self._is_busy(running):  # under a shared server the turn would go on unseen
-                await keys.interrupt(running)
+                await (running.channel.interrupt() if running.channel else keys.interrupt(running))
                 await asyncio.sleep(1)
             quit_command = running.kind.commands.get("quit")
-            typed = quit_command and await self._typist.type(request_id, running, quit_command)
+            typed = quit_command and await self._messenger.send(request_id, running, quit_command)
             if typed and typed.result == "delivered":
                 await self._has_ended(running)
         for pid in running.pids if running.is_alive() else ():

@@ -8,7 +8,7 @@ from bridge.agents.drivers.terminal import dialogs, menus
 from bridge.agents.drivers.terminal.tmux import panes
 from bridge.agents.kinds.kind import InputBox
 from bridge.agents.registry import Registry
-from bridge.agents.running import Running, presence
+from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
 from bridge.agents.state.observations import Activity, Box, CouldNotLook, Fitting, Looked, Polled, Presence
@@ -64,11 +64,12 @@ class Watcher:
             await self.try_to_look(running)
 
     def poll(self, running: Running, with_results: bool = False) -> None:
-        self._sessions.observe(running, read_status(running, presence(running.record), with_results))
+        self._sessions.note_reach(running)
+        self._sessions.observe(running, read_status(running, running.presence(), with_results))
 
     async def refresh(self, running: Running) -> None:
         """For an action that depends on whether it is busy."""
-        if running.kind.status_is_in_title:
+        if running.kind.status_is_in_title and running.location and not running.channel:
             await self._registry.sweep()
         self.poll(running)
 
@@ -76,7 +77,7 @@ class Watcher:
         try:
             await self.look(running)
         except Problem:
-            if presence(running.record) is not Presence.GONE:
+            if running.is_alive():
                 self._sessions.observe(running, CouldNotLook())
 
     async def look(self, running: Running, is_for_the_owner: bool = False) -> Screen:
@@ -93,7 +94,12 @@ class Watcher:
     async def expect_dialog(self, running: Running) -> None:
         """A card should follow its announcement sooner than the next round would bring it."""
         deadline, pause = time.monotonic() + DIALOG_SECONDS, 0.005
-        while running.session.announced and running.is_alive() and time.monotonic() < deadline:
+        while (
+            running.session.announced
+            and running.location
+            and running.is_alive()
+            and time.monotonic() < deadline
+        ):
             await self.try_to_look(running)
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, 0.1)
@@ -111,7 +117,8 @@ def read_status(running: Running, where: Presence, with_results: bool = False) -
         ending = kind.ending(transcript, has_stopped=status.activity is Activity.IDLE)
     told = [prompt.hook_input for prompt in _asked(running) if with_results and prompt.hook_input]
     results = tuple(filter(None, (kind.result(transcript, hook_input) for hook_input in told)))
-    return Polled(where, status, ending, results)
+    is_hiding = any(prompt.hides_dialog for prompt in running.session.prompts)
+    return Polled(where, status, ending, results, running.typed_at() if is_hiding else 0)
 
 
 def _box(box: InputBox | None) -> Box:

@@ -15,6 +15,8 @@ class Type(Request):
     files: tuple[str, ...] = ()  # as `Saved` named them
     retry: str = ""  # in place of a text: the prompt of this turn, which failed
     command: str = ""  # or the agent's own command for this, such as "compact"
+    waited: float = 0  # seconds since the owner wrote it, or tapped Send
+    is_confirmed: bool = True  # by a tap
 
 
 class Typed(Reply):
@@ -38,6 +40,16 @@ class Interrupt(Request):
     """Answered by `Done`."""
 
     agent: str
+
+
+class LastWords(Request):
+    """Answered by `Words`."""
+
+    agent: str
+
+
+class Words(Reply):
+    text: str
 
 
 class Press(Request):

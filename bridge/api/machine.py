@@ -60,6 +60,7 @@ class AgentEnded(Value):
     kind: Literal["agent-ended"] = "agent-ended"
     agent: Agent
     at_desk: bool
+    may_run_on: bool = False  # gonogo only stops following it
 
 
 class Notice(Value):

@@ -127,6 +127,7 @@ class Ask(Value):
     proposal: bool = False  # the owner opened it, so nobody else waits for the answer
     origin: Id = ""  # the chat's own name for the place in which they did
     starts_agent: bool = False
+    has_screen: bool = True  # its agent has
     expires_at: float | None = None
     quiet_until: float = 0  # its owner is at the desk, and may well answer there
 
@@ -166,15 +167,19 @@ class Gate(OnHost):
 
 
 class Agent(OnHost):
-    """Its id names one process: the tmux server, the pane, the pid and its start time."""
+    """Its id names one process or, where none is known, one session."""
 
     name: Id
     title: str
-    pane: Id
+    pane: Id  # empty outside tmux
     folder: Id
     task: str = ""
-    state: Literal["idle", "working", "waiting", "suspended"] = "idle"
+    state: Literal["idle", "working", "waiting", "suspended", "unknown"] = "idle"
     since: float = 0
+    reach: str = ""  # the channels by which it is reached
+    advice: str = ""  # what it lacks, and what would mend that
+    takes_text: bool = True
+    usage: str = ""
 
     def with_task(self, note: str) -> str:
         return " · ".join(filter(None, [note, self.task and f'task: "{self.task}"']))

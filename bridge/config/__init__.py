@@ -6,12 +6,13 @@ import stat
 import tomllib
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, ValidationError
 
 from bridge.api.errors import Problem
 from bridge.api.values import Value
-from bridge.config.agents import DEFAULT_KEYS, Hours, Keys, OtherAgent, Voice
+from bridge.config.agents import DEFAULT_KEYS, Folder, Hours, Keys, OtherAgent, Voice
 from bridge.config.commands import Command, Name
 from bridge.config.projects import ProjectSettings
 from bridge.runtime.stamps import stamp
@@ -21,6 +22,8 @@ LARGEST = 1 << 20
 
 class Config(Value):
     quiet_hours: Hours = ""
+    ignore: tuple[Folder, ...] = ()
+    sessions: Literal["all", "tmux"] | None = None
     keys: Keys = DEFAULT_KEYS
     voice: Voice = Field(default_factory=Voice)
     agents: dict[Name, OtherAgent] = Field(default_factory=dict)

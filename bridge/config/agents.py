@@ -37,6 +37,15 @@ def _hours(text: str) -> str:
     return text
 
 
+def _folder(path: str) -> str:
+    if not re.match(r"/|~(/|$)", path) or "\0" in path:
+        raise ValueError("a folder must start with / or ~/")
+    if re.search(r"[*?]|\$\w|\$\{", path):
+        raise ValueError("name the folder itself, with no pattern or variable; all under it is meant")
+    return path
+
+
+Folder = Annotated[str, AfterValidator(_folder)]
 Keys = Annotated[tuple[Annotated[str, AfterValidator(_key)], ...], Field(max_length=40)]
 Hours = Annotated[str, AfterValidator(_hours)]
 

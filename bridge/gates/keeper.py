@@ -3,13 +3,13 @@
 import asyncio
 import time
 import uuid
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from bridge import secrets
 from bridge.api.errors import Problem, Refused
 from bridge.api.machine import Decide, GateChanged
-from bridge.api.values import REJECT, Ask, Choice, Decision, Gate, Outcome, State
+from bridge.api.values import REJECT, Ask, Decision, Gate, Outcome, State
 from bridge.gates import rules
 from bridge.runtime.store import MachineStore
 from bridge.runtime.tasks import insist, log, spawn
@@ -91,16 +91,18 @@ class Keeper:
         self._move(kept, Outcome(state=state, words=why))
         return True
 
-    def narrow(self, gate_id: str, choices: Sequence[Choice], warning: str) -> None:
+    def narrow(self, gate_id: str, still: Ask) -> None:
         """Take from an open gate what can no longer be carried out. Its cautions stay."""
         kept = self.get(gate_id)
         if kept is None or kept.gate.state is not State.OPEN:
             return
-        possible, ask = {choice.id: choice for choice in choices}, kept.gate.ask
+        possible, ask = {choice.id: choice for choice in still.choices}, kept.gate.ask
         left = [
             old.but(takes_reason=possible[old.id].takes_reason) for old in ask.choices if old.id in possible
         ]
-        narrowed = ask.but(choices=tuple(left), warning=ask.warning or warning)
+        narrowed = ask.but(choices=tuple(left), warning=ask.warning or still.warning)
+        if not left:
+            narrowed = narrowed.but(text=still.text, questions=(), warning=still.warning)
         self._save(kept._replace(gate=kept.gate.but(ask=narrowed, changed_at=time.time())))
 
     def expire(self) -> None:

@@ -1,17 +1,24 @@
-"""The one client of the bridge's socket. Run as a script, it is the agents' hook.
+"""The one client of the bridge's socket. Run as a script, it is a hook, or the child of Claude's mod.
 
 An agent starts it for every event, with `python -I -S`, so it imports next to nothing.
 
 A request is the line `VERB PID LENGTH`, then that many bytes. The bridge's first line is `wait` when
-another line will follow, and is otherwise the whole reply.
+more will follow, and is otherwise the whole reply. A waiting hook may get these before its answer, which is
+empty if it has none:
+
+    beat         give up unless another line comes soon, since the desk is kept waiting meanwhile
+    stay NAME    should the bridge go, look for the next one
 """
 
 import _socket
 import posix
 import sys
+import time
 
 MAX_BODY = 32 << 20
 ACK_SECONDS = 0.2
+BEAT_SECONDS = 1
+STAY_SECONDS = 30
 
 
 def attach(socket: _socket.socket, path: str, *, bind: bool = False) -> None:
@@ -53,17 +60,62 @@ class Call:
         self._socket.sendall(line + b"\n")
 
 
-def hook(path: str, agent: str) -> None:
-    try:
-        call = Call(path, f"hook:{agent}", sys.stdin.buffer.read(), ACK_SECONDS)
-        if call.read(ACK_SECONDS) == b"wait":
-            sys.stdout.buffer.write(call.read(None))
+def hook(path: str, verb: str) -> None:
+    call = Call(path, verb, sys.stdin.buffer.read(), ACK_SECONDS)
+    if call.read(ACK_SECONDS) != b"wait":
+        return
+    patience, name = None, b""
+    while True:
+        try:
+            line = call.read(patience)
+        except ConnectionError:
+            if not name:
+                raise
+            call = _next_bridge(path, name)
+            continue
+        if line == b"beat":
+            patience = 3 * BEAT_SECONDS
+        elif line.startswith(b"stay "):
+            name = line.removeprefix(b"stay ")
+        elif line != b"wait":
+            sys.stdout.buffer.write(line)
             sys.stdout.buffer.flush()
             call.write(b"taken")
-    except OSError:
-        pass  # the agent carries on as if gonogo were not installed
+            return
+
+
+def _next_bridge(path: str, name: bytes) -> Call:
+    deadline = time.monotonic() + STAY_SECONDS
+    while time.monotonic() < deadline:
+        time.sleep(ACK_SECONDS)
+        try:
+            return Call(path, "hook-back", b'"%s"' % name, ACK_SECONDS)
+        except OSError:
+            continue
+    raise ConnectionRefusedError
+
+
+def follow(path: str, verb: str) -> None:
+    """Prints each line of the bridge's, through its restarts, for as long as the agent lives."""
+    hello, agent = sys.stdin.buffer.read(), posix.getppid()
+    while posix.getppid() == agent != 1:
+        try:
+            call = Call(path, verb, hello, ACK_SECONDS)
+            while line := call.read(None):
+                if line != b"wait":
+                    sys.stdout.buffer.write(line + b"\n")
+                    sys.stdout.buffer.flush()
+        except OSError:
+            pass
+        time.sleep(BEAT_SECONDS)
 
 
 if __name__ == "__main__":
-    hook(*sys.argv[1:3])
-    posix._exit(0)  # the agent is waiting; skip the interpreter's clean-up
+    socket_path, word = sys.argv[1:3]  # an agent's name alone stands for its hook
+    try:
+        if word.startswith("follow:"):
+            follow(socket_path, word)
+        else:
+            hook(socket_path, word if ":" in word else f"hook:{word}")
+    finally:
+        posix._exit(0)  # whatever happened, the agent carries on; and it is waiting, so skip the clean-up

@@ -52,6 +52,12 @@ class Caller:
         if not self.waits:  # a waiting hook would hand it to its agent as the answer
             self.reply({"error": why})
 
+    def release(self) -> None:
+        """Tells a waiting hook that there is no answer."""
+        if not self.last_words.done():
+            self.reply_line("")
+        self.hang_up()
+
     def hang_up(self) -> None:
         self._writer.close()
 

@@ -20,6 +20,7 @@ from bridge.secrets import env_files
 KEEP_SECONDS = 30 * 86400
 KEEP_BYTES = 256 << 20  # of the journal, with the files that it names
 SPOOL = "journal-files"
+EVERYWHERE = "everywhere"  # whether the owner wants sessions outside the default tmux relayed
 
 
 def _mask_closed_gates(store: Database) -> None:
@@ -59,6 +60,8 @@ def _to_format_2(store: Database) -> None:
     _mask_closed_gates(store)
     _reshape_records(store)
     _spool_files(store)
+    if store.get("report", {}).get("paired"):
+        store.set(EVERYWHERE, "not asked")
 
 
 MIGRATIONS: list[Migration] = [

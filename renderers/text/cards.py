@@ -130,7 +130,7 @@ def _buttons(gate: Gate, draft: Draft) -> list[list[Button]]:
     choices = [choice for choice in gate.ask.choices if choice.id != ANSWER.id]
     first = [choose(choice) for choice in choices if not choice.grant]
     last = [choose(choice) for choice in choices if choice.grant]
-    if gate.agent:
+    if gate.agent and gate.ask.has_screen:
         last.append(on_agent("Screen", "screen", gate.agent))
     if not gate.ask.questions:
         return [*_rows(first), *_rows(last)]

@@ -30,8 +30,7 @@ from renderers.text.message import (
     plain,
 )
 
-NO_AGENTS = "No agent is running in tmux. Start one there and it appears in /agents."
-_STATES = {"idle": "idle", "working": "working", "waiting": "waits for you", "suspended": "suspended"}
+NO_AGENTS = "No agent is running. Start one in any terminal and it appears in /agents."
 
 
 class Everything(NamedTuple):
@@ -44,10 +43,28 @@ class Everything(NamedTuple):
 
 
 def _agent(agent: Agent, bound: Ref | None) -> list[Span]:
-    facts = [agent.title, _STATES[agent.state], agent.pane]
+    facts = [agent.title, "waits for you" if agent.state == "waiting" else agent.state]
+    if agent.pane:
+        facts.append(agent.pane)
     if agent.ref == bound:
         facts.append("bound")
     return [bold(one_line(agent.name)), Span(f" · {' · '.join(facts)}")]
+
+
+def _reach(agent: Agent) -> str:
+    how = f"Reached by {agent.reach}." if agent.reach else "Only its process is seen."
+    return f"{how} {agent.advice}".strip()
+
+
+def look_at(agent: Agent) -> Button:
+    return on_agent("Screen" if agent.pane else "Last words", "screen", agent.ref)
+
+
+def no_screen(agent: Agent, last_words: str) -> Message:
+    head = f"{one_line(agent.name)} runs outside tmux, so only the desk has its screen and keys."
+    if not last_words:
+        return plain(f"{head} It has said nothing yet.")
+    return Message(lines(head, bold("Its last words"), markdown.render(last_words)))
 
 
 def agents(running: Sequence[Agent], bound: Ref | None) -> Message:
@@ -58,11 +75,12 @@ def agents(running: Sequence[Agent], bound: Ref | None) -> Message:
         rows += [
             _agent(agent, bound),
             one_line("    " + " · ".join(filter(None, [agent.folder, agent.task]))),
+            f"    {_reach(agent)}",
         ]
     buttons = [
         [
             on_agent(f"Bind {one_line(agent.name)}", "bind", agent.ref),
-            on_agent("Screen", "screen", agent.ref),
+            look_at(agent),
             on_agent("More…", "panel", agent.ref),
         ]
         for agent in running[:33]
@@ -77,11 +95,15 @@ def agent_buttons(agent: Agent, bound: Ref | None) -> list[list[Button]]:
     mode = Button("Mode", Propose(host=agent.host, what=ChangeMode(agent=agent.id)))
     end = Button("End", Propose(host=agent.host, what=EndAgent(agent=agent.id)))
     binding = doing("unbind" if agent.ref == bound else "bind")
+    if not agent.pane:
+        return [[look_at(agent), *doing("diff", "stop")], [*doing("compact"), *binding, end]]
     return [doing("screen", "keys", "diff", "stop"), [mode, *doing("model", "compact")], [*binding, end]]
 
 
 def agent_panel(agent: Agent, bound: Ref | None) -> Message:
-    spans = lines(_agent(agent, bound), one_line(agent.folder), one_line(agent.task))
+    spans = lines(
+        _agent(agent, bound), one_line(agent.folder), one_line(agent.task), agent.usage, _reach(agent)
+    )
     return Message(spans, agent_buttons(agent, bound))
 
 
@@ -95,6 +117,11 @@ def ended(agent: Agent, was_bound: bool, ring: bool) -> Message:
     return plain(words, [buttons], ring=ring and agent.state == "working")
 
 
+def let_go(agent: Agent) -> Message:
+    words = f"gonogo no longer follows {one_line(agent.name)}, so the binding has ended."
+    return plain(words, [[command("Agents", "agents")]])
+
+
 def progress(told: Progress) -> Message:
     name = one_line(told.agent.name)
     steps = f" · {counted(told.steps, 'step')}" if told.steps else ""
@@ -103,9 +130,7 @@ def progress(told: Progress) -> Message:
     spans = lines(
         f"{name} is working since {clock(told.began_at)}{steps}", Span(one_line(told.doing), ("italic",))
     )
-    return Message(
-        spans, [[on_agent("Stop", "stop", told.agent.ref), on_agent("Screen", "screen", told.agent.ref)]]
-    )
+    return Message(spans, [[on_agent("Stop", "stop", told.agent.ref), look_at(told.agent)]])
 
 
 def board(running: Sequence[Agent], waiting: Sequence[Gate], lost: Sequence[str] = ()) -> Message:
@@ -133,7 +158,10 @@ def choose_agent(question: str, running: Sequence[Agent], verb: AgentVerb) -> Me
         return plain(NO_AGENTS)
     return plain(
         question,
-        column(on_agent(one_line(f"{agent.name} · {agent.pane}"), verb, agent.ref) for agent in running),
+        column(
+            on_agent(one_line(f"{agent.name} · {agent.pane or agent.title}"), verb, agent.ref)
+            for agent in running
+        ),
     )
 
 
@@ -166,7 +194,7 @@ def status(everything: Everything, bound: Ref | None, binding: str) -> Message:
     ]
     rows += [cards.headline(gate.ask) for gate in everything.gates]
     rows.append(f"\n{binding}")
-    rows += [_agent(agent, bound) for agent in everything.agents] or ["No agent is running in tmux."]
+    rows += [_agent(agent, bound) for agent in everything.agents] or ["No agent is running."]
     buttons = [command("Inbox", "inbox"), command("Agents", "agents")]
     if everything.projects:
         rows.append("\nProjects")

@@ -67,6 +67,14 @@ def prepare(world, model, *more_folders):
     (world.home / ".codex/config.toml").write_text(CODEX.format(url=model.url) + trusted)
 
 
+def use_the_daemon(world, with_hooks=False):
+    """Codex's default. Its hooks would first have to be trusted at the desk."""
+    config = world.home / ".codex/config.toml"
+    config.write_text(config.read_text().replace("daemon_auto_start = false", "daemon_auto_start = true"))
+    if not with_hooks:
+        (world.home / ".codex/hooks.json").unlink(missing_ok=True)
+
+
 def open_desk(world, argv, folder, size=(80, 24)):
     desk = Desk(world, world.open_pane(argv, folder), folder)
     desk.pane.cmd("resize-window", "-x", str(size[0]), "-y", str(size[1]))

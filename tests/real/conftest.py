@@ -27,5 +27,7 @@ def pytest_runtest_makereport(item, call):
     report = yield
     if report.failed and call.when == "call" and (world := item.funcargs.get("bare")):
         report.sections += [(pane.pane_id, "\n".join(pane.capture_pane())) for pane in world.panes()[1:]]
+        report.sections += [("desk", desk.screen()) for desk in world.desks]
+        report.sections += [("log", world.log.read_text()[-3000:] if world.log.exists() else "")]
         report.sections += [("chat", "\n".join(repr(it.text[:200]) for it in world.phone.bubbles[-12:]))]
     return report

@@ -68,6 +68,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.send(404, "application/json", "{}")
         prompt, results = api.newest_turn()
         keyword, argument = re.search(r"do-(\w+) ?(.*)|$", prompt).groups() if api.is_main() else (None, None)
+        if api.is_main():
+            self.server.last_request = request
         if api.is_main() and not results:
             self.server.requests.append(request)
             self.server.prompts.append(prompt)
@@ -108,6 +110,7 @@ class Model(ThreadingHTTPServer):
         self.folder = folder
         self.prompts = []
         self.requests = []
+        self.last_request = None
         self.mended = False
         self.essay = ""
         self.go_on = threading.Event()

@@ -7,6 +7,7 @@ import struct
 import sys
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -47,15 +48,22 @@ class Desk:
         self.press("Enter")
 
     def paste(self, text, enter=True):
-        self.pane.server.cmd("set-buffer", "--", text)
-        self.pane.cmd("paste-buffer", "-p")
+        self._put(text)
         self.shows(text[-20:])
         if enter:
             self._press_until("Enter", lambda: self._has_left_the_box(text[-20:]))
 
+    def _put(self, text):
+        self.pane.server.cmd("set-buffer", "--", text)
+        self.pane.cmd("paste-buffer", "-p")
+
     def _has_left_the_box(self, words):
         """While an agent redraws, its cursor is elsewhere for a moment. So one look proves nothing."""
         return all(time.sleep(0.03) or words not in self._cursor_line() for _ in range(5))
+
+    def clear_box(self):
+        """A stop before the model's first word puts the prompt back."""
+        self.press("C-u")
 
     def has_dialog(self):
         return re.search(r"[❯›●] 1\. ", self.screen())
@@ -133,6 +141,7 @@ class World(Sandbox):
         self.chat_home = self.home / ("chat" if split else "gonogo")
         self.config = self.home / "gonogo/config.toml"
         self.bridges = []
+        self.desks = []  # those outside the default tmux
         self.expected_refusals = ()
         (self.home / "clock").write_bytes(bytes(8))
         with open(self.home / "clock", "r+b") as file:
@@ -244,6 +253,24 @@ class World(Sandbox):
     def deliver(self, text):
         sent = self.phone.write(text)
         self.phone.until(lambda: sent.reaction, f"a receipt for {text[:40]!r}")
+
+    def own_processes(self, word=None):
+        """A daemon or a tmux server is nobody's child, but has this world's home."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.environ().get("HOME") == str(self.home) and word in (None, *process.cmdline()):
+                    found.append(process)
+        return found
+
+    def close(self):
+        for process in self.own_processes():
+            with suppress(psutil.Error):
+                process.kill()
+        super().close()
+
+    def agents(self):
+        return json.loads(self.output("status", "--json"))["agents"]
 
     def check_health(self):
         log = self.log.read_text() if self.log.exists() else ""

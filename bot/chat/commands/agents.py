@@ -31,7 +31,7 @@ async def agents(chat: Chat, interaction: Interaction, arguments: str) -> None:
 def which(chat: Chat, running: Sequence[Agent], wanted: str, verb: AgentVerb) -> Agent | None:
     """None: buttons ask which."""
     name = wanted.lower()
-    named = [agent for agent in running if name in (agent.id, agent.pane, agent.name.lower())]
+    named = [agent for agent in running if name in (agent.id, agent.pane.lower(), agent.name.lower())]
     named = named or [agent for agent in running if name in agent.name.lower().split(":", 1)]  # or its host
     matches = named if wanted else running
     if len(matches) == 1:
@@ -101,14 +101,17 @@ def _follow(chat: Chat, project: Project) -> None:
 
 def start_lease(chat: Chat, by: str, agent: Agent) -> None:
     if agent.state == "suspended":
-        raise Refused(f"{agent.name} is not in the foreground of pane {agent.pane}. Bring it back with `fg`.")
+        raise Refused(f"{agent.name} is not in the foreground of its terminal. Bring it back with `fg`.")
     with chat.store.transaction():
         chat.lease = Lease(agent=agent.ref, name=agent.name, used_at=time.time())
         chat.store.bindings.set_favourite(chat.place, agent)
-        where = f"{agent.name} ({agent.title} in {agent.folder}, pane {agent.pane})"
+        pane = f", pane {agent.pane}" if agent.pane else ""
+        where = f"{agent.name} ({agent.title} in {agent.folder}{pane})"
         audit.note(chat.store, by, "Bound", where)
         what = _what_is_typed(chat)
         words = f"Bound to {one_line(where)}. {what} is typed to it, until 2 idle hours have passed."
+        if not agent.takes_text:
+            words = f"Bound to {one_line(where)}. {agent.advice}"
         chat.say(plain(words, lists.agent_buttons(agent, agent.ref)), keys.of_agent(agent.ref))
 
 
@@ -177,15 +180,14 @@ def ended(chat: Chat, event: AgentEnded) -> None:
     chat.view.remove_agent(agent.ref)
     for there in bound_places:
         there.lease = None
-        there.say(
-            lists.ended(agent, was_bound=True, ring=not event.at_desk), rank=Rank.TURN
-        )  # after its reply
+        words = lists.let_go(agent) if event.may_run_on else lists.ended(agent, True, ring=not event.at_desk)
+        there.say(words, rank=Rank.TURN)  # after its last reply
     if not bound_places and not event.at_desk:
         destinations.of_agent(chat, agent).say(lists.ended(agent, was_bound=False, ring=True), rank=Rank.NEWS)
 
 
 COMMANDS = {
-    "agents": Command(agents, "[HOST]", "The agents running in tmux"),
+    "agents": Command(agents, "[HOST]", "The agents that are running"),
     "bind": Command(bind, "[NAME|%PANE|PROJECT]", "Type to an agent"),
     "unbind": Command(unbind, "", "Stop typing to it"),
 }

@@ -11,11 +11,13 @@ from bot.chat.context import Chat, Command, Interaction
 from bot.telegram import keys
 from bot.telegram.outbox import Rank
 from bot.telegram.places import Place
+from bridge.api.agents import LastWords, Words
 from bridge.api.captures import Capture, Captured
 from bridge.api.errors import Problem, Refused
 from bridge.api.screen import Screen, parse
 from bridge.api.values import Agent, Ref
 from bridge.runtime.tasks import spawn
+from renderers.text import lists
 from renderers.text.actions import GoLive, Page, PageAsText
 from renderers.text.message import (
     Button,
@@ -44,7 +46,18 @@ async def screen(chat: Chat, interaction: Interaction, arguments: str) -> None:
 
 
 async def show(chat: Chat, agent: Ref) -> None:
-    await _still(chat, await _capture(chat, agent), keys.of_agent(agent))
+    if await has_screen(chat, agent):
+        await _still(chat, await _capture(chat, agent), keys.of_agent(agent))
+
+
+async def has_screen(chat: Chat, ref: Ref) -> bool:
+    """If not, the chat says so and shows its last words."""
+    agent = chat.view.agent(ref)
+    if agent is None or agent.pane:
+        return True
+    words = await chat.ask(ref.host, LastWords(agent=ref.id), Words)
+    chat.say(lists.no_screen(agent, words.text), keys.of_agent(ref))
+    return False
 
 
 async def _capture(chat: Chat, agent: Ref, back: int = 0) -> Captured:
@@ -104,6 +117,8 @@ async def live(chat: Chat, interaction: Interaction, arguments: str) -> None:
 
 async def go_live(chat: Chat, agent: Ref, key: str = "") -> None:
     """`key` is that of a picture which it replaces."""
+    if not await has_screen(chat, agent):
+        return
     key = key or keys.of_agent(agent)
     view = _Live(chat, await _capture(chat, agent), key)
     _stop_live(key)

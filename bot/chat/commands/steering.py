@@ -2,7 +2,7 @@
 
 from bot import audit
 from bot.chat import cards, destinations, drawing
-from bot.chat.commands import agents
+from bot.chat.commands import agents, screens
 from bot.chat.commands.proposals import propose_anywhere
 from bot.chat.context import Chat, Command, Interaction
 from bot.chat.input import delivery
@@ -56,7 +56,10 @@ async def toolbar(chat: Chat, interaction: Interaction, arguments: str) -> None:
 
 
 async def keys_of(chat: Chat, agent: Ref) -> None:
-    await show_keys(chat, await chat.ask(agent.host, Press(agent=agent.id), Keyboard), keys.of_agent(agent))
+    if await screens.has_screen(chat, agent):
+        await show_keys(
+            chat, await chat.ask(agent.host, Press(agent=agent.id), Keyboard), keys.of_agent(agent)
+        )
 
 
 async def show_keys(chat: Chat, keyboard: Keyboard, key: str, is_news: bool = False) -> None:

@@ -18,7 +18,7 @@ from bridge.api.errors import Problem, Refused
 from bridge.api.values import Ref
 from bridge.runtime.tasks import spawn, wait
 from renderers.text.actions import DiscardHeld, SendHeld, UseOnCard
-from renderers.text.message import on_agent, one_line, plain
+from renderers.text.message import one_line, plain
 
 RECEIPT = "👍"
 STOPPED = "you interrupted the agent"
@@ -46,13 +46,15 @@ async def write(chat: Chat, text: Text, written_at: float, reply: Reply | None) 
     if reason:
         held.keep(chat, _batch(chat, text, lease.agent, reason))
     else:
-        await _type_in_turn(chat, lease, text)
+        await _type_in_turn(chat, lease, text, written_at)
 
 
-async def _type_in_turn(chat: Chat, lease: Lease, text: Text) -> None:
+async def _type_in_turn(chat: Chat, lease: Lease, text: Text, written_at: float) -> None:
     """What came earlier goes first. Behind a turn, text queues by itself; otherwise it needs a tap."""
     ahead = await _send_released(chat)
-    obstacle = ahead or await _type(chat, lease, text)
+    obstacle = ahead or await _type(
+        chat, lease, text, written_at + 1, is_confirmed=False
+    )  # it is rounded down
     if obstacle is None:
         return
     if obstacle.result != "busy":
@@ -116,15 +118,16 @@ async def _hold(chat: Chat, batch: Held, lease: Lease, obstacle: Typed) -> None:
         )
 
 
-async def _type(chat: Chat, lease: Lease, text: Text) -> Typed | None:
+async def _type(
+    chat: Chat, lease: Lease, text: Text, meant_at: float, is_confirmed: bool = True
+) -> Typed | None:
     """Returns the obstacle if the pane was left untouched."""
+    waited = max(time.time() - meant_at, 0)
+    request = Type(
+        agent=lease.agent.id, text=text.text, files=text.files, waited=waited, is_confirmed=is_confirmed
+    )
     try:
-        typed = await chat.ask(
-            lease.agent.host,
-            Type(agent=lease.agent.id, text=text.text, files=text.files),
-            Typed,
-            text.request,
-        )
+        typed = await chat.ask(lease.agent.host, request, Typed, text.request)
     except Problem as refused:
         typed = Typed(result="refused", why=f"could not be given this ({str(refused).rstrip('.')})")
     with chat.store.transaction():
@@ -133,13 +136,7 @@ async def _type(chat: Chat, lease: Lease, text: Text) -> Typed | None:
             chat.outbox.react(chat.place, text.message, RECEIPT)
         elif typed.result == "unsure":
             words = one_line(f"Not confirmed: {lease.name} {typed.why}. It will not be typed again.")
-            chat.say(
-                plain(
-                    words,
-                    [[on_agent("Screen", "screen", lease.agent), on_agent("Keys", "keys", lease.agent)]],
-                ),
-                reply_to=text.message,
-            )
+            chat.say(plain(words, [held.looks(chat, lease.agent, with_keys=True)]), reply_to=text.message)
         else:
             return typed
         if chat.lease == lease:
@@ -159,7 +156,7 @@ async def _send_released(chat: Chat) -> Typed | None:
             if batch.agent in _stopping:
                 held.keep(chat, rest.but(why=STOPPED, released=False))
                 break
-            if obstacle := await _type(chat, lease, text):
+            if obstacle := await _type(chat, lease, text, batch.at):
                 await _hold(chat, rest, lease, obstacle)
                 return obstacle
         else:
@@ -205,7 +202,7 @@ async def send(chat: Chat, interaction: Interaction, action: SendHeld) -> None:
                 await _offer_to_bind(chat, batch.but(why="that agent has ended", released=False))
                 raise Refused("That agent has ended.")
             agents.start_lease(chat, str(interaction.by), agent)
-        held.keep(chat, batch.but(agent=action.agent, released=True), delay=0.5)
+        held.keep(chat, batch.but(agent=action.agent, released=True, at=time.time()), delay=0.5)
         await _send_released(chat)
     chat.may_type.set()
 

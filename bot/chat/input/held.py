@@ -10,6 +10,7 @@ from bridge import secrets
 from bridge.api.errors import Refused
 from bridge.api.values import Agent, Ref
 from bridge.secrets.excerpts import clip
+from renderers.text import lists
 from renderers.text.actions import DiscardHeld, SendHeld, UseOnCard
 from renderers.text.message import Button, Message, Span, and_more, bold, column, lines, on_agent, one_line
 
@@ -34,10 +35,10 @@ def keep(chat: Chat, held: Held, bindable: Sequence[Agent] | None = None, delay:
         buttons = [*column([*_to_card(chat, held), *_offers(held, agents)]), [discard]]
     elif held.released:
         head = f"Will be sent as soon as it can be: {held.why}."
-        buttons = [[discard, *_looks(held, held.agent)]]
+        buttons = [[discard, *looks(chat, held.agent, "draft" in held.why)]]
     else:
         send = Button("Send", SendHeld(held=held.id, agent=held.agent), "go")
-        buttons = [[send, discard], [*_to_card(chat, held), *_looks(held, held.agent)]]
+        buttons = [[send, discard], [*_to_card(chat, held), *looks(chat, held.agent, "draft" in held.why)]]
     with chat.store.transaction():
         chat.store.held.put(chat.place, held)
         chat.say(_notice(held, head, buttons), keys.of_held(held.id), Rank.CARD, held.texts[0].message, delay)
@@ -49,10 +50,12 @@ def _offers(held: Held, agents: Sequence[Agent]) -> Iterator[Button]:
         yield Button(label, SendHeld(held=held.id, agent=agent.ref), "go")
 
 
-def _looks(held: Held, agent: Ref) -> Iterator[Button]:
-    yield on_agent("Screen", "screen", agent)
-    if "draft" in held.why:
-        yield on_agent("Keys", "keys", agent)
+def looks(chat: Chat, ref: Ref, with_keys: bool) -> list[Button]:
+    agent = chat.view.agent(ref)
+    if agent and not agent.pane:
+        return [lists.look_at(agent)]
+    screen = on_agent("Screen", "screen", ref)
+    return [screen, on_agent("Keys", "keys", ref)] if with_keys else [screen]
 
 
 def close(chat: Chat, held: Held, words: str) -> None:

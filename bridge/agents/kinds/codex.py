@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -22,6 +22,7 @@ from bridge.agents.kinds.kind import (
     InputBox,
     Kind,
     Mode,
+    Role,
     Step,
     Stroke,
     ruled_box,
@@ -91,6 +92,7 @@ class Codex(Kind):
     title = "Codex"
     hook_events = dict.fromkeys(_EVENTS, 3)
     traits = Traits(has_hooks=True, warm_up=1.0, transcript_lag=1)  # it asks about trust after its box shows
+    protocol_advice = "It is not known to share Codex's daemon: start it as plain `codex`."
     status_is_in_title = True
     folded_paste = r"\[PastedContent\d+chars\](#\d+)?"
     commands: Mapping[str, str] = {
@@ -104,7 +106,7 @@ class Codex(Kind):
     def is_program(self, path: str) -> bool:
         return bool(re.search(r"(^|/)codex(\.js|-(x86_64|aarch64)-[\w-]+)?$", path))
 
-    def role(self, arguments: Sequence[str]) -> Literal["interactive", "headless", "server"]:
+    def role(self, arguments: Sequence[str], environment: Mapping[str, str]) -> Role:
         before = ["", *arguments]
         words = (
             word
@@ -149,7 +151,7 @@ class Codex(Kind):
 
     def read_hook(self, payload: str) -> Heard:
         said = _Payload.model_validate_json(payload)
-        return Heard(said.session_id, said.transcript_path or "", _observations(said, payload))
+        return Heard(said.session_id, said.transcript_path or "", _observations(said, payload), said.cwd)
 
     def fit(self, hook_input: str, screen: Screen, dialog: Dialog | None) -> Fit | None:
         if dialog is None:
@@ -194,11 +196,12 @@ def _observations(said: _Payload, payload: str) -> list[Observation]:
     match said.hook_event_name, said.tool_name:
         case "UserPromptSubmit", _:
             return [Submitted(said.prompt)]
-        case "PermissionRequest", _:
-            return [Announced(said.call, payload)]
+        case "PermissionRequest", tool:
+            title = {"Bash": "wants to run", "apply_patch": "wants to edit"}.get(tool, f"wants to use {tool}")
+            ask = Ask(title=f"Codex {title}", code=said.command, fingerprint=said.call)
+            return [Announced(said.call, payload, ask=ask)]
         case "PreToolUse", "request_user_input":
-            questions.read("Codex", said.tool_input)  # what cannot be read is refused now
-            return [Announced(said.call, payload)]
+            return [Announced(said.call, payload, ask=questions.read("Codex", said.tool_input))]
         case "PreToolUse", "request_user_input_async":
             return [AskedForLater(questions.read("Codex", said.tool_input))]
         case "PostToolUse", tool:
@@ -207,9 +210,10 @@ def _observations(said: _Payload, payload: str) -> list[Observation]:
             return [Replied("", "interrupted")]
         case "Stop", _:
             reply = said.last_assistant_message or ""
-            return (
-                [Replied(reply, "goes on"), Announced("plan", payload)] if _plan(said) else [Replied(reply)]
-            )
+            if plan := _plan(said):
+                ask = Ask(title="Codex has a plan", text=plan, fingerprint="plan")
+                return [Replied(reply, "goes on"), Announced("plan", payload, ask=ask)]
+            return [Replied(reply)]
     return []
 
 

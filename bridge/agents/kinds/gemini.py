@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -20,6 +20,7 @@ from bridge.agents.kinds.kind import (
     InputBox,
     Kind,
     Mode,
+    Role,
     Step,
     squeezed,
 )
@@ -96,7 +97,7 @@ class Gemini(Kind):
     def is_program(self, path: str) -> bool:
         return bool(re.search(r"(^|/)gemini(\.js)?$|/gemini-cli/dist/index\.js$", path))
 
-    def role(self, arguments: Sequence[str]) -> Literal["interactive", "headless", "server"]:
+    def role(self, arguments: Sequence[str], environment: Mapping[str, str]) -> Role:
         flags = {word.partition("=")[0] for word in arguments}
         return "headless" if flags & {"-p", "--prompt", "--acp", "--experimental-acp"} else "interactive"
 
@@ -136,7 +137,7 @@ class Gemini(Kind):
 
     def read_hook(self, payload: str) -> Heard:
         said = _Payload.model_validate_json(payload)
-        return Heard(said.session_id, said.transcript_path, _observations(said, payload))
+        return Heard(said.session_id, said.transcript_path, _observations(said, payload), said.cwd)
 
     def fit(self, hook_input: str, screen: Screen, dialog: Dialog | None) -> Fit | None:
         said = _Payload.model_validate_json(hook_input)
@@ -173,10 +174,13 @@ def _observations(said: _Payload, payload: str) -> list[Observation]:
         case "BeforeAgent", _:
             return [Submitted(said.prompt)]
         case ("Notification", "exec" | "edit") | ("BeforeTool", "exit_plan_mode"):
-            return [Announced(said.call, payload)]
+            details = said.details
+            title = {"exec": "wants to run", "edit": "wants to edit"}.get(details.type, "has a plan")
+            code = details.command or details.fileDiff
+            ask = Ask(title=f"Gemini {title}", text=details.fileName, code=code, fingerprint=said.call)
+            return [Announced(said.call, payload, ask=ask)]
         case "BeforeTool", "ask_user":
-            questions.read("Gemini", said.tool_input)  # what cannot be read is refused now
-            return [Announced(said.call, payload)]
+            return [Announced(said.call, payload, ask=questions.read("Gemini", said.tool_input))]
         case "AfterTool", tool:
             return [CallEnded(said.call, str(said.tool_input.get("command", tool)))]
         case "AfterAgent", _ if said.prompt_response != "[no response text]":

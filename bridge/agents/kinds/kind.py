@@ -13,6 +13,9 @@ from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
 from bridge.api.values import Ask, Decision
 
+# One that is hosted has an editor or an app, and no terminal, between it and the owner.
+Role = Literal["interactive", "hosted", "headless", "server"]
+
 
 class Stroke(NamedTuple):
     keys: tuple[str, ...]  # none: this step turns out not to be needed
@@ -36,6 +39,7 @@ class Heard(NamedTuple):
     session: str
     transcript: str
     observations: Sequence[Observation]
+    folder: str = ""
 
 
 class Glimpse(NamedTuple):
@@ -68,6 +72,7 @@ class Kind(ABC):
     title: str
     hook_events: Mapping[str, int] = {}  # each with its time limit, in the agent's own unit
     hook_fields: Mapping[str, str] = {}
+    protocol_advice = ""  # how a session gets its own protocol, if this kind has one
     takes_comments = False  # in its settings' JSON
     traits = Traits()
     status_is_in_title = False
@@ -87,7 +92,7 @@ class Kind(ABC):
     def input_box(self, screen: Screen) -> InputBox | None:
         """The ordinary input box, if it shows and has the focus."""
 
-    def role(self, arguments: Sequence[str]) -> Literal["interactive", "headless", "server"]:
+    def role(self, arguments: Sequence[str], environment: Mapping[str, str]) -> Role:
         return "interactive"
 
     def argv(self, resume: str | None = None) -> list[str]:
@@ -96,6 +101,13 @@ class Kind(ABC):
 
     def settings_file(self) -> Path:
         raise NotImplementedError  # only for a kind with `hook_events`
+
+    def mod_folder(self) -> Path | None:
+        return None
+
+    def mod_files(self, client: Sequence[str]) -> dict[str, str]:
+        """By their paths in that folder. `client` is the command that reaches the bridge."""
+        return {}
 
     def is_installed(self) -> bool:
         return bool(shutil.which(self.name)) or self.settings_file().parent.exists()

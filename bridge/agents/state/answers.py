@@ -44,18 +44,31 @@ def _moved_on(answer: SentAnswer, now: float) -> SentAnswer:
     return answer if answer.moved_on_at else replace(answer, moved_on_at=now)
 
 
-def call_ended(change: Change, call: str) -> None:
+def call_ended(change: Change, call: str, ran: bool | None) -> None:
     def revised(answer: SentAnswer) -> SentAnswer:
         if answer.prompt.call != call:
             return answer
-        # Only where a hook carries answers does this event mean that the call ran.
-        ran = True if answer.ran is None and answer.prompt.route is Route.HOOK else answer.ran
-        return replace(_moved_on(answer, change.now), ran=ran)
+        answer = _moved_on(answer, change.now)
+        if answer.ran is not None:
+            return answer
+        # Only where a hook carries answers does this event itself mean that the call ran.
+        return replace(answer, ran=True if answer.prompt.route is Route.HOOK else ran)
 
     _revise(change, revised)
 
 
-def asked_again(change: Change, call: str) -> None:
+def hook_left(change: Change, gate: str, took_answer: bool) -> None:
+    """With no dialog at the desk, nothing can have been first."""
+
+    def revised(answer: SentAnswer) -> SentAnswer:
+        if answer.sent.gate == gate and answer.prompt.hides_dialog and took_answer:
+            return replace(_moved_on(answer, change.now), ran=answer.sent.permits)
+        return answer
+
+    _revise(change, revised)
+
+
+def no_longer_asked(change: Change, call: str) -> None:
     _revise(change, lambda answer: _moved_on(answer, change.now) if answer.prompt.call == call else answer)
 
 
@@ -107,7 +120,7 @@ def looked(change: Change, looked: Looked) -> None:
 def _may_still_show(prompt: Prompt, looked: Looked) -> bool:
     if prompt.route is Route.HOOK:
         return looked.box is not Box.EMPTY or not prompt.was_seen
-    return prompts.is_shown(prompt, looked)
+    return prompt.route is Route.PROTOCOL or prompts.is_shown(prompt, looked)
 
 
 def settle(change: Change) -> None:
@@ -139,5 +152,7 @@ def _behaves_as_told(answer: SentAnswer) -> bool:
         if answer.sent.permits:
             return answer.has_witness and not answer.has_stopped
         return answer.was_interrupted
-    # A key goes in only while its dialog shows.
+    if answer.prompt.route is Route.PROTOCOL and answer.prompt.ask.code and not answer.sent.permits:
+        return answer.was_interrupted
+    # A key goes in only while its dialog shows, and a response only while its request is open.
     return not (answer.sent.permits and answer.was_interrupted)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from bridge.agents.state.effects import Effect, Tell
+from bridge.agents.state.effects import Effect, SawTheOwner, Tell
 from bridge.agents.state.session import Now, Session
 from bridge.api.machine import Event
 from bridge.gates.rules import fingerprint
@@ -14,6 +14,7 @@ class Change:
         self.session = session
         self.now = now.at
         self.owner_at_desk = now.owner_at_desk
+        self.phone_is_reachable = now.phone_is_reachable
         self.effects: list[Effect] = []
 
     def set(self, **fields: Any) -> None:
@@ -27,6 +28,10 @@ class Change:
 
     def tell(self, event: Event) -> None:
         self.effects.append(Tell(event))
+
+    def see_the_owner(self) -> None:
+        self.owner_at_desk = True
+        self.effects.append(SawTheOwner())
 
     def new_id(self) -> str:
         self.set(ids_made=self.session.ids_made + 1)

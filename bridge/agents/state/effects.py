@@ -13,6 +13,7 @@ class OpenGate:
     hook_input: str = ""
     occurrence: str = ""
     is_for_later: bool = False
+    request: str = ""  # by the agent's own protocol
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,16 @@ class CloseGate:
 
 
 @dataclass(frozen=True)
+class ReleaseHook:
+    gate: str
+
+
+@dataclass(frozen=True)
+class SawTheOwner:
+    """They are at the desk."""
+
+
+@dataclass(frozen=True)
 class SettleAnswer:
     gate: str
     outcome: Outcome
@@ -42,4 +53,4 @@ class Tell:
     event: Event
 
 
-Effect = OpenGate | NarrowGate | CloseGate | SettleAnswer | Tell
+Effect = OpenGate | NarrowGate | CloseGate | ReleaseHook | SawTheOwner | SettleAnswer | Tell

@@ -12,17 +12,24 @@ BUSY = Typed(result="busy", why="is still working")
 STARTING = Typed(result="busy", why="is still starting")
 NO_BOX = Typed(result="blocked", why="is not showing its input box")
 DRAFT = Typed(result="blocked", why="has a draft in its input box")
-SUSPENDED = Typed(result="blocked", why="is not in the foreground of its pane")
+SUSPENDED = Typed(result="blocked", why="is not in the foreground of its terminal")
 GONE = Typed(result="gone", why="has ended")
 
 
 def obstacle_to_text(session: Session) -> Typed | None:
-    """As of the last look at its screen."""
+    """By any channel."""
     if session.phase is Phase.ENDED:
         return GONE
     if session.phase is Phase.SUSPENDED:
         return SUSPENDED
-    if session.blocking or session.sight.has_dialog:
+    return DIALOG if session.blocking else None
+
+
+def obstacle_to_typing(session: Session) -> Typed | None:
+    """As of the last look at its screen."""
+    if obstacle := obstacle_to_text(session):
+        return obstacle
+    if session.sight.has_dialog:
         return DIALOG
     if session.phase is Phase.WORKING and not session.traits.queues_text:
         return BUSY
@@ -31,13 +38,18 @@ def obstacle_to_text(session: Session) -> Typed | None:
     return {Box.EMPTY: None, Box.DRAFT: DRAFT}.get(session.sight.box, NO_BOX)
 
 
+def is_taking_an_answer(session: Session) -> bool:
+    is_on_its_way = any(prompt.is_being_answered for prompt in session.blocking)
+    return is_on_its_way or any(not answer.moved_on_at for answer in session.answers)
+
+
 def is_in_doubt(session: Session, prompt: Prompt) -> bool:
     """Whether the desk may have answered. Claude takes a hook's late Deny as a stop of what then runs."""
     if session.phase is Phase.SUSPENDED:
         return False
     if prompt.route is Route.HOOK and session.status.activity is Activity.CANNOT_TELL:
         return session.sight.box is Box.EMPTY and not prompt.was_seen
-    return prompt.route is Route.HOOK_LOST
+    return prompt.route is Route.HOOK_LOST or (prompt.route is Route.PROTOCOL and bool(prompt.lost_at))
 
 
 def transcript(session: Session, status: Status) -> bool:
@@ -49,7 +61,7 @@ def transcript(session: Session, status: Status) -> bool:
 
 def screen(session: Session, output_at: int) -> bool:
     """Whether it is worth a look. `output_at` is when its window last had output, in whole seconds."""
-    if session.presence is not Presence.FOREGROUND:
+    if session.presence is not Presence.FOREGROUND or not session.has_screen:
         return False
     if any(prompt.route is Route.HOOK_LOST or prompt.is_from_before for prompt in session.blocking):
         return True
@@ -69,13 +81,22 @@ def close_watch(session: Session, now: float) -> bool:
     """Whether something is about to happen that only a look or a poll would show."""
     sight = session.sight
     is_changing = not sight.is_settled and now - sight.since < BLOCKED_SECONDS + 1 and screen(session, 0)
-    return is_changing or session.phase is Phase.WORKING or bool(session.unheard or session.likely_ending)
+    is_unexplained = session.status.activity is Activity.WAITING and not (
+        session.blocking or session.has_screen
+    )
+    return (
+        is_changing
+        or is_unexplained
+        or session.phase is Phase.WORKING
+        or bool(session.unheard or session.likely_ending)
+    )
 
 
 def quick_polls(session: Session, now: Now) -> bool:
     """While the desk may answer a prompt whose hook waits. A tap looks for itself, so this is no guard."""
     return any(
         prompt.route is Route.HOOK_LOST
+        or prompt.hides_dialog
         or (prompt.route is Route.HOOK and (now.owner_at_desk or now.at - prompt.at < FRESH_PROMPT_SECONDS))
         for prompt in session.prompts
     )

@@ -35,6 +35,7 @@ class Presence(StrEnum):
 class Status:
     activity: Activity = Activity.CANNOT_TELL
     since: float = 0  # 0 when it does not say
+    session: str = ""
 
 
 # From its hooks.
@@ -49,6 +50,8 @@ class Identified:
 @dataclass(frozen=True)
 class Submitted:
     text: str
+    by: Literal["", "phone", "agent"] = ""  # where its channel tells
+    joins_turn: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,9 @@ class Announced:
     call: str
     hook_input: str
     outlives_turn: bool = False  # a sub-agent's
+    ask: Ask | None = None  # for a session whose screen cannot be read
+    can_wait: bool = False  # its hook could carry the answer, but the desk sees no dialog meanwhile
+    gate: str = ""  # names that hook
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,7 @@ class AskedForLater:
 class CallEnded:
     call: str
     doing: str = ""
+    ran: bool | None = None  # where its channel tells
 
 
 @dataclass(frozen=True)
@@ -94,6 +101,53 @@ class Replied:
 @dataclass(frozen=True)
 class HookLeft:
     gate: str
+    took_answer: bool = False
+
+
+@dataclass(frozen=True)
+class HookBack:
+    """It has outlasted a restart of the bridge."""
+
+    gate: str
+
+
+# From its own protocol.
+
+
+@dataclass(frozen=True)
+class Requested:
+    """Its dialog shows at the desk too. A request that is still open comes again after a reconnection."""
+
+    call: str
+    ask: Ask
+    outlives_turn: bool = False
+
+
+@dataclass(frozen=True)
+class Resolved:
+    call: str
+
+
+@dataclass(frozen=True)
+class ChannelLost:
+    pass
+
+
+@dataclass(frozen=True)
+class TurnOver:
+    """A hook has most often said so already, and the next turn may have begun."""
+
+    replied: Replied
+
+
+@dataclass(frozen=True)
+class CommandAnswered:
+    text: str
+
+
+@dataclass(frozen=True)
+class Measured:
+    usage: str
 
 
 # From its process, its status and its transcript.
@@ -120,6 +174,20 @@ class Polled:
     status: Status = Status()
     ending: Replied | None = None  # the transcript's last word, if that ends a turn
     results: tuple[CallResult, ...] = ()
+    typed_at: float = 0  # when its terminal last had input
+
+
+@dataclass(frozen=True)
+class Reached:
+    pane: str
+    reach: str
+    advice: str
+    takes_text: bool
+
+
+@dataclass(frozen=True)
+class LetGo:
+    """It may run on, but is no longer followed."""
 
 
 # From its screen.
@@ -173,6 +241,11 @@ class NoReceipt:
 
 
 @dataclass(frozen=True)
+class Stopping:
+    pass
+
+
+@dataclass(frozen=True)
 class Answering:
     gate: str
 
@@ -196,7 +269,7 @@ class LeftOpen:
     gate: str
     ask: Ask
     at: float
-    told: Asked | Announced | AskedForLater | None
+    told: Asked | Announced | AskedForLater | Requested | None
     occurrence: str
 
 
@@ -219,6 +292,16 @@ Observation = (
     | CallEnded
     | Replied
     | HookLeft
+    | HookBack
+    | Requested
+    | Resolved
+    | ChannelLost
+    | TurnOver
+    | CommandAnswered
+    | Measured
+    | Reached
+    | LetGo
+    | Stopping
     | Recalled
     | Polled
     | Looked

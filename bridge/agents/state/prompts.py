@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from bridge.agents.state.change import Change
-from bridge.agents.state.effects import CloseGate, NarrowGate, OpenGate
+from bridge.agents.state.effects import CloseGate, NarrowGate, OpenGate, ReleaseHook
 from bridge.agents.state.observations import (
     Activity,
     Announced,
@@ -16,6 +16,7 @@ from bridge.agents.state.observations import (
     LeftOpen,
     Looked,
     Polled,
+    Requested,
 )
 from bridge.agents.state.session import Prompt, Route, Session
 from bridge.api.values import Ask
@@ -24,12 +25,15 @@ AT_THE_DESK = "Answered at the desk."
 NOT_LISTENING = "The agent stopped listening to the phone. If this is still open, it gets a new card."
 RESTARTED = "The bridge restarted. If this is still open, it gets a new card."
 DISPLACED = "Another prompt took its place. If this one comes back, it gets a new card."
+STOPPED = "You stopped the turn."
 ONLY_YES_OR_NO = "so from here this takes only a plain yes or no."
 
 QUIET_SECONDS = 30  # for which the desk has a prompt to itself
 STATUS_SECONDS = 0.25  # an agent's status trails its hook by some 30 ms; what it reports later is news
 DRAWN_SECONDS = 2  # a dialog may be drawn 600 ms after its hook
 SWAP_SECONDS = 2  # Gemini shows the first of its parallel calls to be ready, then puts them in order
+PERSON_SECONDS = 0.5
+STOP_SECONDS = 5
 MOST_ANNOUNCED = 100
 
 
@@ -37,7 +41,10 @@ def open_prompt(change: Change, prompt: Prompt) -> None:
     change.set(prompts=(*change.session.prompts, prompt))
     ask = _signed(change, prompt.ask)
     is_for_later = prompt.route is Route.MESSAGE
-    change.effects.append(OpenGate(prompt.gate, ask, prompt.hook_input, prompt.occurrence, is_for_later))
+    request = prompt.call if prompt.route is Route.PROTOCOL else ""
+    change.effects.append(
+        OpenGate(prompt.gate, ask, prompt.hook_input, prompt.occurrence, is_for_later, request)
+    )
 
 
 def _signed(change: Change, ask: Ask) -> Ask:
@@ -45,7 +52,8 @@ def _signed(change: Change, ask: Ask) -> Ask:
     return ask.but(
         who=agent.name,
         agent=agent.id,
-        folder=change.session.record.folder,
+        folder=ask.folder or change.session.record.folder,
+        has_screen=change.session.has_screen,
         note=agent.with_task(ask.note),
         quiet_until=change.now + QUIET_SECONDS if change.owner_at_desk else 0,
     )
@@ -61,7 +69,19 @@ def close(change: Change, prompts: Iterable[Prompt], why: str) -> None:
             update(change, prompt.gate, is_over=True)
             continue
         forget(change, prompt.gate)
-        change.effects.append(CloseGate(prompt.gate, why))
+        stopping_at = change.session.stopping_at
+        was_stopped = (
+            why == AT_THE_DESK and prompt.at < stopping_at and change.age(stopping_at) < STOP_SECONDS
+        )
+        change.effects.append(CloseGate(prompt.gate, STOPPED if was_stopped else why))
+        if why == AT_THE_DESK and not was_stopped and _took_a_person(change, prompt):
+            change.see_the_owner()
+
+
+def _took_a_person(change: Change, prompt: Prompt) -> bool:
+    """Another tool's hook answers at once, and a Deny from the phone takes other prompts with it."""
+    could_be_seen = prompt.route is not Route.MESSAGE and not prompt.hides_dialog
+    return could_be_seen and change.age(prompt.at) > PERSON_SECONDS and not change.session.answers
 
 
 def update(change: Change, gate: str, **fields: Any) -> None:
@@ -84,6 +104,8 @@ def asked(change: Change, asked: Asked) -> None:
 def announced(change: Change, announced: Announced) -> None:
     call_is_over(change, announced.call)  # an old card never answers a new prompt
     change.set(announced=(*change.session.announced, announced)[-MOST_ANNOUNCED:])
+    if announced.gate:
+        change.effects.append(ReleaseHook(announced.gate))
 
 
 def call_is_over(change: Change, call: str) -> None:
@@ -113,10 +135,15 @@ def left_open(change: Change, old: LeftOpen) -> None:
             prompt = replace(prompt, takes_keys=takes_keys)
         case Announced(call, hook_input, outlives_turn):
             prompt = replace(prompt, call=call, hook_input=hook_input, outlives_turn=outlives_turn)
+        case Requested(call):
+            prompt = replace(prompt, route=Route.PROTOCOL, call=call, lost_at=change.now)
         case AskedForLater():
             prompt = replace(prompt, route=Route.MESSAGE)
         case None:
             prompt = replace(prompt, outlives_turn=True)
+    if not change.session.has_screen and prompt.route in (Route.KEYS, Route.HOOK_LOST):
+        prompt = replace(prompt, route=Route.HOOK_LOST if old.ask.choices else Route.DESK, lost_at=change.now)
+        prompt = replace(prompt, hides_dialog=prompt.outlives_turn and bool(old.ask.choices))
     if not change.session.prompt(old.gate):
         change.set(prompts=(*change.session.prompts, prompt))
 
@@ -128,7 +155,7 @@ def polled(change: Change, polled: Polled) -> None:
         has_result = any(result.call == prompt.call and result.at >= prompt.at for result in polled.results)
         if has_result or _status_has_moved_on(change, prompt):
             close(change, [prompt], RESTARTED if prompt.is_from_before else AT_THE_DESK)
-        elif prompt.route is Route.HOOK_LOST and prompt.is_from_before:
+        elif prompt.route is Route.HOOK_LOST and prompt.is_from_before and change.session.has_screen:
             has_stood = status.activity is Activity.WAITING and status.since < prompt.at + 2 * STATUS_SECONDS
             if not (has_stood and prompt.takes_keys):
                 close(change, [prompt], RESTARTED)
@@ -138,10 +165,8 @@ def polled(change: Change, polled: Polled) -> None:
 
 def _status_has_moved_on(change: Change, prompt: Prompt) -> bool:
     status = change.session.status
-    if (
-        status.activity in (Activity.WAITING, Activity.CANNOT_TELL)
-        or not change.session.traits.reports_dialogs
-    ):
+    tells_of_it = change.session.traits.reports_dialogs or prompt.route is Route.DESK
+    if status.activity in (Activity.WAITING, Activity.CANNOT_TELL) or not tells_of_it or prompt.hides_dialog:
         return False
     is_news = status.since > prompt.at + STATUS_SECONDS
     return is_news or prompt.was_seen or change.age(prompt.at) > DRAWN_SECONDS
@@ -172,10 +197,11 @@ def looked(change: Change, looked: Looked, is_steady: bool) -> None:
             _check_dialog(change, prompt, looked)
         elif prompt.route is Route.HOOK_LOST:
             _fall_back_to_keys(change, prompt, looked)
-        elif change.session.status.activity is Activity.CANNOT_TELL:
+        elif prompt.route is Route.HOOK and change.session.status.activity is Activity.CANNOT_TELL:
             _check_with_no_status(change, prompt, looked)
     session = change.session
     is_answered = any(not one.moved_on_at and is_shown(one.prompt, looked) for one in session.answers)
+    is_answered |= any(one.prompt.route is Route.PROTOCOL for one in session.answers)
     if is_answered or any(prompt.route is Route.KEYS for prompt in session.blocking):
         return
     if not _open_announced(change, looked) and looked.dialog and is_steady and not session.blocking:

@@ -14,6 +14,7 @@ STARTING_SECONDS = 30
 class Now(NamedTuple):
     at: float
     owner_at_desk: bool = False
+    phone_is_reachable: bool = True
 
 
 class Phase(StrEnum):
@@ -58,7 +59,7 @@ class Record(Value):
     agent: Agent
     kind: str
     folder: str
-    pid: int
+    pid: int  # 0 for a session that cannot be tied to a process
     started: str  # with the pid, this names one process for good
     session: str = ""  # its own id, once a hook has told it
     transcript: str = ""
@@ -72,7 +73,9 @@ class Route(StrEnum):
 
     HOOK = "hook"
     HOOK_LOST = "hook lost"  # keys will do, if the screen shows that it still stands
+    PROTOCOL = "protocol"
     KEYS = "keys"
+    DESK = "desk"  # the phone can only be told of it
     MESSAGE = "message"  # it blocks nothing
 
 
@@ -89,6 +92,7 @@ class Prompt:
     occurrence: str = ""
     takes_keys: bool = True
     outlives_turn: bool = False
+    hides_dialog: bool = False  # the desk sees none while its hook waits
     queued: int = 0
     was_seen: bool = False  # its dialog has shown, or the status has said "waiting"
     lost_at: float = 0
@@ -153,11 +157,17 @@ class Session:
     likely_since: float = 0
     turn_before: Turn | None = None  # the one before the open one
     may_have_missed_a_turn: bool = False
+    stopping_at: float = 0  # when the phone last interrupted it
+    last_words: str = ""
     ids_made: int = 0
 
     @property
     def agent(self) -> Agent:
         return self.record.agent
+
+    @property
+    def has_screen(self) -> bool:
+        return bool(self.agent.pane)
 
     @property
     def open_turn(self) -> Turn | None:
@@ -188,10 +198,12 @@ def phase_of(session: Session, now: float) -> Phase:
         return Phase.WAITING
     if _is_working(session, now):
         return Phase.WORKING
+    if not session.record.pid:
+        return Phase.UNKNOWN
     if session.sight.is_unreadable and session.status.activity is Activity.CANNOT_TELL:
         return Phase.UNKNOWN
     is_ready = session.sight.box in (Box.EMPTY, Box.DRAFT) and (session.is_warm or not session.traits.warm_up)
-    if turn is None and not is_ready and now - session.born_at < STARTING_SECONDS:
+    if session.has_screen and turn is None and not is_ready and now - session.born_at < STARTING_SECONDS:
         return Phase.STARTING
     return Phase.FAILED if turn and turn.failed else Phase.IDLE
 

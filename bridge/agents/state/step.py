@@ -1,17 +1,18 @@
 """The one function that changes a session."""
 
+from dataclasses import asdict
 from typing import Literal, assert_never
 
-from bridge.agents.state import answers, prompts, screen, turns
+from bridge.agents.state import answers, prompts, requests, screen, screenless, turns
 from bridge.agents.state import observations as seen
 from bridge.agents.state.change import Change
 from bridge.agents.state.effects import Effect, SettleAnswer, Tell
 from bridge.agents.state.observations import Activity, Observation, Presence, Status
 from bridge.agents.state.session import Now, Phase, Session, phase_of
-from bridge.api.machine import AgentChanged, AgentEnded
+from bridge.api.machine import AgentChanged, AgentEnded, TurnEnded
 
-# The chat and `gonogo status --json` know four states. In any other phase, the last one stands.
-_SHOWN: dict[Phase, Literal["idle", "working", "waiting", "suspended"]] = {
+Shown = Literal["idle", "working", "waiting", "suspended", "unknown"]
+_SHOWN: dict[Phase, Shown] = {
     Phase.STARTING: "idle",
     Phase.IDLE: "idle",
     Phase.FAILED: "idle",
@@ -19,6 +20,11 @@ _SHOWN: dict[Phase, Literal["idle", "working", "waiting", "suspended"]] = {
     Phase.WAITING: "waiting",
     Phase.SUSPENDED: "suspended",
 }
+
+
+def _shown(session: Session) -> Shown:
+    """While a known process cannot be read, its last state stands."""
+    return _SHOWN.get(session.phase, session.agent.state if session.record.pid else "unknown")
 
 
 def step(session: Session, observation: Observation, now: Now) -> tuple[Session, list[Effect]]:
@@ -34,8 +40,8 @@ def step(session: Session, observation: Observation, now: Now) -> tuple[Session,
     if phase is not change.session.phase:
         change.set(phase=phase)
     agent = change.session.agent
-    if _SHOWN.get(phase, agent.state) != agent.state:
-        change.store(agent=agent.but(state=_SHOWN[phase], since=now.at))
+    if _shown(change.session) != agent.state:
+        change.store(agent=agent.but(state=_shown(change.session), since=now.at))
     if change.session.agent != session.agent and phase is not Phase.ENDED:
         change.effects.insert(0, Tell(AgentChanged(agent=change.session.agent)))
     return change.session, change.effects
@@ -51,18 +57,21 @@ def _take_in(change: Change, observation: Observation) -> None:
             change.set_sight(is_unreadable=True)
         case seen.Identified(session_id, transcript):
             change.store(session=session_id, transcript=transcript)
-        case seen.Submitted(text):
-            turns.begin(change, text)
+        case seen.Submitted():
+            turns.begin(change, observation)
         case seen.Asked():
-            answers.asked_again(change, observation.call)
+            answers.no_longer_asked(change, observation.call)
             prompts.asked(change, observation)
         case seen.Announced():
-            answers.asked_again(change, observation.call)
-            prompts.announced(change, observation)
+            answers.no_longer_asked(change, observation.call)
+            if change.session.has_screen:
+                prompts.announced(change, observation)
+            else:
+                screenless.announced(change, observation)
         case seen.AskedForLater(ask):
             change.store(for_later=tuple(dict.fromkeys((*change.session.record.for_later, ask))))
-        case seen.CallEnded(call, doing):
-            answers.call_ended(change, call)
+        case seen.CallEnded(call, doing, ran):
+            answers.call_ended(change, call, ran)
             prompts.call_is_over(change, call)
             turns.count_step(change, doing)
         case seen.Replied():
@@ -70,8 +79,30 @@ def _take_in(change: Change, observation: Observation) -> None:
             turns.end(change, observation)
         case seen.Recalled(endings):
             turns.recalled(change, endings)
-        case seen.HookLeft(gate):
+        case seen.HookLeft(gate, took_answer):
+            answers.hook_left(change, gate, took_answer)
             prompts.hook_left(change, gate)
+        case seen.HookBack(gate):
+            screenless.hook_back(change, gate)
+        case seen.Requested():
+            requests.requested(change, observation)
+        case seen.Resolved(call):
+            answers.no_longer_asked(change, call)
+            prompts.call_is_over(change, call)
+        case seen.ChannelLost():
+            requests.channel_lost(change)
+        case seen.TurnOver(replied):
+            turns.over(change, replied)
+        case seen.CommandAnswered(text):
+            change.tell(TurnEnded(agent=change.session.agent, turn="", reply=text))
+        case seen.Measured(usage):
+            change.store(agent=change.session.agent.but(usage=usage))
+        case seen.Reached():
+            change.store(agent=change.session.agent.but(**asdict(observation)))
+        case seen.LetGo():
+            _end(change, f"gonogo no longer follows {change.session.agent.name}.", may_run_on=True)
+        case seen.Stopping():
+            change.set(stopping_at=change.now)
         case seen.Typing(text):
             change.set(typing=text, has_receipt=False)
             change.set_sight(is_blocked=False, is_settled=False, since=change.now)
@@ -106,9 +137,13 @@ def _polled(change: Change, polled: seen.Polled) -> None:
     session, activity = change.session, polled.status.activity
     if session.traits.reports_dialogs and activity is not Activity.CANNOT_TELL and not session.is_warm:
         change.set(is_warm=True)
-    if activity is Activity.WORKING and change.session.is_warm and not session.record.session:
+    is_unheard = activity is Activity.WORKING and not session.record.session
+    if is_unheard and change.session.is_warm and session.has_screen:
         screen.note_unheard_work(change)
     prompts.polled(change, polled)
+    requests.polled(change)
+    if not session.has_screen:
+        screenless.polled(change, polled)
     if session.open_turn or session.may_have_missed_a_turn or polled.ending:
         turns.polled(change, polled)
     turns.tell_progress(change)
@@ -122,11 +157,17 @@ def _took_text(change: Change, text: str) -> None:
 
 
 def _ended(change: Change, polled: seen.Polled) -> None:
-    agent = change.session.agent
-    prompts.close(change, change.session.prompts, f"{agent.name} has ended.")
+    why = f"{change.session.agent.name} has ended."
+    prompts.close(change, change.session.prompts, why)
     change.store(for_later=())
     if polled.ending and turns.is_news(change.session, polled.ending):
         turns.end(change, polled.ending)
-    change.set(prompts=(), announced=())
+    _end(change, why)
+
+
+def _end(change: Change, why: str, may_run_on: bool = False) -> None:
+    prompts.close(change, change.session.prompts, why)
+    change.set(presence=Presence.GONE, prompts=(), announced=())
     change.store(turn=None, for_later=(), ended_at=change.now)
-    change.tell(AgentEnded(agent=agent, at_desk=change.owner_at_desk))
+    is_no_news = change.owner_at_desk or may_run_on
+    change.tell(AgentEnded(agent=change.session.agent, at_desk=is_no_news, may_run_on=may_run_on))

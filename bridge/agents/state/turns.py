@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bridge.agents.state import answers, prompts
 from bridge.agents.state.change import Change
-from bridge.agents.state.observations import Activity, Polled, Replied
+from bridge.agents.state.observations import Activity, Polled, Replied, Submitted
 from bridge.agents.state.session import Prompt, Route, Session, Turn
 from bridge.api.machine import Progress, TurnEnded
 from bridge.gates.rules import fingerprint
@@ -25,16 +25,22 @@ def set_task(change: Change, prompt: str) -> bool:
     return is_the_users
 
 
-def begin(change: Change, prompt: str) -> None:
+def begin(change: Change, submitted: Submitted) -> None:
+    prompt = submitted.text
     if change.session.likely_ending:
         end(change, change.session.likely_ending)
     session, last = change.session, change.session.record.turn
     is_receipt = session.is_typing(prompt)
-    is_the_users = set_task(change, prompt)
+    is_the_users = submitted.by != "agent" and set_task(change, prompt)
+    is_the_phones = is_receipt or submitted.by == "phone" or session.unheard == "message"
+    if is_the_users and not (
+        is_the_phones or session.unheard == "command" or session.typing or session.answers
+    ):
+        change.see_the_owner()
     # A message that joins a turn, or that the agent sends itself, goes on from the one before.
     goes_on = bool(last and last.from_phone and (last.is_open or not is_the_users))
-    from_phone = is_receipt or session.unheard == "message" or goes_on
-    turn = session.open_turn if session.traits.queues_text else None
+    from_phone = is_the_phones or goes_on
+    turn = session.open_turn if session.traits.queues_text or submitted.joins_turn else None
     if turn is None:
         prompts.turn_is_over(change)
         turn = Turn(id=change.new_id(), began_at=change.now, from_phone=from_phone, prompt="")
@@ -86,6 +92,7 @@ def end(change: Change, replied: Replied) -> None:
     answers.turn_ended(change, replied)
     prompts.turn_is_over(change)
     change.store(turn=turn, for_later=())
+    change.set(last_words=replied.text or session.last_words)
     change.set(unheard="", likely_ending=None, progress_due_at=0, may_have_missed_a_turn=False)
     if session.open_turn and change.now - turn.began_at >= PROGRESS_SECONDS:
         _progress(change, turn)
@@ -99,6 +106,12 @@ def end(change: Change, replied: Replied) -> None:
         )
     for ask in session.record.for_later:
         prompts.open_prompt(change, Prompt(change.new_id(), ask, change.now, Route.MESSAGE))
+
+
+def over(change: Change, replied: Replied) -> None:
+    turn = change.session.open_turn
+    if turn and turn.began_at <= replied.at:
+        end(change, replied)
 
 
 def polled(change: Change, polled: Polled) -> None:
@@ -147,7 +160,8 @@ def is_news(session: Session, ending: Replied) -> bool:
 
 def _ending(change: Change, polled: Polled) -> Replied | None:
     session, activity = change.session, polled.status.activity
-    if activity in (Activity.WORKING, Activity.WAITING) or session.blocking:
+    is_asking = any(prompt.route is not Route.DESK for prompt in session.blocking)
+    if activity in (Activity.WORKING, Activity.WAITING) or is_asking:
         return None
     if polled.ending and is_news(session, polled.ending):
         return polled.ending

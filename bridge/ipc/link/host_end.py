@@ -6,6 +6,7 @@ import time
 from pydantic import ValidationError
 
 from bridge.agents.drivers.hooks import install
+from bridge.agents.drivers.protocol import mod_files
 from bridge.agents.kinds.known import WITH_HOOKS
 from bridge.api.errors import Problem
 from bridge.api.machine import Event, GateChanged, Notice, Present, Refusal, Reply
@@ -133,6 +134,7 @@ def install_hooks(home: Home) -> str:
     for kind in (kind for kind in WITH_HOOKS if kind.is_installed()):
         try:
             install.install(kind, home)
+            mod_files.install(kind, home)
             lines += [f"{kind.title}: hooks installed.", install.advice(kind, home)]
         except (Problem, OSError) as problem:
             lines.append(f"{kind.title}: {problem}")

@@ -19,11 +19,14 @@ def _files(home: Home) -> tuple[Path, Path]:
     return home.state / "hook/python", home.state / "hook/client.py"
 
 
+def client_argv(home: Home) -> list[str]:
+    python, script = _files(home)
+    return [str(python), "-I", "-S", str(script), str(home.socket)]
+
+
 def command(agent_name: str, home: Home) -> str:
     """Always exits 0, even after gonogo has been deleted: to an agent, status 2 means "block"."""
-    python, script = _files(home)
-    argv = [str(python), "-I", "-S", str(script), str(home.socket), agent_name]
-    return f"{shlex.join(argv)} 2>/dev/null || true {MARK}"
+    return f"{shlex.join([*client_argv(home), agent_name])} 2>/dev/null || true {MARK}"
 
 
 def is_fresh(home: Home) -> bool:

@@ -1,41 +1,46 @@
 """Takes the agents' hooks, and works out which agent each is from."""
 
 import asyncio
+import json
 import time
 import uuid
 from dataclasses import replace
+from typing import TypeGuard
 from weakref import WeakValueDictionary
 
 from bridge.agents import processes
-from bridge.agents.drivers.terminal import menus
-from bridge.agents.drivers.terminal.tmux import panes
+from bridge.agents.drivers.protocol.channel import log_once
+from bridge.agents.drivers.protocol.codex.daemons import Daemons
+from bridge.agents.drivers.terminal import matching
 from bridge.agents.kinds.kind import Heard, Kind
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
 from bridge.agents.state.observations import (
-    Activity,
     Announced,
     Asked,
+    HookBack,
     HookLeft,
     Identified,
+    Observation,
     Replied,
     Submitted,
 )
 from bridge.agents.watcher import Watcher
-from bridge.api.errors import Problem
+from bridge.ipc.client import BEAT_SECONDS
 from bridge.ipc.server import Caller
-from bridge.runtime.tasks import log, spawn
+from bridge.runtime.tasks import spawn
 from bridge.secrets import env_files
 
-MATCH_SECONDS = 1.5
+UNTIED_SECONDS = 1800  # for which a session with no known process is listed after its last hook
 
 
 class Listener:
-    def __init__(self, registry: Registry, sessions: Sessions, watcher: Watcher) -> None:
+    def __init__(self, registry: Registry, sessions: Sessions, watcher: Watcher, daemons: Daemons) -> None:
         self._registry = registry
         self._sessions = sessions
         self._watcher = watcher
+        self._daemons = daemons
         # One for each session, so that its hooks stay in order and it holds up no other.
         self._in_order: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
 
@@ -45,80 +50,94 @@ class Listener:
             return
         try:
             heard = kind.read_hook(caller.body)
-        except (LookupError, TypeError, AttributeError) as error:  # the screen reader still opens its card
-            log.warning("Could not read a hook of %s's (%r).", kind.title, error)
+        except (LookupError, TypeError, AttributeError, ValueError) as error:
+            log_once(f"A hook of {kind.title}'s", type(error).__name__)
             return
-        if any(isinstance(observation, Asked) for observation in heard.observations):
+        if waiting := next(filter(_can_wait, heard.observations), None):
             caller.keep_waiting()
+            if isinstance(waiting, Announced):
+                caller.reply_line("beat")
         else:
             caller.hang_up()
         speaker = heard.session or (found and found.pid)
         async with self._in_order.setdefault((kind.name, speaker), asyncio.Lock()):
             running = await self._speaker(kind, found, heard)
         if running is None:
-            return  # it runs outside the tmux server that we watch
+            return  # it is a worker, or out of scope, or its daemon tells all
         env_files.watch(running.record.folder)
         self._sessions.observe(running, Identified(heard.session, heard.transcript))
         for observation in heard.observations:
-            if isinstance(observation, Submitted) and running.session.open_turn:
-                self._sessions.observe(running, running.recall())  # its end may have gone unheard
-            if isinstance(observation, Asked):
-                await self._hold(running, observation, caller)
-            else:
-                self._sessions.observe(running, observation)
-            if isinstance(observation, Announced):
-                spawn(self._watcher.expect_dialog(running))
+            await self._take(running, observation, caller)
 
-    async def _hold(self, running: Running, asked: Asked, caller: Caller) -> None:
+    async def _take(self, running: Running, observation: Observation, caller: Caller) -> None:
+        if isinstance(observation, Submitted) and running.session.open_turn:
+            self._sessions.observe(running, running.recall())  # its end may have gone unheard
+        if _can_wait(observation):
+            gate = uuid.uuid4().hex
+            await self._hold(running, gate, replace(observation, gate=gate), caller)
+        else:
+            self._sessions.observe(running, observation)
+        if isinstance(observation, Announced):
+            spawn(self._watcher.expect_dialog(running))
+
+    async def hear_again(self, caller: Caller) -> None:
+        gate = json.loads(caller.body)
+        caller.keep_waiting()
+        for running in list(self._registry.running.values()):
+            if running.session.prompt(gate):
+                await self._hold(running, gate, HookBack(gate), caller)
+        caller.release()
+
+    async def _hold(self, running: Running, gate: str, observation: Observation, caller: Caller) -> None:
         """Returns once the hook has taken its answer, has been released or has died."""
-        gate = uuid.uuid4().hex
         self._sessions.hooks[gate] = caller
+        hides_dialog = isinstance(observation, Announced)
+        if not (hides_dialog or running.session.has_screen):  # no key could stand in for it
+            caller.reply_line(f"stay {gate}")
         try:
-            self._sessions.observe(running, replace(asked, gate=gate))
-            await asyncio.shield(caller.last_words)
-            self._sessions.observe(running, HookLeft(gate))
+            self._sessions.observe(running, observation)
+            while not (
+                await asyncio.wait([caller.last_words], timeout=BEAT_SECONDS if hides_dialog else None)
+            )[0]:
+                caller.reply_line("beat")
+            self._sessions.observe(running, HookLeft(gate, caller.last_words.result() == b"taken"))
         finally:
             self._sessions.hooks.pop(gate, None)
 
     async def _speaker(self, kind: Kind, found: processes.Found | None, heard: Heard) -> Running | None:
-        if found and found.role == "interactive":
-            if not self._registry.with_pid(found.pid):
-                await self._registry.sweep(thorough=True)
-            return self._registry.with_pid(found.pid)
+        if found and found.role != "server":
+            running = await self._registry.of_process(found)
+            if running:
+                running.runs_its_hooks = True
+                self._let_its_double_go(running, heard.session)
+            return running
         # A shared server ran the hook, or the hook has given up waiting and exited.
-        for running in self._registry.running.values():
-            if heard.session and (running.kind, running.record.session) == (kind, heard.session):
-                return running
-        return await self._by_screen(kind, heard) if found else None
-
-    async def _by_screen(self, kind: Kind, heard: Heard) -> Running | None:
-        """A session's pane is the one that has just come to show what was said in it."""
+        if await self._daemons.tells_of(heard.session, may_be_new=found is not None):
+            return None
+        running = self._with_session(kind, heard.session)
         said = next((one for one in heard.observations if isinstance(one, Submitted | Replied)), None)
-        deadline = time.monotonic() + MATCH_SECONDS
-        while said and said.text and time.monotonic() < deadline:
-            await self._registry.sweep(thorough=True)
-            ours = [running for running in self._registry.running.values() if running.kind is kind]
-            typed_to = [running for running in ours if running.session.is_typing(said.text)]
-            showing = typed_to or [running for running in ours if await _has_news(running, said)]
-            for few in (showing, list(filter(_is_active, showing))):
-                if len(few) == 1:
-                    return few[0]
-            await asyncio.sleep(0.05)
-        return None
+        if found and said and not (running and running.record.pid):
+            running = await matching.by_screen(self._registry, kind, said) or running
+        if running and running.record.pid:
+            self._let_its_double_go(running, heard.session)
+            return running
+        if not (heard.session and heard.observations and heard.folder):
+            return None
+        if running := self._registry.untied(kind, heard.session, heard.folder):
+            running.expires_at = time.monotonic() + UNTIED_SECONDS
+        return running
+
+    def _with_session(self, kind: Kind, session: str) -> Running | None:
+        ours = (running for running in self._registry.running.values() if session and running.kind is kind)
+        return next(
+            (one for one in ours if session in (one.record.session, one.session.status.session)), None
+        )
+
+    def _let_its_double_go(self, running: Running, session: str) -> None:
+        for other in list(self._registry.running.values()):
+            if not other.record.pid and (other.kind, other.record.session) == (running.kind, session):
+                self._registry.let_go(other)
 
 
-def _is_active(running: Running) -> bool:
-    return running.status().activity in (Activity.WORKING, Activity.WAITING)
-
-
-async def _has_news(running: Running, said: Submitted | Replied) -> bool:
-    try:
-        screen = await panes.capture(running.pane)
-    except Problem:
-        return False
-    if isinstance(said, Replied):
-        end = menus.letters(said.text)[-40:]
-        return not running.record.session and len(end) >= 15 and end in menus.letters("".join(screen.lines()))
-    last = running.record.turn
-    is_old = last and last.prompt == said.text and (last.is_open or not _is_active(running))
-    return not is_old and running.kind.echoes(screen, said.text)
+def _can_wait(observation: Observation) -> TypeGuard[Asked | Announced]:
+    return isinstance(observation, Asked) or (isinstance(observation, Announced) and observation.can_wait)

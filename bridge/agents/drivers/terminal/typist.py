@@ -5,6 +5,7 @@ import re
 import time
 
 from bridge.agents.desk import Desk
+from bridge.agents.drivers.protocol.channel import DELIVERED
 from bridge.agents.drivers.terminal import keys
 from bridge.agents.drivers.terminal.menus import letters
 from bridge.agents.drivers.terminal.tmux import guarded, panes
@@ -29,7 +30,6 @@ INTERRUPTED = Typed(result="unsure", why="may or may not have got this, as the t
 NOT_SHOWN = Typed(result="unsure", why="did not show this in its input box, so Enter was not pressed")
 STUCK = Typed(result="unsure", why="still has this in its input box")
 NO_RECEIPT = Typed(result="unsure", why="took this from its input box, but shows no sign of having read it")
-DELIVERED = Typed(result="delivered")
 
 
 class Typist:
@@ -40,26 +40,22 @@ class Typist:
         self._desk = desk
 
     async def type(self, request_id: str, running: Running, text: str) -> Typed:
-        while _is_taking_an_answer(running):
-            await wait(running.changed, 0.1)
-        async with running.input:
-            if earlier := self._markers.marker(request_id):
-                return earlier
-            paste = running.kind.to_paste(guarded.pasteable(text))
-            if paste is None:
-                return SHELL
-            if obstacle := await self._paste(request_id, running, paste):
-                return obstacle
-            self._desk.note_the_phone()
-            self._sessions.observe(running, Typing(paste))
-            try:
-                result = await self._submit(running, paste)
-            except Problem:  # a command may have been to quit
-                result = DELIVERED if text.startswith("/") and not running.is_alive() else INTERRUPTED
-            finally:
-                self._sessions.observe(running, Typing(""))
-            self._markers.mark(request_id, result)
-            return result
+        """The caller holds the agent's input."""
+        paste = running.kind.to_paste(guarded.pasteable(text))
+        if paste is None:
+            return SHELL
+        if obstacle := await self._paste(request_id, running, paste):
+            return obstacle
+        self._desk.note_the_phone()
+        self._sessions.observe(running, Typing(paste))
+        try:
+            result = await self._submit(running, paste)
+        except Problem:  # a command may have been to quit
+            result = DELIVERED if text.startswith("/") and not running.is_alive() else INTERRUPTED
+        finally:
+            self._sessions.observe(running, Typing(""))
+        self._markers.mark(request_id, result)
+        return result
 
     async def _paste(self, request_id: str, running: Running, text: str) -> Typed | None:
         """Returns what was in the way."""
@@ -72,7 +68,7 @@ class Typist:
             except Problem as problem:
                 unreachable = Typed(result="blocked", why=f"cannot be reached ({problem})")
                 return unreachable if running.is_alive() else needs.GONE
-            obstacle, box = needs.obstacle_to_text(running.session), running.kind.input_box(screen)
+            obstacle, box = needs.obstacle_to_typing(running.session), running.kind.input_box(screen)
             if obstacle or box is None or box.text:
                 obstacle = obstacle or needs.NO_BOX
                 continue
@@ -126,12 +122,6 @@ class Typist:
                 self._sessions.observe(running, NoReceipt())
                 return NO_RECEIPT
         return DELIVERED
-
-
-def _is_taking_an_answer(running: Running) -> bool:
-    session = running.session
-    is_on_its_way = any(prompt.is_being_answered for prompt in session.blocking)
-    return is_on_its_way or any(not answer.moved_on_at for answer in session.answers)
 
 
 async def _receipt(running: Running, seconds: float) -> bool:

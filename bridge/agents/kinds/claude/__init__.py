@@ -1,17 +1,17 @@
 """Claude Code. Its hooks, screens and status file were measured on version 2.1.358."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from bridge.agents.drivers.terminal.dialogs import Dialog
 from bridge.agents.kinds.claude import hooks
 from bridge.agents.kinds.claude import transcript as transcripts
-from bridge.agents.kinds.kind import Fit, Glimpse, Heard, InputBox, Kind, Mode, ruled_box
+from bridge.agents.kinds.kind import Fit, Glimpse, Heard, InputBox, Kind, Mode, Role, ruled_box
 from bridge.agents.state.observations import Activity, CallResult, Replied, Status
 from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
@@ -24,11 +24,13 @@ _ACTIVITIES = {
     "busy": Activity.WORKING,
     "waiting": Activity.WAITING,
 }
+_CHORES = {"auth", "doctor", "install", "mcp", "plugin", "plugins", "setup-token", "update", "upgrade"}
 
 
 class _Status(BaseModel):
     status: str
     milliseconds: float = Field(alias="statusUpdatedAt")
+    session: str = Field(default="", alias="sessionId")
 
 
 def _folder(environment: Mapping[str, str]) -> Path:
@@ -41,6 +43,7 @@ class Claude(Kind):
     name = "claude"
     title = "Claude"
     hook_events = hooks.EVENTS
+    protocol_advice = "Its mod is not running: run `gonogo hooks install`, then start it again."
     traits = Traits(has_hooks=True, queues_text=True, reports_dialogs=True)
     folded_paste = r"\[Pastedtext#\d+(\+\d+lines?)?\]"
     commands: Mapping[str, str] = {"model": "/model", "compact": "/compact", "quit": "/exit"}
@@ -56,8 +59,14 @@ class Claude(Kind):
     def is_program(self, path: str) -> bool:
         return bool(re.search(r"(^|/)claude(\.exe)?$|/claude/versions/[^/]+$|/claude-code/cli[^/]*$", path))
 
-    def role(self, arguments: Sequence[str]) -> Literal["interactive", "headless", "server"]:
-        return "headless" if "-p" in arguments or "--print" in arguments else "interactive"
+    def role(self, arguments: Sequence[str], environment: Mapping[str, str]) -> Role:
+        flags = {word.partition("=")[0] for word in arguments}
+        if "--input-format" in flags:
+            # An editor or the desktop app names itself. A worker of a session's inherits that name.
+            is_for_a_person = not environment.get("CLAUDE_CODE_ENTRYPOINT", "cli").startswith(("cli", "sdk"))
+            return "hosted" if is_for_a_person and "CLAUDECODE" not in environment else "headless"
+        is_a_chore = bool(arguments) and arguments[0] in _CHORES
+        return "headless" if is_a_chore or flags & {"-p", "--print"} else "interactive"
 
     def argv(self, resume: str | None = None) -> list[str]:
         return (
@@ -68,6 +77,18 @@ class Claude(Kind):
 
     def settings_file(self) -> Path:
         return _folder(os.environ) / "settings.json"
+
+    def mod_folder(self) -> Path:
+        return _folder(os.environ) / "skills/gonogo"
+
+    def mod_files(self, client: Sequence[str]) -> dict[str, str]:
+        about = {"name": "gonogo", "version": "1.0.0", "description": "Takes your messages from gonogo"}
+        source = Path(__file__).with_name("mod.js").read_text(encoding="utf-8")
+        return {
+            ".claude-plugin/plugin.json": json.dumps(about),
+            "hooks/hooks.json": json.dumps({"modules": ["./register.js"]}),
+            "hooks/register.js": f"const CLIENT = {json.dumps(client)}\n{source}",
+        }
 
     def read_hook(self, payload: str) -> Heard:
         return hooks.read(payload)
@@ -98,7 +119,9 @@ class Claude(Kind):
             said = _Status.model_validate_json(path.read_bytes())
         except (OSError, ValidationError):
             return Status()
-        return Status(_ACTIVITIES.get(said.status, Activity.CANNOT_TELL), said.milliseconds / 1000)
+        return Status(
+            _ACTIVITIES.get(said.status, Activity.CANNOT_TELL), said.milliseconds / 1000, said.session
+        )
 
     def mention(self, path: Path) -> str:
         return f'@"{path}"' if " " in str(path) else f"@{path}"  # so that it need not ask to read it

@@ -50,7 +50,9 @@ class _Payload(BaseModel):
     background_tasks: list[dict[str, Any]] = []
     agent_id: str = ""  # set when a sub-agent is speaking
     agent_type: str = ""
+    cwd: str = ""
     prompt: str = ""
+    source: str = "user"  # of the prompt
     last_assistant_message: str | None = None
     tool_name: str = ""
     tool_input: dict[str, Any] = {}
@@ -75,17 +77,17 @@ def _payload(hook_input: str) -> _Payload:
 
 def read(hook_input: str) -> Heard:
     payload = _Payload.model_validate_json(hook_input)
-    return Heard(payload.session_id, payload.transcript_path, _observations(payload, hook_input))
+    return Heard(payload.session_id, payload.transcript_path, _observations(payload, hook_input), payload.cwd)
 
 
 def _observations(payload: _Payload, hook_input: str) -> list[Observation]:
     reply, given = payload.last_assistant_message or "", payload.tool_input
     match payload.hook_event_name:
         case "UserPromptSubmit":
-            return [Submitted(payload.prompt)]
+            return [Submitted(payload.prompt, "" if payload.source in ("user", "sdk") else "agent")]
         case "PermissionRequest" if payload.agent_id:
             # A background sub-agent shows no dialog at the desk until its hook has exited.
-            return [Announced(payload.call, hook_input, outlives_turn=True)]
+            return [Announced(payload.call, hook_input, outlives_turn=True, ask=_ask(payload), can_wait=True)]
         case "PermissionRequest":
             return [Asked(payload.call, _ask(payload), hook_input, takes_keys=not payload.is_a_form)]
         case "PostToolUse" | "PostToolUseFailure":

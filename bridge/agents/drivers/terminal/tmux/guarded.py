@@ -31,7 +31,7 @@ async def paste(pane: Pane, guard: Guard, text: str) -> bool:
     then = f"paste-buffer -p -r -d -b {buffer} -t {pane.id}"
     command = _if_unchanged(pane, guard, then, f"delete-buffer -b {buffer}")
     return "SENT" in await tmux(
-        "load-buffer", "-b", buffer, "-", ";", *command, stdin=pasteable(text).encode()
+        pane.socket, "load-buffer", "-b", buffer, "-", ";", *command, stdin=pasteable(text).encode()
     )
 
 
@@ -42,7 +42,7 @@ async def press(pane: Pane, guard: Guard, *keys: str) -> bool:
     option = f"-p -t {pane.id} synchronize-panes"
     alone = f"set {option} off ; {send} ; set -u {option}"
     then = f"if -F -t {pane.id} '#{{pane_synchronized}}' '{alone}' '{send}'"
-    return "SENT" in await tmux(*_if_unchanged(pane, guard, then, "display -p STALE"))
+    return "SENT" in await tmux(pane.socket, *_if_unchanged(pane, guard, then, "display -p STALE"))
 
 
 def _if_unchanged(pane: Pane, guard: Guard, then: str, otherwise: str) -> list[str]:

@@ -43,7 +43,7 @@ async def dump(pane: Pane, back: int) -> Dump:
 
     facts = " ".join(f"#{{{name}}}" for name in _FACTS.split())
     captures = (*capture("-p", -back - CONTEXT, -back - 1), *capture("-peN", -back, _TALLEST - back))
-    head, *lines = (await tmux("display", "-p", "-t", pane.id, facts, *captures)).split("\n")
+    head, *lines = (await tmux(pane.socket, "display", "-p", "-t", pane.id, facts, *captures)).split("\n")
     *numbers, version = head.split(" ", 8)
     pid, width, height, x, y, has_cursor, history, is_alternate = map(int, numbers)
     if pid != pane.pid:

@@ -1,12 +1,20 @@
-"""One cheap call that says which panes exist, which have changed, and when somebody last typed."""
+"""One cheap call to each server: which panes exist, which have changed, and when somebody last typed."""
 
+import asyncio
 import os
 import re
+import shutil
+from contextlib import suppress
 from pathlib import Path
+from socket import AF_UNIX
+from socket import socket as Socket
 from typing import NamedTuple
 
 from bridge.agents.drivers.terminal.tmux.panes import Pane, tmux
 from bridge.api.errors import Problem
+from bridge.ipc import client
+
+PATIENCE_SECONDS = 1  # one server that hangs must not hold up the others
 
 
 class Sign(NamedTuple):
@@ -28,19 +36,73 @@ def socket() -> Path:
     return Path(os.environ.get("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}/default")
 
 
-async def read() -> Listing:
+async def _read(path: str) -> Listing:
     """Empty when no server runs. `Problem` means that it could not tell."""
-    if not os.path.exists(socket()):
-        return Listing({})
     try:
-        listing = await tmux("list-panes", "-a", "-F", _PANE, ";", "list-clients", "-F", "#{client_activity}")
+        listing = await tmux(
+            path, "list-panes", "-a", "-F", _PANE, ";", "list-clients", "-F", "#{client_activity}"
+        )
     except Problem as problem:
-        if "no server running" in str(problem):
+        if re.search("no server running|server exited|no current target", str(problem)):
             return Listing({})
         raise
     rows = re.findall(r"^0\t(%\d+)\t(\S+)\t(\d+)\t(\d+)\t([^\t\n]*)\t(.*)$", listing, re.MULTILINE)
     panes = {
-        Pane(pane, server, int(pid), command): Sign(title, int(at))
+        Pane(pane, server, int(pid), command, path): Sign(title, int(at))
         for pane, server, pid, at, command, title in rows
     }
     return Listing(panes, max(map(int, re.findall(r"^\d+$", listing, re.MULTILINE)), default=0))
+
+
+def _listens(path: str) -> bool:
+    """tmux leaves the sockets of dead servers behind, and asking it about each would start a process."""
+    try:
+        with Socket(AF_UNIX) as probe, suppress(BlockingIOError):
+            probe.setblocking(False)
+            client.attach(probe, path)
+        return os.stat(path).st_uid == os.getuid() and shutil.which("tmux") is not None
+    except OSError:
+        return False
+
+
+class Servers:
+    """Those in tmux's socket folder, and those that an agent's environment has named."""
+
+    def __init__(self) -> None:
+        self._learnt: set[str] = set()
+        self._listings: dict[str, Listing] = {}  # of one that cannot be read, the last good one
+        self._slow: dict[str, asyncio.Task[None]] = {}
+        self._troubles: dict[str, str] = {}
+
+    def learn(self, tmux_variable: str) -> None:
+        if path := tmux_variable.rsplit(",", 2)[0]:
+            self._learnt.add(os.path.realpath(path))
+
+    @property
+    def trouble(self) -> str:
+        """Only of the default server, and of those whose panes were once seen."""
+        return " ".join(words for path, words in self._troubles.items() if not path or path in self._listings)
+
+    async def read(self) -> Listing:
+        default = socket().resolve()
+        self._learnt = set(filter(os.path.exists, self._learnt))
+        beside = {str(path) for path in default.parent.glob("*") if path.is_socket()}
+        paths = {"", *beside, *self._learnt} - {str(default)}
+        self._slow = {path: task for path, task in self._slow.items() if not task.done()}
+        tasks = {path: asyncio.create_task(self._read_one(path)) for path in paths - self._slow.keys()}
+        if in_order := [task for path, task in tasks.items() if path not in self._troubles]:
+            await asyncio.wait(in_order, timeout=PATIENCE_SECONDS)
+        self._slow |= {path: task for path, task in tasks.items() if not task.done()}
+        self._troubles = {path: words for path, words in self._troubles.items() if path in paths}
+        self._listings = {path: listing for path, listing in self._listings.items() if path in paths}
+        panes = {pane: sign for listing in self._listings.values() for pane, sign in listing.panes.items()}
+        return Listing(panes, max((listing.input_at for listing in self._listings.values()), default=0))
+
+    async def _read_one(self, path: str) -> None:
+        try:
+            was_there = path in self._listings and self._listings[path].panes
+            is_there = (was_there and os.path.exists(path or socket())) or _listens(path or str(socket()))
+            self._listings[path] = await _read(path) if is_there else Listing({})
+            self._troubles.pop(path, None)
+        except Problem as problem:
+            self._troubles[path] = str(problem)

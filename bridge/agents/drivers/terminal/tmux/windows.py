@@ -16,7 +16,7 @@ async def open_window(folder: Path, argv: Sequence[str]) -> str:
     pane = await asyncio.to_thread(_empty_pane, folder)
     # tmux, too, gives a lone word to a shell. It ends a command at a word that ends with ";".
     words = [re.sub(r";$", r"\\;", word) for word in ("env", "--", *argv)]
-    await tmux("respawn-pane", "-k", "-t", pane, *words)
+    await tmux("", "respawn-pane", "-k", "-t", pane, *words)
     return pane
 
 

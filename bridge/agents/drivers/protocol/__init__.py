@@ -1,0 +1,1 @@
+"""Agents' own protocols: Claude's mod and Codex's daemon."""

@@ -1,0 +1,58 @@
+"""One session's end of its agent's own protocol."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
+
+from bridge.agents.state.observations import Status
+from bridge.api.agents import Typed
+from bridge.api.errors import Problem
+from bridge.api.values import Decision
+from bridge.runtime.tasks import log
+
+DELIVERED = Typed(result="delivered")
+IN_DOUBT = Typed(result="unsure", why="may or may not have got this, as the way to it broke")
+STOPPED_AT_THE_DESK = Typed(
+    result="refused", why="was stopped at the desk, and takes nothing from here until someone types there"
+)
+UNCONFIRMED_STOP = "The stop was sent, but whether it worked is unknown."
+
+_logged: set[tuple[str, str]] = set()
+MOST_LOGGED = 200
+
+
+def log_once(agent: str, what: str) -> None:
+    """Of a message that is unknown, or has another shape than the one that was measured."""
+    if (agent, what) not in _logged and len(_logged) < MOST_LOGGED:
+        _logged.add((agent, what))
+        log.warning(
+            "%s sent something that gonogo cannot read (%s). Other channels stand in.", agent, what[:200]
+        )
+
+
+class Channel(ABC):
+    title: str
+    can_steer = False  # text can join a running turn
+    expands_mentions = True
+    is_surely_its_own = True  # or the terminal may have moved on to another session
+
+    def status(self) -> Status | None:
+        return None
+
+    def takes(self, text: str) -> bool:
+        return True
+
+    @abstractmethod
+    async def send(self, request_id: str, text: str) -> Typed:
+        """Unless that is "delivered" or "unsure", the session is untouched."""
+
+    @abstractmethod
+    async def interrupt(self) -> None:
+        """Returns once the turn has stopped. Raises `Problem`."""
+
+    async def prepare_answer(self, call: str, decision: Decision) -> Callable[[], Awaitable[None]]:
+        """Takes in all that the agent has said so far. `Problem` leaves the prompt open."""
+        raise Problem("The way to the agent has just changed. Tap again.")
+
+    @abstractmethod
+    def close(self) -> None:
+        """Its session is no longer followed."""

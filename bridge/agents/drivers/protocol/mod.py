@@ -1,0 +1,191 @@
+"""The bridge's end of Claude Code's mod. Jobs go down one long call, and each report is a call of its own."""
+
+import asyncio
+import re
+import time
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Literal
+
+from pydantic import AliasPath, BaseModel, Field, ValidationError
+
+from bridge.agents import processes
+from bridge.agents.drivers.protocol.channel import (
+    DELIVERED,
+    IN_DOUBT,
+    STOPPED_AT_THE_DESK,
+    UNCONFIRMED_STOP,
+    Channel,
+    log_once,
+)
+from bridge.agents.kinds.kind import Kind
+from bridge.agents.registry import Registry
+from bridge.agents.running import Running
+from bridge.agents.sessions import Sessions
+from bridge.agents.state import needs
+from bridge.agents.state.observations import CommandAnswered, Measured, Replied, TookText, TurnOver
+from bridge.api.agents import Typed
+from bridge.api.errors import Problem
+from bridge.ipc.server import Caller
+from bridge.runtime.tasks import spawn
+from bridge.secrets.excerpts import first_words
+
+TAKE_SECONDS = 3  # a job that the mod reads later than this is not done
+PATIENCE_SECONDS = 8
+COMMAND_SECONDS = 0.5  # for a command to turn out unknown
+OUTPUT_SECONDS = 600
+ADMIT_SECONDS = 2
+_COMMAND = re.compile(r"/([\w:-]+)(?:\s+(.*))?", re.DOTALL)
+_HOW: Mapping[str, Literal["done", "interrupted"]] = {"answer": "done", "aborted": "interrupted"}
+
+
+class _Ended(BaseModel):
+    reason: str
+    answer: str = ""
+    at: float
+
+
+class _Report(BaseModel):
+    link: str
+    job: str = ""
+    result: str = ""
+    text: str = ""
+    ended: _Ended | None = None
+    percent: float | None = Field(default=None, validation_alias=AliasPath("usage", "context", "percent"))
+    dollars: float | None = Field(default=None, validation_alias=AliasPath("usage", "cost", "usd"))
+
+
+class Mod(Channel):
+    title = "its mod"
+    expands_mentions = False
+
+    def __init__(self, caller: Caller, running: Running, sessions: Sessions) -> None:
+        self._caller = caller
+        self._running = running
+        self._sessions = sessions
+        self._reports: dict[str, asyncio.Queue[_Report]] = {}
+
+    def close(self) -> None:
+        self._caller.hang_up()
+
+    def take(self, report: _Report) -> None:
+        if queue := self._reports.get(report.job):
+            queue.put_nowait(report)
+        # A failure has a hook of its own, which tells the cause.
+        if (ended := report.ended) and ended.reason in _HOW:
+            self._sessions.observe(
+                self._running, TurnOver(Replied(ended.answer, _HOW[ended.reason], ended.at / 1000))
+            )
+        if report.percent is not None:
+            cost = f" · ${report.dollars:.2f}" if report.dollars else ""
+            self._sessions.observe(self._running, Measured(f"{report.percent:.0f}% of its context{cost}"))
+
+    def _start(self, verb: str, **given: str) -> str:
+        job = uuid.uuid4().hex
+        self._reports[job] = asyncio.Queue()
+        self._caller.reply({"id": job, "verb": verb, "until": (time.time() + TAKE_SECONDS) * 1000, **given})
+        return job
+
+    async def _next(self, job: str, seconds: float) -> _Report | None:
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(self._reports[job].get(), seconds)
+        return None
+
+    async def _do(self, verb: str, **given: str) -> _Report | None:
+        job = self._start(verb, **given)
+        try:
+            return await self._next(job, PATIENCE_SECONDS)
+        finally:
+            del self._reports[job]
+
+    async def send(self, request_id: str, text: str) -> Typed:
+        if command := _COMMAND.fullmatch(text):
+            return await self._run(text, command[1], command[2] or "")
+        report = await self._do("say", text=f" {text}" if text.startswith("/") else text)
+        return DELIVERED if self._running.session.has_receipt and not report else _as_typed(report)
+
+    async def _run(self, text: str, command: str, arguments: str) -> Typed:
+        job = self._start("command", command=command, text=arguments)
+        report = await self._next(job, PATIENCE_SECONDS)
+        if report and report.result == "begun":
+            report = await self._next(job, COMMAND_SECONDS) or report
+        typed = _as_typed(report)
+        if typed is DELIVERED and self._running.location:  # its screen tells what came of it
+            self._sessions.observe(self._running, TookText(text))
+            self._sessions.stirred.set()
+        elif report and typed is DELIVERED:
+            spawn(self._tell_output(job, report))
+            return typed
+        del self._reports[job]
+        return typed
+
+    async def _tell_output(self, job: str, report: _Report) -> None:
+        last = await self._next(job, OUTPUT_SECONDS) if report.result == "begun" else report
+        del self._reports[job]
+        if last and last.text:
+            self._sessions.observe(self._running, CommandAnswered(last.text))
+
+    async def interrupt(self) -> None:
+        report = await self._do("stop")
+        if report and report.result == "idle":
+            raise Problem(f"{self._running.agent.name} is in no turn that could be stopped.")
+        if report is None or report.result != "done":
+            raise Problem(UNCONFIRMED_STOP)
+
+
+def _as_typed(report: _Report | None) -> Typed:
+    match report:
+        case _Report(result="done" | "begun"):
+            return DELIVERED
+        case _Report(result="busy" | "late"):
+            return needs.BUSY
+        case _Report(result="dropped") if "stopped" in report.text:
+            return STOPPED_AT_THE_DESK
+        case _Report(result="dropped" | "failed"):
+            return Typed(result="refused", why=f"did not take this ({first_words(report.text, 200)})")
+    return IN_DOUBT
+
+
+class Mods:
+    def __init__(self, registry: Registry, sessions: Sessions) -> None:
+        self._registry = registry
+        self._sessions = sessions
+        self._by_link: dict[str, Mod] = {}
+
+    async def follow(self, kind: Kind, caller: Caller) -> None:
+        """Returns once the mod's child has gone. Until it has a session, it gets no job."""
+        link, found = _Report.model_validate_json(caller.body).link, processes.behind_hook(caller.pid, kind)
+        caller.keep_waiting()
+        while found and not caller.last_words.done():
+            if running := await self._registry.of_process(found):
+                await self._carry(link, caller, running)
+            elif not self._registry.may_yet_follow(found.pid):
+                break
+            await asyncio.wait([caller.last_words], timeout=ADMIT_SECONDS)
+        await asyncio.shield(caller.last_words)
+
+    async def _carry(self, link: str, caller: Caller, running: Running) -> None:
+        mod = Mod(caller, running, self._sessions)
+        self._by_link[link] = mod
+        self._sessions.connect(running, mod)
+        try:
+            await asyncio.shield(caller.last_words)
+        finally:
+            self._sessions.disconnect(running, mod)
+            # The child may have been killed with a job already passed on, whose report is still to come.
+            asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._forget, link, mod)
+
+    def _forget(self, link: str, mod: Mod) -> None:
+        if self._by_link.get(link) is mod:
+            del self._by_link[link]
+
+    async def hear(self, caller: Caller) -> None:
+        caller.hang_up()
+        try:
+            report = _Report.model_validate_json(caller.body)
+        except ValidationError as error:
+            log_once("Claude's mod", str(error.errors()[0]["loc"]))
+            return
+        if mod := self._by_link.get(report.link):
+            mod.take(report)

@@ -1,0 +1,91 @@
+"""Gives a message to an agent: at most once, and by one channel, chosen before it starts."""
+
+import time
+
+from bridge.agents.desk import Desk
+from bridge.agents.drivers.protocol.channel import IN_DOUBT, STOPPED_AT_THE_DESK, Channel
+from bridge.agents.drivers.terminal.tmux.guarded import pasteable
+from bridge.agents.drivers.terminal.typist import Typist
+from bridge.agents.running import Running
+from bridge.agents.sessions import Sessions
+from bridge.agents.state import needs
+from bridge.agents.state.observations import Typing
+from bridge.agents.state.session import Phase
+from bridge.agents.store import AgentStore
+from bridge.agents.watcher import Watcher
+from bridge.api.agents import Typed
+from bridge.runtime.tasks import wait
+
+NO_WAY_IN = Typed(result="refused", why="cannot take text from here; /agents says what would mend that")
+ONLY_AT_THE_DESK = Typed(result="refused", why="runs outside tmux, so it takes that command only at the desk")
+UNTIED = Typed(result="refused", why="may not be open at any terminal")
+
+
+class Messenger:
+    def __init__(self, markers: AgentStore, sessions: Sessions, watcher: Watcher, desk: Desk) -> None:
+        self._markers = markers
+        self._sessions = sessions
+        self._watcher = watcher
+        self._desk = desk
+        self._typist = Typist(markers, sessions, watcher, desk)
+
+    async def send(
+        self,
+        request_id: str,
+        running: Running,
+        text: str,
+        waited: float = 0,
+        is_confirmed: bool = True,
+        has_files: bool = False,
+    ) -> Typed:
+        written_at = time.time() - waited
+        while needs.is_taking_an_answer(running.session):
+            await wait(running.changed, 0.1)
+        async with running.input:
+            if earlier := self._markers.marker(request_id):
+                return earlier
+            channel = running.channel
+            if channel is None or not channel.takes(text):
+                if running.location:
+                    return await self._typist.type(request_id, running, text)
+                return ONLY_AT_THE_DESK if channel else NO_WAY_IN
+            if not channel.is_surely_its_own:
+                if running.location:
+                    return await self._typist.type(request_id, running, text)
+                if not is_confirmed:
+                    return UNTIED
+            self._watcher.poll(running)
+            if obstacle := needs.obstacle_to_text(running.session):
+                return obstacle
+            if running.location and _is_better_typed(running, channel, has_files):
+                typed = await self._typist.type(request_id, running, text)
+                if typed.result != "blocked":  # such as by a draft, and then the pane is untouched
+                    return typed
+            typed = await self._by_protocol(request_id, running, channel, text)
+            if typed is STOPPED_AT_THE_DESK and running.location:
+                turn = running.record.turn
+                # That guard is against all that was on its way. Later words are the owner's answer to it.
+                if turn and written_at > turn.ended_at:
+                    return await self._typist.type(request_id, running, text)
+                return typed.but(why="was stopped at the desk after you wrote this")
+            return typed
+
+    async def _by_protocol(self, request_id: str, running: Running, channel: Channel, text: str) -> Typed:
+        text = pasteable(text)
+        self._markers.mark(request_id, IN_DOUBT)
+        self._desk.note_the_phone()
+        self._sessions.observe(running, Typing(text))
+        try:
+            typed = await channel.send(request_id, text)
+        finally:
+            self._sessions.observe(running, Typing(""))
+        if typed.result in ("delivered", "unsure"):
+            self._markers.mark(request_id, typed)
+        else:
+            self._markers.unmark(request_id)
+        return typed
+
+
+def _is_better_typed(running: Running, channel: Channel, has_files: bool) -> bool:
+    is_a_correction = running.session.phase is Phase.WORKING and not channel.can_steer
+    return is_a_correction or (has_files and not channel.expands_mentions)

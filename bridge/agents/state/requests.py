@@ -1,0 +1,40 @@
+"""Prompts that come, and are answered, by an agent's own protocol."""
+
+from dataclasses import replace
+
+from bridge.agents.state import prompts
+from bridge.agents.state.change import Change
+from bridge.agents.state.observations import Requested
+from bridge.agents.state.session import Prompt, Route
+
+RETURN_SECONDS = 3  # for a channel to be back, and to bring its open requests again
+
+
+def requested(change: Change, requested: Requested) -> None:
+    session = change.session
+    if any(answer.prompt.call == requested.call for answer in session.answers):
+        return
+    for prompt in session.prompts:
+        if prompt.call == requested.call and prompt.route is Route.PROTOCOL:
+            prompts.update(change, prompt.gate, lost_at=0, is_from_before=False)
+            return
+    # Until now only the screen or a hook could tell of this dialog.
+    prompts.close(
+        change, (one for one in session.blocking if one.route is not Route.PROTOCOL), prompts.DISPLACED
+    )
+    prompt = Prompt(change.new_id(), requested.ask, change.now, Route.PROTOCOL, requested.call)
+    prompts.open_prompt(change, replace(prompt, outlives_turn=requested.outlives_turn))
+
+
+def channel_lost(change: Change) -> None:
+    for prompt in change.session.prompts:
+        if prompt.route is Route.PROTOCOL and not prompt.lost_at:
+            prompts.update(change, prompt.gate, lost_at=change.now)
+
+
+def polled(change: Change) -> None:
+    for prompt in change.session.prompts:
+        if prompt.route is Route.PROTOCOL and prompt.lost_at and change.age(prompt.lost_at) > RETURN_SECONDS:
+            prompts.close(
+                change, [prompt], prompts.RESTARTED if prompt.is_from_before else prompts.NOT_LISTENING
+            )

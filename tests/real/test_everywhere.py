@@ -1,0 +1,116 @@
+"""One table of checks for the real Claude Code and Codex, in each place and by each channel."""
+
+import shutil
+from contextlib import closing
+
+import pytest
+
+from bot.demo.sandbox import eventually
+from tests.real import agents
+from tests.real.model import Model
+from tests.support import terminals
+
+PLACES = {
+    "plain": terminals.PlainDesk,
+    "tmux": agents.open_desk,
+    "side": terminals.on_another_server,
+    "script": terminals.behind_script,
+    "editor": lambda world, argv, folder: terminals.Editor(world, argv[0], folder),
+}
+SET_UPS = [
+    (name, place) for name in ("claude", "codex") for place in PLACES if (name, place) != ("codex", "editor")
+]
+
+
+def start(world, model, name, place, has_protocol=True):
+    argv = [agents.PROGRAMS / name]
+    if name == "codex" and has_protocol:
+        agents.use_the_daemon(world)
+    elif name == "codex":
+        argv += ["--no-daemon", "--dangerously-bypass-hook-trust"]
+    elif not has_protocol:
+        shutil.rmtree(world.home / ".claude/skills")
+    desk = PLACES[place](world, argv, model.folder)
+    if place != "editor":
+        desk.shows(agents.READY[name])
+    wanted = {"claude": "mod", "codex": "daemon"}[name] if has_protocol else ""
+    eventually(lambda: [one for one in world.agents() if wanted in one["reach"]], "the agent to be reached")
+    return desk
+
+
+def check_everything(world, model, desk, name, takes_a_reason=True):
+    phone, head = world.phone, f"shop · {name.capitalize()}"
+    world.deliver("one\ntwo")
+    phone.sees(f"{head}\nReceived 7 characters")
+
+    world.deliver("do-shell touch allowed")
+    card = phone.sees(f"{head} wants to run\ntouch allowed", "Deny")
+    assert phone.tap(card, "Allow") == ""
+    phone.sees(f"{head}\nDone:")
+    assert (desk.folder / "allowed").exists()
+
+    world.deliver("do-shell touch denied")
+    card = phone.sees("wants to run\ntouch denied", "Deny")
+    if takes_a_reason:
+        phone.write("use make", reply_to=card)
+        phone.tap(phone.sees("Deny with this reason", on=card), "Deny with this reason")
+        phone.sees(f"{head}\n")
+        assert "use make" in str(model.last_request)
+    else:
+        phone.tap(card, "Deny")
+    phone.sees("Denied at", on=card)
+    assert not (desk.folder / "denied").exists()
+
+    world.deliver("do-ask")
+    phone.tap(phone.sees("asks", "Which database?", "MySQL"), "SQLite")
+    eventually(
+        lambda: "Which database? SQLite" in model.prompts or '?"="SQLite' in str(model.last_request), "it"
+    )
+    phone.sees(f"{head}\n", "Received" if name == "codex" else "SQLite")
+
+    world.deliver("do-wait")
+    eventually(lambda: model.prompts[-1] == "do-wait", "the turn")
+    phone.write("/stop")
+    phone.sees("Interrupted")
+    eventually(lambda: [one["state"] for one in desk.world.agents()] == ["idle"], "the stop")
+    if not takes_a_reason or name == "claude":
+        desk.clear_box()
+
+    world.deliver("do-shell touch desk")
+    card = phone.sees("wants to run\ntouch desk", "Deny")
+    desk.answer("1")
+    assert phone.sees("Answered at the desk", on=card).labels == []
+    phone.sees(f"{head}\nDone:")
+    assert [entry["state"] for entry in world.audit() if entry["decision"][:4] in ("Allo", "Deni")] == [
+        "done"
+    ] * 2
+    assert not any("⚠" in text or "unknown" in text for text in world.bot_texts())
+
+
+@pytest.mark.parametrize(("name", "place"), SET_UPS)
+def test_by_its_own_protocol(world, model, name, place):
+    desk = start(world, model, name, place)
+    world.bind()
+    check_everything(world, model, desk, name)
+
+
+@pytest.mark.parametrize("place", ["side", "script"])  # test_claude and test_agents have the default tmux
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_by_hooks_and_a_pane(world, model, name, place):
+    desk = start(world, model, name, place, has_protocol=False)
+    world.bind()
+    check_everything(world, model, desk, name, takes_a_reason=name == "claude")
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_on_a_far_host(sites, name):
+    hub, far = sites(), sites()
+    with closing(Model(far.home / "shop")) as model:
+        agents.prepare(far, model)
+        far.write_entrance()
+        hub.boot().pair()
+        hub.add("lab", far)
+        hub.linked("lab")
+        desk = start(far, model, name, "plain")
+        hub.bind("lab:shop")
+        check_everything(hub, model, desk, name)
