@@ -89,7 +89,7 @@ def test_a_key_fits_only_the_call_that_the_dialog_shows():
 
 def test_codex_is_known_by_its_subcommand_and_its_last_prompt():
     lines = [["--profile", "review"], ["-m", "x", "exec", "go"], ["app-server"], ["fix the exec bug"]]
-    assert [Codex().role(it) for it in lines] == ["interactive", "headless", "server", "interactive"]
+    assert [Codex().role(it, {}) for it in lines] == ["interactive", "headless", "server", "interactive"]
     history = screen("› ok\n\n• Fine.\n\n› I looked\n  at it\n\n• Good.")
     assert [Codex().echoes(history, it) for it in ("I looked at it", "ok", "looked")] == [True, False, False]
 

@@ -137,14 +137,11 @@ def test_a_masked_part_bars_the_approval_only_where_it_would_run(world):
         "npm run wipe-everything",
         "strace wipe-everything",
     ]
-    desk.script(*(("Bash", {"command": command}) for command in data + code))
     for command in data + code:
+        desk.script(("Bash", {"command": command}))
         card = phone.sees("wants to run", secrets.mask(command)[:3], "[masked]", "Deny")
         assert ("Allow" in card.labels) == (command in data), card.text
-        if command in data:
-            phone.tap(card, "Allow")
-        else:
-            desk.press("1")
+        phone.tap(card, "Allow" if command in data else "Deny")
         phone.until(lambda card=card: not world.api.bubbles[card.id].buttons, "the card to close")
 
 

@@ -40,6 +40,7 @@ def test_a_no_at_the_desk_or_the_agents_end_withdraws_the_card(world, desk):
     card = world.phone.sees("wants to run")
     desk.press("2")
     assert world.phone.sees("Withdrawn", on=card).labels == []
+    world.leave_the_desk()
     desk.script(LIST)
     card = world.phone.sees("wants to run", "Deny")
     desk.pane.kill()

@@ -41,7 +41,9 @@ def test_setup_leads_from_an_empty_home_to_the_first_approval(bare):
     (bare.home / ".claude/settings.json").write_text('{"theme": "dark"}')
     project.create(bare, bare.home / "shop")
     agent = Desk(
-        bare, bare.open_pane(bare.agent_command((HERE / "agent.py").read_text()), bare.home / "shop"), None
+        bare,
+        bare.open_pane(bare.agent_command((HERE / "agent.py").read_text()), bare.home / "shop"),
+        bare.home / "shop",
     )
     agent.shows("❯")
     desk = open_shell(bare, "sh")
@@ -77,7 +79,7 @@ def test_setup_leads_from_an_empty_home_to_the_first_approval(bare):
     assert stat.S_IMODE(holders[0].stat().st_mode) == 0o600
     assert bare.api.token not in desk.screen()
 
-    agent.enter("build it")
+    agent.wake("build it")
     bare.phone.tap(bare.phone.sees("wants to run"), "Allow")
     agent.shows("The build is done")
     assert "Project  shop" in bare.output("status")
@@ -176,7 +178,7 @@ def test_doctor_names_each_fault_with_its_fix(bare):
     assert "secret" not in found["webhook"]
     assert "line 2" in found["config"]
     assert "chmod go-rwx ~/gonogo/state" in found["permissions"]
-    assert "Install tmux" in found["tmux"]
+    assert "tmux" not in found  # it is optional
 
 
 def test_doctor_finds_a_second_poller(world):

@@ -32,7 +32,7 @@ def test_each_agent_has_a_topic_which_comes_back_when_deleted(world):
     assert (shop.recorded("prompts"), blog.recorded("prompts")) == (["for shop", "build it"], ["for blog"])
 
     del world.api.topics[there.thread]
-    shop.enter("hello")
+    shop.wake("hello")
     there = topic(world, 1001, "shop")
     there.sees("I got 5")
     there.write("still bound")
@@ -41,7 +41,7 @@ def test_each_agent_has_a_topic_which_comes_back_when_deleted(world):
 
     world.api.forums.clear()
     world.api.topics.clear()
-    shop.enter("no topics")
+    shop.wake("no topics")
     assert world.phone.sees("I got 9").thread is None
 
 
@@ -81,7 +81,7 @@ def test_a_group_reads_along_only_after_the_owners_tap_and_never_acts(world):
     desk.press("1")
     upgraded.sees("The build is done")
     world.api.blocked.add(-200)
-    desk.enter("kicked")
+    desk.wake("kicked")
     world.phone.sees("can no longer post in your group")
     world.phone.sees("I got 6")
 

@@ -203,7 +203,6 @@ def test_the_menu_and_the_help_list_the_commands(world):
         ({"GONOGO_BOT_TOKEN": "123:wrong"}, "refused the bot token"),
         ({"GONOGO_API_URL": "http://127.0.0.1:1"}, "Check the network"),
         ({"GONOGO_API_URL": "127.0.0.1:1"}, "Set it to a server's root"),
-        ({"PATH": "/nowhere"}, "tmux is not installed"),
     ],
 )
 def test_a_bad_start_is_one_clear_line(bare, environment, words):

@@ -48,7 +48,7 @@ def test_a_turn_that_ends_while_the_bridge_is_down_still_arrives(world, desk, be
     world.settle()
     world.kill()
     if begins == "meanwhile":
-        desk.enter(prompt)
+        desk.wake(prompt)
     (desk.folder / "go on").touch()
     desk.shows("Said into the void.")
     world.boot().phone.sees("shop · Claude\nSaid into the void.")
@@ -104,13 +104,13 @@ def test_a_card_whose_hook_has_gone_shows_only_buttons_that_work(world, desk, fa
     world.deliver("hello")
     phone.sees("I got")
     if fault == "restart":
-        desk.enter(prompt)
+        desk.wake(prompt)
         phone.write("use make", reply_to=phone.sees("wants to run", "Always…"))
         phone.sees("Deny with this reason")
         world.settle()
         world.restart()
     else:
-        paused(world, lambda: (desk.enter(prompt), desk.shows("proceed?"), no_hook_waits(desk)))
+        paused(world, lambda: (desk.wake(prompt), desk.shows("proceed?"), no_hook_waits(desk)))
     card = phone.sees("wants to run", "only a plain yes or no")
     assert card.labels == ["Allow", "Deny", "Screen"]
     assert phone.tap(card, "Deny") == ""
@@ -210,12 +210,12 @@ import json, subprocess, sys
 def hook(session, event, **more):
     told = json.dumps({"session_id": session, "hook_event_name": event, **more})
     subprocess.run(sys.argv[2], shell=True, input=told, text=True)
-hook("known", "UserPromptSubmit", prompt="what is shown")
+hook("known", "UserPromptSubmit", prompt="<what is shown>")
 for number in range(25):
-    hook("elsewhere", "UserPromptSubmit", prompt=f"in no pane {number}")
+    hook("elsewhere", "UserPromptSubmit", prompt=f"<in no pane {number}>")
 hook("known", "Stop", last_assistant_message="Not kept waiting.")
 """
-CODEX = "import sys; print('› what is shown', flush=True); sys.stdin.read()"
+CODEX = "import sys; print('› <what is shown>', flush=True); sys.stdin.read()"
 
 
 def test_a_session_that_matches_no_pane_holds_up_no_other(world):

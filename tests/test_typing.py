@@ -148,7 +148,7 @@ def test_released_text_waits_for_its_own_agent_only(world, desk):
 
 def test_a_reply_to_another_agents_message_is_not_typed_to_the_bound_one(world, desk):
     other = world.agent("blog")
-    other.enter("hello")
+    other.wake("hello")
     world.phone.write("go on", reply_to=world.phone.sees("blog · Claude"))
     world.phone.tap(world.phone.sees("Held", "It can go to blog"), "Bind and send")
     assert (other.recorded("prompts", 2), desk.recorded("prompts")) == (["hello", "go on"], [])

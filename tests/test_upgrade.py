@@ -68,7 +68,7 @@ def test_cards_held_text_hooks_and_a_host_carry_on_after_an_upgrade(sites, tmp_p
     prompt = phone.sees("shop · Claude wants to run")
     phone.write("then the docs")
     held = phone.sees("Held", "Send")
-    there.enter("build it")
+    there.wake("build it")
     far_prompt = phone.sees("lab:blog · Claude wants to run")
     phone.write("/run lab:count")
     proposal = phone.sees("lab:count · run this?")

@@ -66,7 +66,7 @@ class Running:
         return self.presence() is Presence.FOREGROUND
 
     def typed_at(self) -> float:
-        """The system notes when a terminal was last read from."""
+        """The system notes when a terminal was last read from, to within 8 seconds."""
         job = processes.job(self.record.pid) if self.record.pid else None
         with suppress(OSError):
             return os.stat(job.terminal).st_atime if job else 0

@@ -103,7 +103,7 @@ class Sessions:
     def disconnect(self, running: Running, channel: Channel) -> None:
         if running.channel is channel:
             running.channel = None
-            self.observe(running, ChannelLost())
+            self.observe(running, ChannelLost(told_of_turns=channel.status() is not None))
             self.note_reach(running)
 
     def note_reach(self, running: Running) -> None:

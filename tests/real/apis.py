@@ -129,6 +129,7 @@ class OpenAI(Api):
         found = {
             "shell": ("exec_command", {"cmd": given, **escalated}),
             "edit": ("apply_patch", patch.format(**EDIT)),
+            "order": ("mcp__till__order", {}),
         }
         if kind in found and "exec" in self.tools():  # such a model calls its tools from JavaScript
             return "exec", f"text(await tools.{found[kind][0]}({json.dumps(found[kind][1])}))"

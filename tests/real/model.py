@@ -54,6 +54,8 @@ def steps(keyword, argument):
         "subagent": [[("agent", "do-shell")]],
         "triplets": [[("agent", "do-shell sleep 3; echo x >> runs.txt")] * 3],
         "tall": [[("write", "".join(f"line {number}\n" for number in range(60)))]],
+        "tallagent": [[("agent", "do-tall")]],
+        "order": [[("order", None)]],
         "subagents": [[("agent", "do-shell touch one.txt"), ("agent", "do-shell touch two.txt")]],
     }.get(keyword, [])
 
@@ -76,6 +78,8 @@ class Handler(BaseHTTPRequestHandler):
         if keyword == "fail" and not self.server.mended:
             error = {"type": "invalid_request_error", "code": "400", "message": "bad_key [a*b <x>"}
             return self.send(400, "application/json", json.dumps({"type": "error", "error": error}))
+        if self.server.waits_for_all:
+            self.server.go_on.wait(120)
         if keyword == "wait":  # until the test says so; then the rest of the prompt counts
             self.server.go_on.wait(120)
             keyword, argument = re.search(r"do-(\w+) ?(.*)|$", argument).groups()
@@ -112,6 +116,7 @@ class Model(ThreadingHTTPServer):
         self.requests = []
         self.last_request = None
         self.mended = False
+        self.waits_for_all = False
         self.essay = ""
         self.go_on = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()

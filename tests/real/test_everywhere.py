@@ -1,6 +1,5 @@
 """One table of checks for the real Claude Code and Codex, in each place and by each channel."""
 
-import shutil
 from contextlib import closing
 
 import pytest
@@ -8,34 +7,11 @@ import pytest
 from bot.demo.sandbox import eventually
 from tests.real import agents
 from tests.real.model import Model
-from tests.support import terminals
+from tests.real.places import PLACES, start
 
-PLACES = {
-    "plain": terminals.PlainDesk,
-    "tmux": agents.open_desk,
-    "side": terminals.on_another_server,
-    "script": terminals.behind_script,
-    "editor": lambda world, argv, folder: terminals.Editor(world, argv[0], folder),
-}
 SET_UPS = [
     (name, place) for name in ("claude", "codex") for place in PLACES if (name, place) != ("codex", "editor")
 ]
-
-
-def start(world, model, name, place, has_protocol=True):
-    argv = [agents.PROGRAMS / name]
-    if name == "codex" and has_protocol:
-        agents.use_the_daemon(world)
-    elif name == "codex":
-        argv += ["--no-daemon", "--dangerously-bypass-hook-trust"]
-    elif not has_protocol:
-        shutil.rmtree(world.home / ".claude/skills")
-    desk = PLACES[place](world, argv, model.folder)
-    if place != "editor":
-        desk.shows(agents.READY[name])
-    wanted = {"claude": "mod", "codex": "daemon"}[name] if has_protocol else ""
-    eventually(lambda: [one for one in world.agents() if wanted in one["reach"]], "the agent to be reached")
-    return desk
 
 
 def check_everything(world, model, desk, name, takes_a_reason=True):
@@ -114,3 +90,41 @@ def test_on_a_far_host(sites, name):
         desk = start(far, model, name, "plain")
         hub.bind("lab:shop")
         check_everything(hub, model, desk, name)
+
+
+@pytest.mark.parametrize(("name", "place"), [("claude", "plain"), ("claude", "editor"), ("codex", "plain")])
+def test_by_hooks_alone(world, model, name, place):
+    """Text cannot go in, and Codex's hooks cannot answer. The chat says so."""
+    phone, desk = world.phone, start(world, model, name, place, has_protocol=False)
+    desk.paste("do-wait do-shell touch asked")
+    eventually(lambda: world.agents() and world.agents()[0]["state"] == "working", "the turn")
+    assert "cannot take text" in world.bind().text
+    phone.write("/stop")
+    phone.sees("can be stopped only at the desk")
+    world.leave_the_desk()
+    model.go_on.set()
+    card = phone.sees("wants to run\ntouch asked")
+    if name == "claude":
+        assert phone.tap(card, "Allow") == ""
+        phone.sees("Claude\nDone:")
+    else:
+        assert (card.labels, "Only the desk can answer this" in card.text) == ([], True)
+        desk.answer("1")
+        phone.sees("Answered at the desk", on=card)
+    assert (desk.folder / "asked").exists()
+
+
+@pytest.mark.parametrize("place", ["plain", "tmux"])
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_a_draft_at_the_desk_survives_a_message(world, model, name, place):
+    desk = start(world, model, name, place)
+    world.bind()
+    desk.press("-l", "half a thought")
+    desk.shows("half a thought")
+    texts = ["!touch escaped", "/usr/bin/env is broken", "ünï 😀 日本語 \\", "word " * 700 + "end"]
+    for text in texts:
+        world.deliver(text)
+        world.phone.sees("Received")
+    assert [prompt.replace("`", "") for prompt in model.prompts] == texts
+    desk.shows("half a thought")
+    assert not (desk.folder / "escaped").exists()

@@ -25,6 +25,12 @@ class ScriptedAgent(SampleAgent):
         else:
             super().set_status("shell" if status == "idle" and os.path.exists("has-shell") else status)
 
+    def report(self, event, **payload):
+        if event == "UserPromptSubmit" and os.path.exists("woken"):
+            os.remove("woken")
+            payload["source"] = "schedule_wakeup"
+        super().report(event, **payload)
+
     def respond(self, prompt):
         record("prompts.jsonl", prompt)
         if not prompt.startswith("{"):

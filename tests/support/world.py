@@ -17,6 +17,7 @@ from bot.demo.phone import Phone
 from bot.demo.sandbox import GONOGO, Sandbox, eventually
 from bot.store import BotStore
 from bridge.runtime.home import Home
+from bridge.runtime.store import MachineStore
 from tests.support.warm import Warm
 
 HERE = Path(__file__).parent
@@ -98,8 +99,13 @@ class Desk:
         path.write_text(json.dumps({"calls": [[*call, {}][:3] for call in calls], "reply": reply}))
         return json.dumps({"script": str(path)})
 
+    def wake(self, text):
+        """A prompt that the sample agent seems to make for itself, so it is no sign of anyone at the desk."""
+        (self.folder / "woken").touch()
+        self.enter(text)
+
     def script(self, *calls, **reply):
-        self.enter(self.scripted(*calls, **reply))
+        self.wake(self.scripted(*calls, **reply))
 
     def recorded(self, name, count=0):
         def read():
@@ -212,6 +218,9 @@ class World(Sandbox):
     def store(self):
         return BotStore(Home.inside(self.chat_home))
 
+    def machine_store(self):
+        return MachineStore(Home.inside(self.home / "gonogo"))
+
     def pairing_code(self):
         return pairing.issue(self.store())
 
@@ -249,6 +258,11 @@ class World(Sandbox):
     def bind(self, name="shop"):
         self.phone.write(f"/bind {name}")
         return self.phone.sees("Bound to")
+
+    def leave_the_desk(self):
+        """Whoever proposes something from the phone is not at the desk."""
+        self.phone.write("/run")
+        self.phone.sees("ommand")
 
     def deliver(self, text):
         sent = self.phone.write(text)

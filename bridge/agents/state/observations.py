@@ -130,7 +130,7 @@ class Resolved:
 
 @dataclass(frozen=True)
 class ChannelLost:
-    pass
+    told_of_turns: bool = False  # in place of its hooks
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from bridge.agents.state import prompts
+from bridge.agents.state import prompts, turns
 from bridge.agents.state.change import Change
-from bridge.agents.state.observations import Requested
+from bridge.agents.state.observations import Activity, Replied, Requested
 from bridge.agents.state.session import Prompt, Route
 
+CUT_OFF = "The way to it broke in the middle of a turn, which may or may not go on."
 RETURN_SECONDS = 3  # for a channel to be back, and to bring its open requests again
 
 
@@ -26,7 +27,9 @@ def requested(change: Change, requested: Requested) -> None:
     prompts.open_prompt(change, replace(prompt, outlives_turn=requested.outlives_turn))
 
 
-def channel_lost(change: Change) -> None:
+def channel_lost(change: Change, told_of_turns: bool) -> None:
+    if told_of_turns and change.session.open_turn:
+        change.set(cut_off_at=change.now)
     for prompt in change.session.prompts:
         if prompt.route is Route.PROTOCOL and not prompt.lost_at:
             prompts.update(change, prompt.gate, lost_at=change.now)
@@ -38,3 +41,9 @@ def polled(change: Change) -> None:
             prompts.close(
                 change, [prompt], prompts.RESTARTED if prompt.is_from_before else prompts.NOT_LISTENING
             )
+    session = change.session
+    if session.cut_off_at and change.age(session.cut_off_at) > RETURN_SECONDS:
+        change.set(cut_off_at=0)
+        if session.open_turn and session.status.activity is Activity.CANNOT_TELL:
+            change.store(turn=session.open_turn.but(prompt=""))  # to try it again might do it twice
+            turns.end(change, Replied(CUT_OFF, "failed"))

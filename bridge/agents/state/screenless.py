@@ -50,6 +50,8 @@ def polled(change: Change, polled: Polled) -> None:
     for prompt in change.session.blocking:
         if not prompt.is_being_answered and _has_left_the_phone(change, prompt, polled):
             _leave_to_the_desk(change, prompt)
+        elif prompt.hides_dialog and prompt.typed_at is None:
+            prompts.update(change, prompt.gate, typed_at=polled.typed_at)
     status = polled.status
     is_unexplained = status.activity is Activity.WAITING and not (
         change.session.blocking or change.session.answers
@@ -63,7 +65,8 @@ def polled(change: Change, polled: Polled) -> None:
 def _has_left_the_phone(change: Change, prompt: Prompt, polled: Polled) -> bool:
     if prompt.route is Route.HOOK_LOST:
         return prompt.hides_dialog or change.age(prompt.lost_at) > RETURN_SECONDS
-    return prompt.hides_dialog and (polled.typed_at > prompt.at or not _is_up_to_the_phone(change))
+    was_touched = prompt.typed_at not in (None, polled.typed_at)
+    return prompt.hides_dialog and (was_touched or not _is_up_to_the_phone(change))
 
 
 def _leave_to_the_desk(change: Change, prompt: Prompt) -> None:

@@ -93,6 +93,7 @@ class Prompt:
     takes_keys: bool = True
     outlives_turn: bool = False
     hides_dialog: bool = False  # the desk sees none while its hook waits
+    typed_at: float | None = None  # its terminal's last input, as of its start
     queued: int = 0
     was_seen: bool = False  # its dialog has shown, or the status has said "waiting"
     lost_at: float = 0
@@ -157,6 +158,7 @@ class Session:
     likely_since: float = 0
     turn_before: Turn | None = None  # the one before the open one
     may_have_missed_a_turn: bool = False
+    cut_off_at: float = 0  # when the channel that told of its turns broke, unless any has spoken since
     stopping_at: float = 0  # when the phone last interrupted it
     last_words: str = ""
     ids_made: int = 0

@@ -57,6 +57,7 @@ def _take_in(change: Change, observation: Observation) -> None:
             change.set_sight(is_unreadable=True)
         case seen.Identified(session_id, transcript):
             change.store(session=session_id, transcript=transcript)
+            change.set(cut_off_at=0)
         case seen.Submitted():
             turns.begin(change, observation)
         case seen.Asked():
@@ -89,8 +90,8 @@ def _take_in(change: Change, observation: Observation) -> None:
         case seen.Resolved(call):
             answers.no_longer_asked(change, call)
             prompts.call_is_over(change, call)
-        case seen.ChannelLost():
-            requests.channel_lost(change)
+        case seen.ChannelLost(told_of_turns):
+            requests.channel_lost(change, told_of_turns)
         case seen.TurnOver(replied):
             turns.over(change, replied)
         case seen.CommandAnswered(text):

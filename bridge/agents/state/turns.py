@@ -31,7 +31,7 @@ def begin(change: Change, submitted: Submitted) -> None:
         end(change, change.session.likely_ending)
     session, last = change.session, change.session.record.turn
     is_receipt = session.is_typing(prompt)
-    is_the_users = submitted.by != "agent" and set_task(change, prompt)
+    is_the_users = set_task(change, prompt) and submitted.by != "agent"
     is_the_phones = is_receipt or submitted.by == "phone" or session.unheard == "message"
     if is_the_users and not (
         is_the_phones or session.unheard == "command" or session.typing or session.answers

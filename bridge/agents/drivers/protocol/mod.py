@@ -24,7 +24,7 @@ from bridge.agents.registry import Registry
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
-from bridge.agents.state.observations import CommandAnswered, Measured, Replied, TookText, TurnOver
+from bridge.agents.state.observations import CommandAnswered, Measured, Replied, TookText, TurnOver, Typing
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
 from bridge.ipc.server import Caller
@@ -102,7 +102,10 @@ class Mod(Channel):
     async def send(self, request_id: str, text: str) -> Typed:
         if command := _COMMAND.fullmatch(text):
             return await self._run(text, command[1], command[2] or "")
-        report = await self._do("say", text=f" {text}" if text.startswith("/") else text)
+        # A prompt may not start with a slash, even that of a path.
+        words = re.sub(r"\A\s*(/\S*)", r"`\1`", text)
+        self._sessions.observe(self._running, Typing(words))
+        report = await self._do("say", text=words)
         return DELIVERED if self._running.session.has_receipt and not report else _as_typed(report)
 
     async def _run(self, text: str, command: str, arguments: str) -> Typed:
@@ -115,16 +118,16 @@ class Mod(Channel):
             self._sessions.observe(self._running, TookText(text))
             self._sessions.stirred.set()
         elif report and typed is DELIVERED:
-            spawn(self._tell_output(job, report))
+            spawn(self._tell_output(job, command, report))
             return typed
         del self._reports[job]
         return typed
 
-    async def _tell_output(self, job: str, report: _Report) -> None:
+    async def _tell_output(self, job: str, command: str, report: _Report) -> None:
         last = await self._next(job, OUTPUT_SECONDS) if report.result == "begun" else report
         del self._reports[job]
-        if last and last.text:
-            self._sessions.observe(self._running, CommandAnswered(last.text))
+        if last:
+            self._sessions.observe(self._running, CommandAnswered(last.text or f"`/{command}` is done."))
 
     async def interrupt(self) -> None:
         report = await self._do("stop")

@@ -20,7 +20,7 @@ from bridge.agents.state.observations import Identified, Observation, Submitted
 from bridge.runtime.tasks import spawn
 from bridge.secrets import env_files
 
-SUBSCRIBE_TRIES = 50  # a thread cannot be joined until its first prompt is on disk
+SUBSCRIBE_TRIES = 100  # a thread cannot be joined until its first prompt is on disk
 
 
 class Daemon:
@@ -155,23 +155,24 @@ class Daemon:
         """The daemon then sends each open request again."""
         if self._registry.ignores(thread.about.cwd):
             return
-        for _ in range(SUBSCRIBE_TRIES if thread.is_active else 1):
+        latest = {"limit": 1, "itemsView": "full"}  # only this has an edit that still waits, with its diff
+        for _ in range(SUBSCRIBE_TRIES):
             with suppress(Denied):
-                await self._connection.call("thread/resume", threadId=thread.about.id, excludeTurns=True)
+                joined = await self._connection.call(
+                    "thread/resume", threadId=thread.about.id, excludeTurns=True, initialTurnsPage=latest
+                )
                 thread.is_subscribed = True
-                break
-            await asyncio.sleep(0.02 if thread.is_active else 0)
-        if not (thread.is_subscribed and thread.is_active):
-            return
-        latest = await self._connection.call(
-            "thread/turns/list", threadId=thread.about.id, limit=1, itemsView="full"
-        )
-        for turn in latest["data"]:
+                await self._take_turn_so_far(thread, joined["initialTurnsPage"]["data"])
+                return
+            await asyncio.sleep(0.01)
+
+    async def _take_turn_so_far(self, thread: Thread, turns: list[Json]) -> None:
+        for turn in turns:
             if turn["status"] == "inProgress":
                 thread.begin(turn["id"])
-                missed = [told for item in turn["items"] for told in thread.item(item, is_complete=False)]
-                is_known = thread.running and thread.running.session.open_turn
-                await self._tell(thread, [] if is_known else missed[:1])
+                prompts = [told for item in turn["items"] for told in thread.item(item, is_complete=False)]
+                if not (thread.running and thread.running.session.open_turn):
+                    await self._tell(thread, prompts[:1])
 
     async def _tell(self, thread: Thread, observations: list[Observation]) -> None:
         root = thread.root
