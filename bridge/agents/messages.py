@@ -4,6 +4,7 @@ import time
 
 from bridge.agents.desk import Desk
 from bridge.agents.drivers.protocol.channel import IN_DOUBT, STOPPED_AT_THE_DESK, Channel
+from bridge.agents.drivers.terminal.tmux import panes
 from bridge.agents.drivers.terminal.tmux.guarded import pasteable
 from bridge.agents.drivers.terminal.typist import Typist
 from bridge.agents.running import Running
@@ -14,6 +15,7 @@ from bridge.agents.state.session import Phase
 from bridge.agents.store import AgentStore
 from bridge.agents.watcher import Watcher
 from bridge.api.agents import Typed
+from bridge.api.errors import Problem
 from bridge.runtime.tasks import wait
 
 NO_WAY_IN = Typed(result="refused", why="cannot take text from here; /agents says what would mend that")
@@ -57,7 +59,7 @@ class Messenger:
             self._watcher.poll(running)
             if obstacle := needs.obstacle_to_text(running.session):
                 return obstacle
-            if running.location and _is_better_typed(running, channel, has_files):
+            if running.location and await _is_better_typed(running, channel, has_files):
                 typed = await self._typist.type(request_id, running, text)
                 if typed.result != "blocked":  # such as by a draft, and then the pane is untouched
                     return typed
@@ -86,6 +88,13 @@ class Messenger:
         return typed
 
 
-def _is_better_typed(running: Running, channel: Channel, has_files: bool) -> bool:
-    is_a_correction = running.session.phase is Phase.WORKING and not channel.can_steer
-    return is_a_correction or (has_files and not channel.expands_mentions)
+async def _is_better_typed(running: Running, channel: Channel, has_files: bool) -> bool:
+    if running.session.phase is Phase.WORKING and not channel.can_steer:
+        return True
+    if channel.is_like_typing or has_files:
+        return not channel.is_like_typing
+    try:
+        mode = running.kind.mode(await panes.capture(running.pane))
+    except Problem:
+        return False
+    return mode is not None and mode.name == "Plan"

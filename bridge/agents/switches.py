@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import signal
 from contextlib import suppress
 from functools import partial
@@ -15,22 +14,12 @@ from bridge.agents.running import Running
 from bridge.agents.state.session import Phase
 from bridge.agents.watcher import Watcher
 from bridge.api.errors import Problem
-from bridge.api.screen import Screen
 from bridge.api.values import APPROVE, CANCEL, Ask, Choice, Decision, Outcome, State
 from bridge.gates import rules
 from bridge.gates.keeper import Keeper, Kept, Proposal, Standing
 
 SOURCE = "switch"
 PERMISSIONS = Choice(id="permissions", label="Permissions…", past="Opened its permissions")
-
-
-def _mode(running: Running, screen: Screen) -> Mode | None:
-    if (box := running.kind.input_box(screen)) is None:
-        return None
-    lines = screen.lines()
-    rule = max((row for row in range(box.rows[0]) if lines[row].startswith("───")), default=box.rows[0])
-    around = "\n".join([*lines[rule : box.rows[0]], *lines[box.rows[-1] + 1 :]])
-    return next((mode for mode in running.kind.modes if re.search(mode.sign, around, re.MULTILINE)), None)
 
 
 class Switches:
@@ -69,7 +58,7 @@ class Switches:
             raise Problem(f"gonogo knows no modes of {agent.title}. Try /keys.")
         # On its way the mode passes through others, in which a working agent would not ask.
         is_busy = await self._is_busy(running)
-        _, now = await keys.until(running, lambda screen: _mode(running, screen), 0 if is_busy else 2)
+        _, now = await keys.until(running, running.kind.mode, 0 if is_busy else 2)
         if is_busy or now is None:
             raise Problem(f"The mode can be changed only while {agent.name} is idle at its input box.")
         modes = [
@@ -110,7 +99,7 @@ class Switches:
     async def _switch(self, running: Running, wanted: str) -> Outcome:
         """Shift-Tab goes round. If it never comes to the wanted mode, it stops where it began."""
         async with running.input:
-            _, first = await keys.until(running, lambda screen: _mode(running, screen), 2)
+            _, first = await keys.until(running, running.kind.mode, 2)
             now = first
             has_moved = False
             for _ in range(20):
@@ -131,11 +120,13 @@ class Switches:
         screen, box = await keys.until(running, running.kind.input_box, 3)
         if (
             box
-            and _mode(running, screen) == old
+            and running.kind.mode(screen) == old
             and await keys.send(running, screen, Stroke(("BTab",), box.rows))
         ):
-            screen, _ = await keys.until(running, lambda screen: _mode(running, screen) not in (old, None), 3)
-        return _mode(running, screen)
+            screen, _ = await keys.until(
+                running, lambda screen: running.kind.mode(screen) not in (old, None), 3
+            )
+        return running.kind.mode(screen)
 
     async def _end(self, request_id: str, running: Running) -> Outcome:
         """By its own command if it takes it, as that saves its session and restores the terminal."""

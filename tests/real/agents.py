@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 from pathlib import Path
 
@@ -73,6 +74,10 @@ def use_the_daemon(world, with_hooks=False):
     config.write_text(config.read_text().replace("daemon_auto_start = false", "daemon_auto_start = true"))
     if not with_hooks:
         (world.home / ".codex/hooks.json").unlink(missing_ok=True)
+
+
+def switch_the_mod_off(world):
+    shutil.rmtree(world.home / ".claude/skills")
 
 
 def open_desk(world, argv, folder, size=(80, 24)):

@@ -1,7 +1,5 @@
 """Starts the real Claude Code or Codex in one of the places that people use."""
 
-import shutil
-
 from bot.demo.sandbox import eventually
 from tests.real import agents
 from tests.support import terminals
@@ -22,7 +20,7 @@ def start(world, model, name, place, has_protocol=True):
     elif name == "codex":
         argv += ["--no-daemon", "--dangerously-bypass-hook-trust"]
     elif not has_protocol:
-        shutil.rmtree(world.home / ".claude/skills")
+        agents.switch_the_mod_off(world)
     desk = PLACES[place](world, argv, model.folder)
     if place != "editor":
         desk.shows(agents.READY[name])

@@ -125,6 +125,7 @@ def test_a_prompt_from_before_the_start_a_restart_and_a_desk_answer(bare, model,
 
 @every_agent
 def test_text_and_files_arrive_as_written_and_quotes_open_no_card(world, model, name):
+    agents.switch_the_mod_off(world)
     phone, desk = world.phone, bound(world, model, name, size=(60, 40))
     for text in ["!touch escaped", "costs $HOME", "ends with \\", "ünï 😀 日本語"]:
         world.deliver(text)
@@ -289,7 +290,10 @@ def test_two_codexes_in_one_folder_under_the_shared_daemon(world, model):
     second = agents.open_desk(world, [agents.PROGRAMS / "codex"], model.folder)
     second.shows("for shortcuts")
 
-    second.paste("do-shell touch second")
+    second.paste("do-wait do-shell touch second")
+    eventually(lambda: "daemon" in world.agents()[1]["reach"] and model.prompts, "the turn")
+    world.leave_the_desk()
+    model.go_on.set()
     card = phone.sees("shop-2 · Codex wants to run\ntouch second")
     world.bind("shop")
     world.deliver("do-shell touch first")

@@ -21,6 +21,15 @@ def desk(world, model):
     return desk
 
 
+@pytest.fixture
+def pane(world, model):
+    """With no mod, so that text is typed."""
+    agents.switch_the_mod_off(world)
+    desk = agents.start(world, model, "claude")
+    world.bind()
+    return desk
+
+
 def test_the_whole_loop_through_the_chat_alone(bare, model):
     world, phone = bare, bare.phone
     desk = agents.start(world, model, "claude")
@@ -134,7 +143,7 @@ def test_deny_just_after_a_yes_at_the_desk_is_not_called_denied_with_no_status(w
     world.phone.sees("Done:")
 
 
-def test_text_arrives_as_written(world, desk, model):
+def test_text_arrives_as_written(world, pane, model):
     texts = [
         "-R; Enter #{pane_id} $HOME `id` C-c;",
         "one\n  two\nthree",
@@ -148,14 +157,15 @@ def test_text_arrives_as_written(world, desk, model):
     assert model.prompts == texts
 
 
-def test_a_long_message_with_one_line_break_is_submitted(world, desk, model):
+def test_a_long_message_with_one_line_break_is_submitted(world, pane, model):
     text = "word " * 200 + "\nand a second line"
     world.deliver(text)
     world.phone.sees("Received")
     assert text in model.prompts[0]
 
 
-def test_a_leading_bang_reaches_no_shell(world, desk, model):
+def test_a_leading_bang_reaches_no_shell(world, pane, model):
+    desk = pane
     world.deliver("!touch escaped")
     world.phone.sees("Received")
     assert model.prompts[-1].strip() == "!touch escaped"
@@ -182,7 +192,8 @@ def test_text_under_a_dialog_approves_nothing_and_waits(world, desk, model):
     assert not (desk.folder / "build").exists()
 
 
-def test_a_draft_is_left_alone_but_a_placeholder_is_not_one(world, desk, model):
+def test_a_draft_is_left_alone_but_a_placeholder_is_not_one(world, pane, model):
+    desk = pane
     desk.press("-l", "half a thought")
     desk.shows("half a thought")
     desk.press("Home")

@@ -119,7 +119,9 @@ class Desk:
         found = []
         for child in self.processes():
             try:
-                found += [child] if any(word.endswith("client.py") for word in child.cmdline()) else []
+                argv = child.cmdline()
+                if any(word.endswith("client.py") for word in argv) and "follow:claude" not in argv:
+                    found.append(child)
             except psutil.Error:
                 continue
         return found

@@ -141,6 +141,14 @@ class Kind(ABC):
         """Whether the call that this hook asked about has run."""
         return None
 
+    def mode(self, screen: Screen) -> Mode | None:
+        if (box := self.input_box(screen)) is None:
+            return None
+        lines = screen.lines()
+        rule = max((row for row in range(box.rows[0]) if lines[row].startswith("───")), default=box.rows[0])
+        around = "\n".join([*lines[rule : box.rows[0]], *lines[box.rows[-1] + 1 :]])
+        return next((mode for mode in self.modes if re.search(mode.sign, around, re.MULTILINE)), None)
+
     def echoes(self, screen: Screen, prompt: str) -> bool:
         """Whether this is the last prompt on the screen. Needed where a shared server runs the hooks."""
         return False

@@ -32,7 +32,7 @@ def log_once(agent: str, what: str) -> None:
 class Channel(ABC):
     title: str
     can_steer = False  # text can join a running turn
-    expands_mentions = True
+    is_like_typing = True  # or the model gets no mentioned file, and hears of Plan mode a step late
     is_surely_its_own = True  # or the terminal may have moved on to another session
 
     def status(self) -> Status | None:

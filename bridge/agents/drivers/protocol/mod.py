@@ -58,7 +58,7 @@ class _Report(BaseModel):
 
 class Mod(Channel):
     title = "its mod"
-    expands_mentions = False
+    is_like_typing = False
 
     def __init__(self, caller: Caller, running: Running, sessions: Sessions) -> None:
         self._caller = caller
