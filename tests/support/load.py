@@ -21,6 +21,10 @@ def note(name, line):
         print(line, file=file)
 
 class Agent(SampleAgent):
+    def report(self, event, **payload):
+        is_its_own = payload.get("prompt", "").startswith("prompt-")  # so nobody seems to be at the desk
+        super().report(event, source="schedule_wakeup" if is_its_own else "user", **payload)
+
     def respond(self, prompt):
         if prompt.startswith("text-"):
             note("../runs", prompt)
