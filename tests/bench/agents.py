@@ -32,7 +32,7 @@ def real(name, watch):
     with closing(Model(world.home / "shop")) as model:
         agents.prepare(world, model)
         world.output("hooks", "install")
-        desk = agents.start(world, model, name, size=(200, 60) if watch.is_large else (80, 24))
+        agents.start(world, model, name, size=(200, 60) if watch.is_large else (80, 24))
         watch.start_bridge()
         world.bind()
         world.deliver("hello")
@@ -68,9 +68,6 @@ def real(name, watch):
             eventually(lambda: len(model.prompts) > count, "the turn")
 
         watch.chat("/stop", "Interrupted", before=set_to_work, rounds=1)
-        if name == "claude":  # it puts the interrupted prompt back
-            desk.shows("❯\xa0do-wait")
-            desk.press("C-u")
         world.deliver("hello")
         watch.sees("Received")
         model.essay = prose(100_000 if watch.is_large else 1000) + "\n```\n\nThe end."

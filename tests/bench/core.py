@@ -149,7 +149,7 @@ def latencies(kind):
 def hook_call(world, bridge):
     """The installed command for the end of a turn, from its start to its exit, with the bridge running."""
     command = json.loads((world.home / ".claude/settings.json").read_text())["hooks"]["Stop"][0]["hooks"][0]
-    said = {"hook_event_name": "Stop", "session_id": str(uuid.uuid4()), "cwd": str(world.home / "shop")}
+    said = {"hook_event_name": "Stop", "session_id": str(uuid.uuid4())}
     tmux = {"TMUX": f"{world.home}/tmux-{os.getuid()}/default,1,0", "TMUX_PANE": "%1"}
     times = []
     for _ in range(31):
