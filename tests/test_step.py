@@ -31,15 +31,11 @@ class Steps(RuleBasedStateMachine):
         # The truth.
         self.activity, self.since = Activity.IDLE, self.now
         self.asking, self.ran, self.results, self.ending, self.replies = None, {}, [], None, []
+        self.endings = []
         # What is on its way, and what came of it.
-        self.late, self.open, self.ever_opened, self.answered, self.settled, self.told = (
-            [],
-            {},
-            set(),
-            {},
-            set(),
-            [],
-        )
+        self.late, self.told = [], []
+        self.open, self.answered = {}, {}
+        self.ever_opened, self.settled = set(), set()
 
     def observe(self, observation):
         self.session, effects = step(self.session, observation, Now(self.now))
@@ -81,6 +77,8 @@ class Steps(RuleBasedStateMachine):
     def submit(self, fate):
         self.become(Activity.WORKING)
         self.ending = None
+        if fate in ("at once", "twice") and self.session.open_turn:
+            self.recall()
         self.hook(seen.Submitted("go"), fate)
 
     @precondition(lambda self: self.activity is Activity.WORKING)
@@ -127,7 +125,37 @@ class Steps(RuleBasedStateMachine):
         self.become(Activity.IDLE)
         self.replies.append(f"reply {next(self.numbers)}")
         self.ending = seen.Replied(self.replies[-1], "done", self.now)
+        self.endings.append(self.ending)
+        # An agent waits for each hook, so one may be late, but not by a whole turn.
+        self.late = [late for late in self.late if not isinstance(late, seen.Replied)]
         self.hook(seen.Replied(self.replies[-1]), fate)
+
+    def recall(self):
+        self.observe(seen.Recalled(tuple(self.endings)))
+
+    @precondition(lambda self: self.settled == set(self.answered))
+    @rule(turns=st.integers(0, 2))
+    def restart(self, turns):
+        """Turns may pass while the bridge is down, and each of their replies must arrive."""
+        left = [
+            seen.LeftOpen(one.gate, one.ask, one.at, seen.Asked(one.call, one.ask, one.hook_input, True), "")
+            for one in self.session.prompts
+            if one.hook_input
+        ]
+        left += [
+            seen.LeftOpen(one.gate, one.ask, one.at, None, one.occurrence)
+            for one in self.session.prompts
+            if not one.hook_input
+        ]
+        before, self.late = len(self.replies), []
+        for _ in range(turns if self.activity is Activity.IDLE else 0):
+            self.submit("lost")
+            self.reply("lost")
+        self.now += 0.1
+        self.session = Session(self.session.record, Claude.traits)
+        self.observe(seen.Restarted(tuple(left)))
+        self.recall()
+        assert set(self.replies[before:]) <= set(self.told), "a reply was lost to a restart"
 
     @precondition(lambda self: self.late)
     @rule(number=st.integers(0, 3))

@@ -80,7 +80,7 @@ def close(change: Change, prompts: Iterable[Prompt], why: str) -> None:
 
 def _took_a_person(change: Change, prompt: Prompt) -> bool:
     """Another tool's hook answers at once, and a Deny from the phone takes other prompts with it."""
-    could_be_seen = prompt.route is not Route.MESSAGE and not prompt.hides_dialog
+    could_be_seen = prompt.route is not Route.MESSAGE and not (prompt.hides_dialog or prompt.is_from_before)
     return could_be_seen and change.age(prompt.at) > PERSON_SECONDS and not change.session.answers
 
 
