@@ -47,7 +47,9 @@ def test_every_terminal_is_listed_with_how_it_is_reached(world):
     listed = world.phone.sees("plain · Claude · idle\n", "Reached by hooks. It cannot take text from here.")
     assert listed.labels.count("Last words") == 1
     report = world.finish(world.gonogo("doctor", token=True))[1]
-    assert "plain (Claude): reached by hooks. It cannot take text from here. Its mod is not running" in report
+    assert (
+        "plain (Claude): reached by hooks. It cannot take text from here. Its mod is not running." in report
+    )
     for name in ("%0@side", "elsewhere", "script"):
         world.bind(name)
         world.deliver("hello")
@@ -237,3 +239,29 @@ def test_uninstall_removes_the_mod_and_install_leaves_a_stranger_s_folder(bare):
     assert "is not gonogo's" in bare.error("hooks", "install")
     bare.output("hooks", "uninstall")
     assert [path.name for path in mod.iterdir()] == ["SKILL.md"]
+
+
+@pytest.mark.parametrize("setting", ['ignore = ["~/shop"]', 'sessions = "tmux"'])
+def test_what_is_put_out_of_scope_while_the_bridge_is_down_stays_off_the_phone(world, setting):
+    desk = plain(world)
+    desk.script(("Wait", "go on"), reply="Not for the phone.")
+    eventually(lambda: [agent["state"] for agent in world.agents()] == ["working"], "the turn")
+    world.kill()
+    world.config.write_text(setting)
+    (desk.folder / "go on").touch()
+    desk.shows("Not for the phone.")
+    world.boot().settle()
+    assert (names(world), "Not for" in str(world.bot_texts())) == ([], False)
+
+
+def test_a_session_is_ignored_by_the_folder_that_it_works_in(world):
+    world.config.write_text('ignore = ["~/clients"]')
+    (program := world.home / "codex").write_text("import sys; print('ready', flush=True); sys.stdin.read()")
+    for arguments in (["-C", "clients/acme"], ["--cd=clients"], ["-Cblog"]):
+        terminals.PlainDesk(world, [sys.executable, program, *arguments], world.home).shows("ready")
+    desk = plain(world)
+    assert names(world) == ["blog", "shop"]
+    desk.script((*LIST, {"cwd": str(world.home / "clients/acme")}))
+    eventually(lambda: names(world) == ["blog"], "it to be let go")
+    world.settle()
+    assert "wants to run" not in str(world.bot_texts())

@@ -2,6 +2,7 @@
 
 import json
 import queue
+import sys
 import threading
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ from websockets.sync.server import unix_serve
 from bot.demo.sandbox import eventually
 from bridge.agents.drivers.hooks import hook_command
 from bridge.runtime.home import Home
+from tests.support.terminals import PlainDesk
 
 COMMAND = "item/commandExecution/requestApproval"
 
@@ -22,6 +24,7 @@ class Daemon:
         self.threads = {
             "main": {"originator": "an editor"},
             "child": {"parentThreadId": "main", "agentNickname": "Scout"},
+            "odd": {"cwd": 7},
         }
 
     def serve(self, socket):
@@ -110,3 +113,23 @@ def test_a_secret_or_a_visit_to_a_page_is_left_to_the_desk(bare, daemon):
     assert bare.phone.sees("Your password?", "asks for a secret").labels == ["Decline"]
     daemon.tell("mcpServer/elicitation/request", 2, serverName="till", mode="url", message="Sign in", url="x")
     assert bare.phone.sees("Sign in").labels == ["Decline"]
+
+
+def test_an_old_card_never_answers_another_request_for_the_same_item(bare, daemon):
+    daemon.tell(COMMAND, 1, itemId="one", command="ls")
+    old = bare.phone.sees("wants to run")
+    daemon.tell(COMMAND, 2, itemId="one", command="ls", additionalPermissions={"network": True})
+    assert bare.phone.sees("Withdrawn", on=old).labels == []
+    bare.phone.tap(bare.phone.sees("additionalPermissions", "Deny"), "Deny")
+    assert daemon.responses.get(timeout=30) == {"decision": "cancel"}
+
+
+def test_an_editor_s_thread_is_not_taken_for_that_of_a_terminal_in_its_folder(bare, daemon):
+    (program := bare.home / "codex").write_text("import sys; print('ready', flush=True); sys.stdin.read()")
+    PlainDesk(bare, [sys.executable, program], bare.home / "shop").shows("ready")
+    daemon.threads |= {"own": {"originator": "codex-tui"}, "other": {"originator": "an editor"}}
+    daemon.tell("thread/status/changed", thread="own", status={"type": "idle"})
+    eventually(lambda: [one["reach"] for one in bare.agents()] == ["its daemon"] * 2, "its thread")
+    daemon.tell("thread/status/changed", thread="other", status={"type": "idle"})
+    daemon.tell(COMMAND, 1, "other", itemId="one", command="ls")
+    bare.phone.sees("shop-3 · Codex wants to run")

@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
 from functools import partial
 
+from bridge.agents.drivers.protocol.channel import Respond
 from bridge.agents.drivers.terminal import keys, menus
 from bridge.agents.kinds.kind import Fit, Step, Stroke
 from bridge.agents.messages import Messenger
@@ -72,7 +72,7 @@ class Answers:
         return running.session.prompt(gate_id)
 
     async def _answer(
-        self, running: Running, gate: Gate, respond: Callable[[], Awaitable[None]] | None, decision: Decision
+        self, running: Running, gate: Gate, respond: Respond | None, decision: Decision
     ) -> Outcome:
         prompt = running.session.prompt(gate.id)
         if prompt is None:
@@ -86,8 +86,7 @@ class Answers:
             if prompt.route is Route.MESSAGE:
                 return await self._by_message(running, gate, decision)
             if respond:
-                self._sessions.observe(running, sent)  # first, as what comes of it may follow at once
-                await respond()
+                await respond(partial(self._sessions.observe, running, sent))
             elif prompt.route is Route.HOOK:
                 self._by_hook(running, prompt, decision, sent)
             elif not await self._by_keys(running, prompt, decision, sent):
@@ -96,6 +95,8 @@ class Answers:
         finally:
             self._sessions.observe(running, AnswerAbandoned(gate.id))
             self._sessions.release(gate.id)
+            for request in running.channel.still_asked() if running.channel else ():
+                self._sessions.observe(running, request)
             if prompt.route is Route.KEYS:  # another dialog may follow, which no hook announces
                 self._sessions.stirred.set()
 

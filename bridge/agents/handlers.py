@@ -95,10 +95,8 @@ class Agents:
             return earlier
         if (running := self.registry.running.get(request.agent)) is None:
             return needs.GONE
-        text, has_files = self._text(running, request), bool(request.files)
-        return await self._messenger.send(
-            request_id, running, text, request.waited, request.is_confirmed, has_files
-        )
+        text = self._text(running, request)
+        return await self._messenger.send(request_id, running, text, request.waited, request.is_confirmed)
 
     def _text(self, running: Running, request: Type) -> str:
         if request.command:

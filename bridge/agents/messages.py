@@ -1,5 +1,6 @@
 """Gives a message to an agent: at most once, and by one channel, chosen before it starts."""
 
+import re
 import time
 
 from bridge.agents.desk import Desk
@@ -18,8 +19,9 @@ from bridge.api.agents import Typed
 from bridge.api.errors import Problem
 from bridge.runtime.tasks import wait
 
-NO_WAY_IN = Typed(result="refused", why="cannot take text from here; /agents says what would mend that")
+NO_WAY_IN = Typed(result="refused", why="runs outside tmux and cannot take text from here")
 ONLY_AT_THE_DESK = Typed(result="refused", why="runs outside tmux, so it takes that command only at the desk")
+WRITTEN_BEFORE_A_STOP = Typed(result="refused", why="was stopped at the desk after you wrote this")
 UNTIED = Typed(result="refused", why="may not be open at any terminal")
 
 
@@ -38,7 +40,6 @@ class Messenger:
         text: str,
         waited: float = 0,
         is_confirmed: bool = True,
-        has_files: bool = False,
     ) -> Typed:
         written_at = time.time() - waited
         while needs.is_taking_an_answer(running.session):
@@ -59,7 +60,9 @@ class Messenger:
             self._watcher.poll(running)
             if obstacle := needs.obstacle_to_text(running.session):
                 return obstacle
-            if running.location and await _is_better_typed(running, channel, has_files):
+            if not channel.is_like_typing and written_at < running.session.desk_stop_at:
+                return WRITTEN_BEFORE_A_STOP
+            if running.location and await _is_better_typed(running, channel, text):
                 typed = await self._typist.type(request_id, running, text)
                 if typed.result != "blocked":  # such as by a draft, and then the pane is untouched
                     return typed
@@ -69,7 +72,7 @@ class Messenger:
                 # That guard is against all that was on its way. Later words are the owner's answer to it.
                 if turn and written_at > turn.ended_at:
                     return await self._typist.type(request_id, running, text)
-                return typed.but(why="was stopped at the desk after you wrote this")
+                return WRITTEN_BEFORE_A_STOP
             return typed
 
     async def _by_protocol(self, request_id: str, running: Running, channel: Channel, text: str) -> Typed:
@@ -88,11 +91,13 @@ class Messenger:
         return typed
 
 
-async def _is_better_typed(running: Running, channel: Channel, has_files: bool) -> bool:
+async def _is_better_typed(running: Running, channel: Channel, text: str) -> bool:
     if running.session.phase is Phase.WORKING and not channel.can_steer:
         return True
-    if channel.is_like_typing or has_files:
-        return not channel.is_like_typing
+    if channel.is_like_typing:
+        return False
+    if re.search(r"(^|\s)@\S", text):
+        return True
     try:
         mode = running.kind.mode(await panes.capture(running.pane))
     except Problem:

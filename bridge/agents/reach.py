@@ -4,6 +4,7 @@ from bridge.agents.running import Running
 from bridge.agents.state.observations import Reached
 
 UNTIED = "gonogo cannot tell at which terminal it is open, if any."
+MOVED_ON = "Its terminal may have moved on to another session, so text to it takes a tap."
 NO_TEXT = "It cannot take text from here."
 NO_SCREEN = "In tmux it would also have a screen and keys here."
 
@@ -21,8 +22,9 @@ def of(running: Running) -> Reached:
 def _advice(running: Running) -> str:
     if not running.record.pid:
         return UNTIED if running.channel else f"{UNTIED} {NO_TEXT}"
+    if running.channel and not (running.channel.is_surely_its_own or running.location):
+        return MOVED_ON
     if running.channel:
         return "" if running.location or running.is_hosted else NO_SCREEN
-    if running.location:
-        return running.kind.protocol_advice
-    return f"{NO_TEXT} {running.kind.protocol_advice or 'Start it in tmux.'}"
+    advice = running.kind.protocol_advice(running.environment)
+    return advice if running.location else f"{NO_TEXT} {advice or 'Start it in tmux.'}"

@@ -1,5 +1,6 @@
 """Which agents are running, and their short names."""
 
+import re
 import time
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -59,7 +60,7 @@ class Registry:
 
     @property
     def trouble(self) -> list[str]:
-        is_unasked = any(not self._scope.ignores(one.record.folder) for one in self._left_out.values())
+        is_unasked = any(not self._is_ignored(one) for one in self._left_out.values())
         return [self._discovery.servers.trouble, LEFT_OUT if is_unasked else ""]
 
     def kinds(self) -> list[Kind]:
@@ -82,6 +83,17 @@ class Registry:
     def has_pane(self, pane_id: str) -> bool:
         """On the default server."""
         return any(pane.label == pane_id for pane in self._discovery.listing.panes)
+
+    def every_process(self) -> list[Running]:
+        return [*self.running.values(), *self._left_out.values()]
+
+    def still_follows(self, running: Running, folder: str) -> bool:
+        """Now that it is known to work in this folder."""
+        if folder and self._scope.ignores(folder):
+            running.has_been_in.add(folder)
+            if running.agent.id in self.running:
+                self.let_go(running)
+        return self.running.get(running.agent.id) is running
 
     def ignores(self, folder: str) -> bool:
         return self._scope.ignores(folder)
@@ -110,8 +122,11 @@ class Registry:
             if not record.pid:
                 running.expires_at = time.monotonic() + RETURN_SECONDS
             self.running[record.agent.id] = running
+            is_wanted = kind is not None and self._is_in_scope(running)
             self._sessions.take_up(running)
-            if kind is None:
+            if is_wanted:
+                self._sessions.observe(running, running.recall())
+            else:
                 self.let_go(running)
         self._take_in(found)
 
@@ -134,14 +149,15 @@ class Registry:
         panes = self._discovery.listing.panes
         signs = {(pane.server, pane.id): sign for pane, sign in panes.items()}
         for running in list(self.running.values()):
-            if not running.is_alive():
-                self._end(running)
-            elif time.monotonic() > running.expires_at or self._scope.ignores(running.record.folder):
+            if time.monotonic() > running.expires_at or not self._is_in_scope(running):
                 self.let_go(running)
+            elif not running.is_alive():
+                self._end(running)
             elif running.location:
                 running.sign = signs.get((running.pane.server, running.pane.id), running.sign)
-            elif "TMUX" in running.environment and not running.is_hosted:  # its server may have hung till now
-                running.location = locate(running.record.pid, panes)
+        for running in self.every_process():
+            if "TMUX" in running.environment and not (running.location or running.is_hosted):
+                running.location = locate(running.record.pid, panes)  # its server may have hung till now
 
     def _end(self, running: Running) -> None:
         ending = running.kind.ending(running.record.transcript, has_stopped=True)
@@ -180,6 +196,7 @@ class Registry:
         agent = _agent(rules.fingerprint(kind.name, session), kind, folder).but(state="unknown")
         record = Record(agent=agent, kind=kind.name, folder=folder, pid=0, started="", session=session)
         running = self._running(record, kind)
+        running.session = replace(running.session, born_at=agent.since)  # what it said before is no news
         if len(untied) >= MOST_UNTIED or not self._is_in_scope(running):
             return None
         self._admit(running)
@@ -195,7 +212,8 @@ class Registry:
             met.pids = pids  # a launcher has since started its program
             return
         try:
-            folder = psutil.Process(pids[-1]).cwd()
+            process = psutil.Process(pids[-1])
+            folder = found.kind.folder(process.cmdline(), process.cwd())
         except psutil.Error:
             return
         agent = _agent(rules.fingerprint(pids[0], job.started, int(psutil.boot_time())), found.kind, folder)
@@ -207,7 +225,15 @@ class Registry:
             self._left_out[record.pid] = running
 
     def _is_in_scope(self, running: Running) -> bool:
-        return not self._scope.ignores(running.record.folder) and self._scope.reaches(running.location)
+        if self._is_ignored(running):
+            return False
+        if running.location:
+            return not (running.pane.socket or running.location.relay) or self._scope.is_everywhere()
+        was_in_the_default = bool(re.fullmatch(r"%\d+", running.agent.pane))  # and tmux is slow to say so
+        return was_in_the_default or self._scope.is_everywhere()
+
+    def _is_ignored(self, running: Running) -> bool:
+        return any(map(self._scope.ignores, (running.record.folder, *running.has_been_in)))
 
     def _running(self, record: Record, kind: Kind) -> Running:
         running = Running(Session(record, kind.traits), kind, None, [], {})

@@ -30,6 +30,7 @@ class Running:
     sign: Sign = field(default_factory=Sign)
     channel: Channel | None = None
     is_hosted: bool = False  # by an editor, whose terminal it may have inherited
+    has_been_in: set[str] = field(default_factory=set)  # ignored folders that its hooks or its thread named
     runs_its_hooks: bool = False  # so it shares no server
     expires_at: float = math.inf  # with no process to go by, it is let go then
     input: asyncio.Lock = field(default_factory=asyncio.Lock)  # held while text or a key is on its way

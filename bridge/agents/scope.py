@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 from bridge import config
-from bridge.agents.drivers.terminal.locating import Location
 from bridge.api.values import Ask, Choice, Decision, Outcome, State
 from bridge.gates.keeper import Keeper, Kept, Standing
 from bridge.runtime.home import Home
@@ -43,9 +42,8 @@ class Scope:
         real = Path(os.path.realpath(folder)) if ignored else Path()
         return any(real.is_relative_to(os.path.realpath(os.path.expanduser(one))) for one in ignored)
 
-    def reaches(self, location: Location | None) -> bool:
-        if location and not (location.pane.socket or location.relay):
-            return True
+    def is_everywhere(self) -> bool:
+        """Asked of a session outside the default tmux."""
         if chosen := config.current(self._home.config).sessions:
             return chosen == "all"
         answer = self._store.get(EVERYWHERE, "yes")

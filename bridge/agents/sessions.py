@@ -133,7 +133,6 @@ class Sessions:
         """For an agent that was known before the bridge started."""
         kept = [one for one in self._open_gates() if one.gate.ask.agent == running.agent.id]
         self.observe(running, Restarted(tuple(_left_open(running, one) for one in kept)))
-        self.observe(running, running.recall())
 
     def _open_gates(self) -> list[Kept]:
         return self._keeper.waiting(PROMPT) + self._keeper.waiting(FOR_LATER)

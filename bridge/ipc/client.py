@@ -2,9 +2,9 @@
 
 An agent starts it for every event, with `python -I -S`, so it imports next to nothing.
 
-A request is the line `VERB PID LENGTH`, then that many bytes. The bridge's first line is `wait` when
-more will follow, and is otherwise the whole reply. A waiting hook may get these before its answer, which is
-empty if it has none:
+A request is the line `VERB PID LENGTH [ENTRYPOINT]`, then that many bytes. The bridge's first line is `wait`
+when more will follow, and is otherwise the whole reply. A waiting hook may get these before its answer,
+which is empty if it has none:
 
     beat         give up unless another line comes soon, since the desk is kept waiting meanwhile
     stay NAME    should the bridge go, look for the next one
@@ -19,6 +19,7 @@ MAX_BODY = 32 << 20
 ACK_SECONDS = 0.2
 BEAT_SECONDS = 1
 STAY_SECONDS = 30
+ORPHAN_SECONDS = 10
 
 
 def attach(socket: _socket.socket, path: str, *, bind: bool = False) -> None:
@@ -44,7 +45,9 @@ class Call:
         self._received = b""
         self._socket.settimeout(seconds)
         attach(self._socket, path)
-        self._socket.sendall(f"{verb} {posix.getpid()} {len(body)}\n".encode() + body)
+        entrypoint = posix.environ.get(b"CLAUDE_CODE_ENTRYPOINT", b"") if verb == "hook:claude" else b""
+        head = f"{verb} {posix.getpid()} {len(body)} {ascii(entrypoint)[2:-1][:40]}\n"
+        self._socket.sendall(head.encode() + body)
 
     def read(self, seconds: float | None) -> bytes:
         self._socket.settimeout(seconds)
@@ -98,16 +101,19 @@ def _next_bridge(path: str, name: bytes) -> Call:
 def follow(path: str, verb: str) -> None:
     """Prints each line of the bridge's, through its restarts, for as long as the agent lives."""
     hello, agent = sys.stdin.buffer.read(), posix.getppid()
+    call = None
     while posix.getppid() == agent != 1:
         try:
-            call = Call(path, verb, hello, ACK_SECONDS)
-            while line := call.read(None):
-                if line != b"wait":
-                    sys.stdout.buffer.write(line + b"\n")
-                    sys.stdout.buffer.flush()
+            call = call or Call(path, verb, hello, ACK_SECONDS)
+            line = call.read(ORPHAN_SECONDS)
+            if line != b"wait":
+                sys.stdout.buffer.write(line + b"\n")
+                sys.stdout.buffer.flush()
+        except TimeoutError:
+            continue
         except OSError:
-            pass
-        time.sleep(BEAT_SECONDS)
+            call = None
+            time.sleep(BEAT_SECONDS)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ class Caller:
         self.body = body
         self._reader = reader
         self._writer = writer
+        self.entrypoint = ""
         self.waits = False
         self.last_words: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
 
@@ -80,11 +81,12 @@ async def listen(path: Path, handlers: Mapping[str, Handler]) -> asyncio.Server:
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             async with asyncio.timeout(10):
-                verb, pid, length = (await reader.readline()).decode().split()
+                verb, pid, length, *entrypoint = (await reader.readline()).decode().split()
                 if verb not in handlers or int(length) > client.MAX_BODY or not 0 < int(pid) < 1 << 31:
                     raise ValueError(verb)
                 body = await reader.readexactly(int(length))
             caller = Caller(int(pid), surrogates.mended(body), reader, writer)
+            caller.entrypoint = "".join(entrypoint)
         except (ValueError, OSError, EOFError, RecursionError):
             writer.close()
             return

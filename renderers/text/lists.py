@@ -95,6 +95,8 @@ def agent_buttons(agent: Agent, bound: Ref | None) -> list[list[Button]]:
     mode = Button("Mode", Propose(host=agent.host, what=ChangeMode(agent=agent.id)))
     end = Button("End", Propose(host=agent.host, what=EndAgent(agent=agent.id)))
     binding = doing("unbind" if agent.ref == bound else "bind")
+    if not agent.takes_text:
+        return [[look_at(agent), *doing("diff")], [*binding, end]]
     if not agent.pane:
         return [[look_at(agent), *doing("diff", "stop")], [*doing("compact"), *binding, end]]
     return [doing("screen", "keys", "diff", "stop"), [mode, *doing("model", "compact")], [*binding, end]]

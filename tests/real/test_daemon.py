@@ -139,6 +139,15 @@ def test_a_thread_whose_terminal_has_quit_is_no_agent_and_a_new_one_is_followed(
     world.settle()
     assert (listed(world), daemon(world).is_running()) == ([], True)
 
+    desk = PlainDesk(world, [agents.PROGRAMS / "codex", "resume", "--last"], model.folder)
+    desk.shows("Received 6")
+    eventually(lambda: [one["reach"] for one in world.agents()] == ["its daemon"], "it to be tied")
+    world.bind()
+    world.deliver("resumed")
+    desk.shows("Received 7")
+    phone.sees("shop · Codex\nReceived 7")
+    assert sum("Received 6" in text for text in world.bot_texts()) == 1
+
 
 def test_threads_that_cannot_be_tied_are_unknown_and_text_to_one_takes_a_tap(bare, model):
     world, phone = bare, bare.phone

@@ -82,6 +82,8 @@ def test_with_no_pane_commands_answer_in_words_and_a_stop_closes_a_dialog(world,
     phone.write("/stop")
     phone.sees("You stopped the turn", on=card)
     eventually(lambda: is_idle(world), "the stop")
+    phone.write("/model")
+    phone.tap(phone.sees("Held", "only at the desk"), "Discard")
     phone.write("/nosuchcommand")
     phone.tap(phone.sees("Held", "did not take this"), "Discard")
     world.deliver("/compact")
@@ -131,7 +133,8 @@ def test_workers_stay_ignored_and_the_mod_holds_none_up(world, model, state):
     program = Editor(world, agents.PROGRAMS / "claude", model.folder, entrypoint="sdk-py")
     program.paste("hello again")
     program.shows("Received 11")
-    if state == "running":
+    if state != "stopped":
+        world.bridges[0].send_signal(signal.SIGCONT)
         world.settle()
         assert (world.agents(), [text for text in world.bot_texts() if "Received" in text]) == ([], [])
     program.process.stdin.close()

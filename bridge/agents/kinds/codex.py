@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +92,6 @@ class Codex(Kind):
     title = "Codex"
     hook_events = dict.fromkeys(_EVENTS, 3)
     traits = Traits(has_hooks=True, warm_up=1.0, transcript_lag=1)  # it asks about trust after its box shows
-    protocol_advice = "It is not known to share Codex's daemon: start it as plain `codex`."
     status_is_in_title = True
     folded_paste = r"\[PastedContent\d+chars\](#\d+)?"
     commands: Mapping[str, str] = {
@@ -118,11 +117,21 @@ class Codex(Kind):
             return "server"  # the shared daemon runs the hooks of every session
         return "headless" if command in _NOT_INTERACTIVE else "interactive"
 
+    def folder(self, arguments: Sequence[str], started_in: str) -> str:
+        words = [part for word in arguments for part in re.split(r"(?<=^--cd)=|(?<=^-C)(?=.)", word)]
+        named = [value for option, value in pairwise(words) if option in ("-C", "--cd")]
+        return os.path.realpath(os.path.join(started_in, *named[-1:]))
+
     def argv(self, resume: str | None = None) -> list[str]:
         return [self.name] if resume is None else [self.name, "resume", resume or "--last"]
 
     def settings_file(self) -> Path:
         return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "hooks.json"
+
+    def protocol_advice(self, environment: Mapping[str, str]) -> str:
+        return (
+            "No thread of the daemon's is known to be its own: it has --no-daemon, or asks something first."
+        )
 
     def hook_advice(self) -> str:
         trusted: object = None

@@ -72,7 +72,6 @@ class Kind(ABC):
     title: str
     hook_events: Mapping[str, int] = {}  # each with its time limit, in the agent's own unit
     hook_fields: Mapping[str, str] = {}
-    protocol_advice = ""  # how a session gets its own protocol, if this kind has one
     takes_comments = False  # in its settings' JSON
     traits = Traits()
     status_is_in_title = False
@@ -95,12 +94,19 @@ class Kind(ABC):
     def role(self, arguments: Sequence[str], environment: Mapping[str, str]) -> Role:
         return "interactive"
 
+    def folder(self, arguments: Sequence[str], started_in: str) -> str:
+        return started_in
+
     def argv(self, resume: str | None = None) -> list[str]:
         """`resume` is a session's id, or "" for the folder's last one."""
         return [self.name]
 
     def settings_file(self) -> Path:
         raise NotImplementedError  # only for a kind with `hook_events`
+
+    def protocol_advice(self, environment: Mapping[str, str]) -> str:
+        """For a session that lacks its own protocol, if this kind has one."""
+        return ""
 
     def mod_folder(self) -> Path | None:
         return None

@@ -29,6 +29,8 @@ def sent(change: Change, sent: AnswerSent) -> None:
         return
     if prompt := change.session.prompt(sent.gate):
         prompts.forget(change, sent.gate)
+        if not sent.permits:
+            change.set(denied_at=change.now)
         answer = SentAnswer(prompt, sent, change.now, moved_on_at=change.now if prompt.is_over else 0)
         change.set(answers=(*change.session.answers, answer))
     else:
@@ -152,7 +154,10 @@ def _behaves_as_told(answer: SentAnswer) -> bool:
         if answer.sent.permits:
             return answer.has_witness and not answer.has_stopped
         return answer.was_interrupted
-    if answer.prompt.route is Route.PROTOCOL and answer.prompt.ask.code and not answer.sent.permits:
+    is_an_approval = any(
+        choice.takes_reason for choice in answer.prompt.ask.choices
+    )  # whose plain Deny stops
+    if answer.prompt.route is Route.PROTOCOL and is_an_approval and not answer.sent.permits:
         return answer.was_interrupted
     # A key goes in only while its dialog shows, and a response only while its request is open.
     return not (answer.sent.permits and answer.was_interrupted)

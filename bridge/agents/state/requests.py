@@ -13,12 +13,17 @@ RETURN_SECONDS = 3  # for a channel to be back, and to bring its open requests a
 
 def requested(change: Change, requested: Requested) -> None:
     session = change.session
-    if any(answer.prompt.call == requested.call for answer in session.answers):
+
+    def is_it(prompt: Prompt) -> bool:
+        return (prompt.call, prompt.ask.fingerprint) == (requested.call, requested.ask.fingerprint)
+
+    if any(is_it(answer.prompt) for answer in session.answers):
         return
-    for prompt in session.prompts:
-        if prompt.call == requested.call and prompt.route is Route.PROTOCOL:
-            prompts.update(change, prompt.gate, lost_at=0, is_from_before=False)
-            return
+    if known := next(filter(is_it, session.prompts), None):
+        prompts.update(change, known.gate, lost_at=0, is_from_before=False)
+        return
+    # An old card never answers a new request.
+    prompts.close(change, (one for one in session.prompts if one.call == requested.call), prompts.DISPLACED)
     # Until now only the screen or a hook could tell of this dialog.
     prompts.close(
         change, (one for one in session.blocking if one.route is not Route.PROTOCOL), prompts.DISPLACED

@@ -160,6 +160,8 @@ class Session:
     may_have_missed_a_turn: bool = False
     cut_off_at: float = 0  # when the channel that told of its turns broke, unless any has spoken since
     stopping_at: float = 0  # when the phone last interrupted it
+    denied_at: float = 0  # or said no to it
+    desk_stop_at: float = 0  # when the desk stopped its last turn
     last_words: str = ""
     ids_made: int = 0
 

@@ -44,7 +44,7 @@ def begin(change: Change, submitted: Submitted) -> None:
     if turn is None:
         prompts.turn_is_over(change)
         turn = Turn(id=change.new_id(), began_at=change.now, from_phone=from_phone, prompt="")
-        change.set(steps=0, turn_before=last)
+        change.set(steps=0, turn_before=last, desk_stop_at=0)
     change.store(turn=turn.but(from_phone=from_phone, prompt=prompt))
     change.set(has_receipt=session.has_receipt or is_receipt, unheard="", may_have_missed_a_turn=False)
     change.set(doing="", progress_due_at=change.now + PROGRESS_SECONDS)
@@ -92,6 +92,8 @@ def end(change: Change, replied: Replied) -> None:
     answers.turn_ended(change, replied)
     prompts.turn_is_over(change)
     change.store(turn=turn, for_later=())
+    was_the_phone = change.age(max(session.stopping_at, session.denied_at)) < prompts.STOP_SECONDS
+    change.set(desk_stop_at=change.now if replied.how == "interrupted" and not was_the_phone else 0)
     change.set(last_words=replied.text or session.last_words)
     change.set(unheard="", likely_ending=None, progress_due_at=0, may_have_missed_a_turn=False)
     if session.open_turn and change.now - turn.began_at >= PROGRESS_SECONDS:

@@ -46,7 +46,9 @@ class Listener:
 
     async def hear(self, kind: Kind, caller: Caller) -> None:
         found = processes.behind_hook(caller.pid, kind)  # now, while the hook still runs
-        if found and found.role == "headless":
+        # One that has given up waiting and exited can still be known by what its agent called itself.
+        is_a_worker = found.role == "headless" if found else caller.entrypoint.startswith("sdk")
+        if is_a_worker:
             return
         try:
             heard = kind.read_hook(caller.body)
@@ -62,7 +64,7 @@ class Listener:
         speaker = heard.session or (found and found.pid)
         async with self._in_order.setdefault((kind.name, speaker), asyncio.Lock()):
             running = await self._speaker(kind, found, heard)
-        if running is None:
+        if running is None or not self._registry.still_follows(running, heard.folder):
             return  # it is a worker, or out of scope, or its daemon tells all
         env_files.watch(running.record.folder)
         self._sessions.observe(running, Identified(heard.session, heard.transcript))

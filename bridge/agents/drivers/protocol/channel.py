@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 
-from bridge.agents.state.observations import Status
+from bridge.agents.state.observations import Observation, Status
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
 from bridge.api.values import Decision
@@ -15,6 +15,9 @@ STOPPED_AT_THE_DESK = Typed(
     result="refused", why="was stopped at the desk, and takes nothing from here until someone types there"
 )
 UNCONFIRMED_STOP = "The stop was sent, but whether it worked is unknown."
+
+# Sends an answer. It calls its argument just before, as what comes of the answer may follow at once.
+Respond = Callable[[Callable[[], None]], Awaitable[None]]
 
 _logged: set[tuple[str, str]] = set()
 MOST_LOGGED = 200
@@ -49,9 +52,12 @@ class Channel(ABC):
     async def interrupt(self) -> None:
         """Returns once the turn has stopped. Raises `Problem`."""
 
-    async def prepare_answer(self, call: str, decision: Decision) -> Callable[[], Awaitable[None]]:
+    async def prepare_answer(self, call: str, decision: Decision) -> Respond:
         """Takes in all that the agent has said so far. `Problem` leaves the prompt open."""
         raise Problem("The way to the agent has just changed. Tap again.")
+
+    def still_asked(self) -> list[Observation]:
+        return []
 
     @abstractmethod
     def close(self) -> None:

@@ -37,6 +37,11 @@ COMMAND_SECONDS = 0.5  # for a command to turn out unknown
 OUTPUT_SECONDS = 600
 ADMIT_SECONDS = 2
 _COMMAND = re.compile(r"/([\w:-]+)(?:\s+(.*))?", re.DOTALL)
+# With no pane to close it by, a panel would jam the session.
+_OPENS_A_PANEL = re.compile(
+    r"/(agents|config|effort|help|hooks|login|mcp|memory|model|permissions|plugin|resume|rewind|skills|status"
+    r"|tasks|theme|usage|cost)"
+)
 _HOW: Mapping[str, Literal["done", "interrupted"]] = {"answer": "done", "aborted": "interrupted"}
 
 
@@ -68,6 +73,9 @@ class Mod(Channel):
 
     def close(self) -> None:
         self._caller.hang_up()
+
+    def takes(self, text: str) -> bool:
+        return bool(self._running.location) or not _OPENS_A_PANEL.fullmatch(text.strip())
 
     def take(self, report: _Report) -> None:
         if queue := self._reports.get(report.job):
@@ -117,7 +125,7 @@ class Mod(Channel):
         if typed is DELIVERED and self._running.location:  # its screen tells what came of it
             self._sessions.observe(self._running, TookText(text))
             self._sessions.stirred.set()
-        elif report and typed is DELIVERED:
+        elif report and typed is DELIVERED and text != self._running.kind.commands.get("quit"):
             spawn(self._tell_output(job, command, report))
             return typed
         del self._reports[job]

@@ -16,6 +16,7 @@ from bridge.agents.state.observations import Activity, CallResult, Replied, Stat
 from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
 from bridge.api.values import Decision
+from bridge.runtime.home import short_path
 
 # "shell" is idle, with a shell left running in the background.
 _ACTIVITIES = {
@@ -43,7 +44,6 @@ class Claude(Kind):
     name = "claude"
     title = "Claude"
     hook_events = hooks.EVENTS
-    protocol_advice = "Its mod is not running: run `gonogo hooks install`, then start it again."
     traits = Traits(has_hooks=True, queues_text=True, reports_dialogs=True)
     folded_paste = r"\[Pastedtext#\d+(\+\d+lines?)?\]"
     commands: Mapping[str, str] = {"model": "/model", "compact": "/compact", "quit": "/exit"}
@@ -77,6 +77,13 @@ class Claude(Kind):
 
     def settings_file(self) -> Path:
         return _folder(os.environ) / "settings.json"
+
+    def protocol_advice(self, environment: Mapping[str, str]) -> str:
+        folder = _folder(environment)
+        if (folder / "skills/gonogo").exists():
+            return "Its mod is not running. Start it again, with neither disableAllHooks nor --bare."
+        setting = "" if folder == _folder(os.environ) else f"CLAUDE_CONFIG_DIR={short_path(folder)} "
+        return f"Its mod is not installed. Run `{setting}gonogo hooks install`, then start it again."
 
     def mod_folder(self) -> Path:
         return _folder(os.environ) / "skills/gonogo"

@@ -4,8 +4,8 @@ import asyncio
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from bridge.agents.drivers.protocol.channel import log_once
 from bridge.agents.drivers.protocol.codex import ties
@@ -66,10 +66,15 @@ class Daemon:
         await self._registry.sweep(at_once=True)
         for thread_id in (await self._connection.call("thread/loaded/list"))["data"]:
             async with self._in_order[thread_id]:
-                with suppress(Denied):
+                with suppress(Denied), self._misreading(thread_id, "thread/read"):
                     await self._thread(thread_id)
+        self._tie_old()
+        self.has_joined.set()
+        await self._tidy()
+
+    def _tie_old(self) -> None:
         terminals = self._terminals()
-        for terminal in filter(ties.is_free, terminals):
+        for terminal in (one for one in terminals if not (one.channel or one.runs_its_hooks)):
             others = [
                 one
                 for one in terminals
@@ -77,12 +82,14 @@ class Daemon:
             ]
             if thread := ties.of_old(terminal, self._unclaimed(terminal, others), others):
                 self._attach(thread, terminal)
-        self.has_joined.set()
-        await self._tidy()
 
     def _unclaimed(self, terminal: Running, others: list[Running]) -> list[Thread]:
         theirs = {other.record.session for other in others}
-        free = (one for one in self.threads.values() if not one.running and one.about.id not in theirs)
+        free = (
+            one
+            for one in self.threads.values()
+            if not (one.is_tied or one.is_misread or one.about.id in theirs)
+        )
         return [
             thread
             for thread in free
@@ -96,7 +103,8 @@ class Daemon:
                 (await self._connection.call("thread/read", threadId=thread_id))["thread"]
             )
             parent = await self._thread(about.parent) if about.parent else None
-            if about.ephemeral or (about.parent and not parent):  # such as the one that writes a title
+            is_wanted = parent if about.parent else about.source in (None, "user")
+            if about.ephemeral or not is_wanted:  # such as the one that writes a title
                 self._passed_over.add(thread_id)
             else:
                 thread = self.threads.setdefault(thread_id, Thread(about, self._connection, parent))
@@ -118,14 +126,19 @@ class Daemon:
         if not isinstance(thread_id, str):
             return
         async with self._in_order[thread_id]:
-            try:
-                with suppress(Lost, Denied):
-                    await self._take_in_order(thread_id, message)
-            except MISREAD as error:
-                log_once("Codex's daemon", f"{message['method']}: {type(error).__name__}")
-                if thread := self.threads.get(thread_id):
-                    thread.is_misread = True
-                    self._detach(thread)
+            with suppress(Lost, Denied), self._misreading(thread_id, message["method"]):
+                await self._take_in_order(thread_id, message)
+
+    @contextmanager
+    def _misreading(self, thread_id: str, method: str) -> Iterator[None]:
+        """A thread that cannot be read goes on by its hooks, and holds up no other."""
+        try:
+            yield
+        except MISREAD as error:
+            log_once("Codex's daemon", f"{method}: {type(error).__name__}")
+            if thread := self.threads.get(thread_id):
+                thread.is_misread = True
+                self._detach(thread)
 
     async def _take_in_order(self, thread_id: str, message: Json) -> None:
         method, given = message["method"], message["params"]
@@ -201,10 +214,10 @@ class Daemon:
     async def _tie_spoken(self, thread: Thread, said: Submitted) -> None:
         if said.by == "phone":
             return
-        if thread.running and thread.running.record.pid:
+        if thread.is_tied:
             thread.is_surely_its_own = True
             return
-        terminal = ties.of_spoken(self._candidates(thread))
+        terminal = ties.of_spoken(thread, self._candidates(thread))
         if terminal is None:
             terminal = await matching.by_screen(self._registry, self._kind, said)
         if terminal:
@@ -215,6 +228,8 @@ class Daemon:
             self._attach(thread, running)
 
     def _attach(self, thread: Thread, running: Running) -> None:
+        if not self._registry.still_follows(running, thread.about.cwd):
+            return
         if thread.running and thread.running is not running:
             self._registry.let_go(thread.running)
         if isinstance(running.channel, Thread):
@@ -224,8 +239,8 @@ class Daemon:
         self._sessions.observe(running, Identified(thread.about.id, thread.about.path or ""))
         self._sessions.connect(running, thread)
         self._sessions.observe(running, running.recall())
-        for call in thread.open:
-            self._sessions.observe(running, thread.requested(call))
+        for request in thread.still_asked():
+            self._sessions.observe(running, request)
 
     def _detach(self, thread: Thread) -> None:
         if running := thread.running:
@@ -235,11 +250,12 @@ class Daemon:
                 running.expires_at = time.monotonic() + RETURN_SECONDS
 
     async def _tidy(self) -> None:
+        self._tie_old()
         for thread in list(self.threads.values()):
             if thread.is_misread or self._in_order[thread.about.id].locked():
                 continue
             async with self._in_order[thread.about.id]:
-                with suppress(Denied):
+                with suppress(Denied), self._misreading(thread.about.id, "thread/resume"):
                     await self._tidy_one(thread)
         self._in_order = defaultdict(
             asyncio.Lock,
@@ -247,7 +263,7 @@ class Daemon:
         )
 
     async def _tidy_one(self, thread: Thread) -> None:
-        is_untied = thread.root is thread and not (thread.running and thread.running.record.pid)
+        is_untied = thread.root is thread and not thread.is_tied
         if is_untied and self._may_be_open_somewhere(thread):
             if thread.running is None:
                 self._list_as_unknown(thread)

@@ -37,7 +37,8 @@ class Daemons:
         self._joining = asyncio.Lock()
 
     def _terminals(self) -> list[Running]:
-        ours = (running for running in self._registry.running.values() if running.kind is CODEX)
+        """Also those that are out of scope, whose threads must not be taken for another's."""
+        ours = (running for running in self._registry.every_process() if running.kind is CODEX)
         return [running for running in ours if running.pids and running.is_alive()]
 
     async def run(self) -> None:

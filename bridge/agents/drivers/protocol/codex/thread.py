@@ -4,11 +4,18 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from bridge.agents.drivers.protocol.channel import DELIVERED, IN_DOUBT, UNCONFIRMED_STOP, Channel, log_once
+from bridge.agents.drivers.protocol.channel import (
+    DELIVERED,
+    IN_DOUBT,
+    UNCONFIRMED_STOP,
+    Channel,
+    Respond,
+    log_once,
+)
 from bridge.agents.drivers.protocol.codex import requests
 from bridge.agents.drivers.protocol.codex.rpc import Connection, Denied, Lost
 from bridge.agents.kinds import questions
@@ -34,8 +41,10 @@ class About(BaseModel):
     cwd: str
     path: str | None = None
     created_at: float = Field(alias="createdAt")
+    updated_at: float = Field(default=0, alias="updatedAt")
     originator: str | None = None
     ephemeral: bool = False
+    source: str | None = Field(default=None, alias="threadSource")
     parent: str | None = Field(default=None, alias="parentThreadId")
     nickname: str | None = Field(default=None, alias="agentNickname")
     status: Json
@@ -70,6 +79,7 @@ class Thread(Channel):
         self._status = Status()
         self._items: dict[str, Json] = {}
         self._over = asyncio.Event()
+        self.used_at = about.updated_at
         self.set_status(about.status)
 
     def set_status(self, status: Json) -> None:
@@ -85,6 +95,10 @@ class Thread(Channel):
     @property
     def is_active(self) -> bool:
         return self._status.activity is not Activity.IDLE or bool(self.open)
+
+    @property
+    def is_tied(self) -> bool:
+        return bool(self.running and self.running.record.pid)
 
     def close(self) -> None:
         self.running = None
@@ -115,6 +129,7 @@ class Thread(Channel):
     def begin(self, turn: str) -> None:
         if turn != self.turn:
             self.turn, self._items = turn, {}
+            self.used_at = time.time()
             self._over = asyncio.Event()
 
     def _resolved(self, call: str) -> Observation:
@@ -171,11 +186,15 @@ class Thread(Channel):
             return [seen.Replied("", "interrupted")]
         said = [item["text"] for item in items if item["type"] == "agentMessage" and item["text"]]
         plans = [item["text"] for item in items if item["type"] == "plan"]
-        # In a pane, "Implement this plan?" follows, and its card rings.
-        how: Literal["done", "goes on"] = (
-            "goes on" if plans and self.running and self.running.location else "done"
-        )
-        return [seen.Replied("\n\n".join(said[-1:] + plans[-1:]), how)]
+        reply = "\n\n".join(said[-1:] + plans[-1:])
+        if not plans:
+            return [seen.Replied(reply)]
+        # "Implement this plan?" is the terminal's own dialog. In a pane it gets a card, which rings.
+        if self.running and self.running.location:
+            return [seen.Replied(reply, "goes on")]
+        return [
+            seen.Replied(f"{reply}\n\n⚠ Only the desk can tell it to leave Plan mode and implement this.")
+        ]
 
     # What it is told.
 
@@ -218,7 +237,7 @@ class Thread(Channel):
         if not await wait(over, STOP_SECONDS):
             raise Problem(UNCONFIRMED_STOP)
 
-    async def prepare_answer(self, call: str, decision: Decision) -> Callable[[], Awaitable[None]]:
+    async def prepare_answer(self, call: str, decision: Decision) -> Respond:
         try:
             await self.catch_up()
         except (Denied, Lost) as error:
@@ -226,15 +245,18 @@ class Thread(Channel):
         waiting = self.open.get(call)
         result = waiting.request.response(decision) if waiting else {}
 
-        async def respond() -> None:
-            # Whether it took effect is read from what the daemon says next.
-            with suppress(Lost):
-                if waiting and decision.reason:
-                    await waiting.thread.give_reason(decision.reason)
-                if waiting:
+        async def respond(on_sending: Callable[[], None]) -> None:
+            if waiting and decision.reason:
+                await waiting.thread.give_reason(decision.reason)
+            on_sending()
+            with suppress(Lost):  # whether it took effect is read from what the daemon says next
+                if waiting and self.open.get(call) is waiting:
                     await self._connection.send({"id": waiting.id, "result": result})
 
         return respond
+
+    def still_asked(self) -> list[Observation]:
+        return [self.requested(call) for call in self.open]
 
     async def give_reason(self, reason: str) -> None:
         """A response has no room for one, so it joins the turn first."""
@@ -245,8 +267,8 @@ class Thread(Channel):
         }
         try:
             await self._connection.call("turn/steer", expectedTurnId=self.turn, **message)
-        except Denied as denied:
-            raise Problem(f"Codex did not take the reason ({denied}), so nothing was answered.") from denied
+        except (Denied, Lost) as error:
+            raise Problem("Codex did not confirm that it has the reason, so nothing was answered.") from error
 
 
 def _input(text: str) -> list[Json]:

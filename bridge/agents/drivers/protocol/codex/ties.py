@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 import psutil
 
@@ -22,13 +21,13 @@ def _arguments(terminal: Running) -> list[str]:
 
 
 def could_show(terminal: Running, thread: Thread) -> bool:
-    if terminal.runs_its_hooks:
+    if terminal.runs_its_hooks or "--no-daemon" in _arguments(terminal):
         return False
-    arguments, folder = _arguments(terminal), terminal.record.folder
-    for option, value in pairwise(arguments):
-        if option in ("-C", "--cd"):
-            folder = os.path.join(folder, value)
-    return "--no-daemon" not in arguments and os.path.realpath(folder) == os.path.realpath(thread.about.cwd)
+    own = terminal.channel
+    # A terminal does not leave a running turn, and its threads all have one originator.
+    if isinstance(own, Thread) and (own.is_active or own.about.originator != thread.about.originator):
+        return False
+    return os.path.realpath(terminal.record.folder) == os.path.realpath(thread.about.cwd)
 
 
 def is_free(terminal: Running) -> bool:
@@ -37,23 +36,26 @@ def is_free(terminal: Running) -> bool:
 
 def of_new(thread: Thread, candidates: Sequence[Running], now: float) -> Running | None:
     """For a thread that one of them has just opened."""
-    if len(candidates) == 1:
+    if len(candidates) == 1 and thread.about.is_of_a_terminal:
         return candidates[0]
     starting = [one for one in candidates if not one.channel and now - one.session.born_at < START_SECONDS]
     return starting[0] if len(starting) == 1 else None
 
 
-def of_spoken(candidates: Sequence[Running]) -> Running | None:
+def of_spoken(thread: Thread, candidates: Sequence[Running]) -> Running | None:
     """For a thread into which one of them has just typed."""
     free = candidates if len(candidates) == 1 else list(filter(is_free, candidates))
-    return free[0] if len(free) == 1 else None
+    return free[0] if len(free) == 1 and thread.about.is_of_a_terminal else None
 
 
 def of_old(terminal: Running, threads: Sequence[Thread], others: Sequence[Running]) -> Thread | None:
-    """For a terminal that was open before gonogo joined. `threads` are those that it could show."""
+    """For a terminal whose thread gonogo did not see start. `threads` are those that it could show."""
     for thread in threads:
         if thread.about.id == terminal.record.session or thread.about.id in _arguments(terminal):
             return thread
+    if threads and {"resume", "--last"} <= set(_arguments(terminal)):
+        # Were a later one meant, it would now be loaded.
+        return max(threads, key=lambda thread: thread.used_at)
     born_at = terminal.session.born_at
     next_at = min((one.session.born_at for one in others if one.session.born_at >= born_at), default=math.inf)
     its = [thread for thread in threads if born_at - CLOCK_SECONDS < thread.about.created_at < next_at]
