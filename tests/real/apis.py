@@ -6,6 +6,8 @@ import uuid
 
 EDIT = {"old_string": "PRICE = 10", "new_string": "PRICE = 12"}
 ABOUT = "Run a build step"
+HARMLESS = {"type": "evaluated", "outcome": "not_flagged"}
+RISKY = {"type": "evaluated", "outcome": "flagged", "explanation": "Nobody asked for this."}
 
 
 def choose(path, request):
@@ -70,6 +72,7 @@ class Anthropic(Api):
             "save-plan": ("Write", {"file_path": plan_file, "content": given}),
             "write": ("Write", {"file_path": f"{folder}/tall.txt", "content": given}),
             "plan": ("ExitPlanMode", {}),
+            "order": ("mcp__till__order", {}),
             "agent": ("Agent", {"description": "Build", "prompt": given, "subagent_type": "general-purpose"}),
         }[kind]
 
@@ -83,8 +86,10 @@ class Anthropic(Api):
         }
         events = [{"type": "message_start", "message": {**message, "content": [], "usage": usage}}]
         blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": text})]
+        verdicts = {}
         for name, given in calls:
             block = {"type": "tool_use", "id": new_id("toolu_"), "name": name, "input": {}}
+            verdicts[block["id"]] = RISKY if "risky" in str(given) else HARMLESS
             blocks.append((block, {"type": "input_json_delta", "partial_json": json.dumps(given)}))
         for index, (block, delta) in enumerate(blocks):
             events += [
@@ -93,6 +98,9 @@ class Anthropic(Api):
                 {"type": "content_block_stop", "index": index},
             ]
         end = {"type": "message_delta", "delta": {"stop_reason": "tool_use" if calls else "end_turn"}}
+        if "safeguards" in self.request:  # in auto mode, the model's server judges each call
+            status = {"type": "available", "tool_uses": verdicts}
+            end["delta"]["safeguard_results"] = [{"type": "dangerous_tool_use", "status": status}]
         return server_events([*events, {**end, "usage": usage}, {"type": "message_stop"}])
 
 
