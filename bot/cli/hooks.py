@@ -27,6 +27,16 @@ def agents_found() -> list["Kind"]:
     return found
 
 
+def lacks(kind: "Kind", home: Home) -> list[str]:
+    """What an install by an earlier release does not have. All that it did have still works."""
+    from bridge.agents.drivers.hooks import install
+    from bridge.agents.drivers.protocol import mod_files
+
+    if mod_files.is_missing(kind, home):
+        return [mod_files.MISSING]
+    return [] if install.is_complete(kind, home) else [install.INCOMPLETE]
+
+
 @hooks.command("install")
 def install_hooks() -> None:
     """Add gonogo's hooks for every agent found, and Claude's mod. Other settings stay as they are."""
@@ -61,7 +71,6 @@ def uninstall_hooks() -> None:
 def hooks_status(as_json: bool) -> int:
     """Say whether the hooks are in place. Exits 1 if some are not."""
     from bridge.agents.drivers.hooks import install
-    from bridge.agents.drivers.protocol import mod_files
 
     states = {kind.title: install.status(kind, Home.find()) for kind in agents_found()}
     rows = (
@@ -72,8 +81,9 @@ def hooks_status(as_json: bool) -> int:
         json.dumps({title.lower(): state for title, state in states.items()}) if as_json else "\n".join(rows)
     )
     for kind in agents_found():
-        if not as_json and states[kind.title] == "installed" and mod_files.is_missing(kind, Home.find()):
-            click.echo(f"{kind.title}: {mod_files.MISSING}")
+        if not as_json and states[kind.title] == "installed":
+            for lack in lacks(kind, Home.find()):
+                click.echo(f"{kind.title}: {lack}")
     return int(set(states.values()) != {"installed"})
 
 

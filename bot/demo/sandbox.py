@@ -58,6 +58,7 @@ class Sandbox:
             "SHELL": "/bin/sh",
             "TMUX_TMPDIR": str(self.home),
             "GONOGO_HOME": str(self.home / "gonogo"),
+            "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={self.home}/no-bus",  # for systemd-inhibit
             "GONOGO_API_URL": self._web.url,
             **({"TZ": os.environ["TZ"]} if "TZ" in os.environ else {}),
         }

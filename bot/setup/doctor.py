@@ -6,26 +6,23 @@ import re
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 from telegram import Bot
 from telegram.error import Conflict
 
 from bot import pairing
-from bot.cli import hooks
 from bot.cli.running_bridge import bridge_status
 from bot.cli.scripts import printable
 from bot.hosts.store import HostStore
 from bot.settings import TELEGRAM, Settings, stored, stored_file
-from bot.setup import service
+from bot.setup import agent_checks, service
+from bot.setup.patient import Level, Patient, Results
 from bot.store import BotStore
 from bot.telegram import api, rights
 from bridge import config, secrets
-from bridge.agents.drivers.hooks import hook_command, install
-from bridge.agents.drivers.protocol import mod_files
 from bridge.api.errors import Problem
 from bridge.ipc.link import host_process
 from bridge.projects.registry import Registry
@@ -36,25 +33,11 @@ from renderers.images import fonts
 OLDEST_TMUX = (3, 3)
 LISTEN_SECONDS = 4
 
-Level = Literal["ok", "note", "FAIL"]
-Results = Iterator[tuple[Level, str]]  # words that are not "ok" end with the fix
-
 
 class Finding(NamedTuple):
     level: Level
     check: str
     words: str
-
-
-@dataclass
-class Patient:
-    """What the checks share. One that needs what an earlier one could not get says nothing."""
-
-    home: Home
-    token: str
-    bridge: dict[str, Any] | None  # the running bridge's status
-    settings: Settings | None = None
-    webhook: bool | None = None  # None: Telegram was not reached
 
 
 def _versions(patient: Patient) -> Results:
@@ -150,37 +133,6 @@ def _tmux(patient: Patient) -> Results:
         yield "ok", name
 
 
-def _hooks(patient: Patient) -> Results:
-    try:
-        kinds = hooks.agents_found()
-    except Problem as problem:
-        yield "note", str(problem)
-        return
-    for kind in kinds:
-        try:
-            state = install.status(kind, patient.home)
-            if state == "installed" and not hook_command.is_fresh(patient.home):
-                state = "left by another install of gonogo"
-            if state != "installed":
-                raise Problem(f"{state}. Run `gonogo hooks install`.")
-            if advice := install.advice(kind, patient.home):
-                raise Problem(advice)
-            yield "ok", f"{kind.title}: installed."
-            if mod_files.is_missing(kind, patient.home):
-                yield "note", f"{kind.title}: {mod_files.MISSING}"
-        except Problem as problem:
-            yield "FAIL", f"{kind.title}: {problem}"
-
-
-def _sessions(patient: Patient) -> Results:
-    for agent in (patient.bridge or {}).get("agents", []):
-        reach, advice = agent.get("reach"), agent.get("advice")  # a bridge from before an upgrade has neither
-        words = f"{agent['name']} ({agent['title']}): " + (
-            f"reached by {reach}." if reach else "only its process is seen."
-        )
-        yield ("note", f"{words} {advice}") if advice else ("ok", words)
-
-
 def _fonts(patient: Patient) -> Results:
     samples = {"Chinese": "汉", "Japanese": "あ", "Korean": "한"}
     lacking = [
@@ -255,8 +207,9 @@ CHECKS: dict[str, Callable[[Patient], Results]] = {
     "bridge": _bridge,
     "phone": _phone,
     "tmux": _tmux,
-    "hooks": _hooks,
-    "sessions": _sessions,
+    "hooks": agent_checks.hooks_in_place,
+    "sessions": agent_checks.sessions,
+    "channels": agent_checks.newer_versions,
     "fonts": _fonts,
     "projects": _projects,
     "hosts": _hosts,

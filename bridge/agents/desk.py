@@ -12,6 +12,7 @@ class Desk:
         self.keyboard_at = 0.0  # the last input from a tmux client
         self._sign_at = 0.0
         self._phone_at = 0.0
+        self._started_at = time.time()
 
     def note_a_sign(self, at: float) -> None:
         """A prompt or an answer that did not come from the phone."""
@@ -19,6 +20,10 @@ class Desk:
 
     def note_the_phone(self) -> None:
         self._phone_at = time.time()
+
+    def last_action_at(self) -> float:
+        """At the desk or on the phone. Until one is seen, the start of the bridge stands in."""
+        return max(self.keyboard_at, self._sign_at, self._phone_at) or self._started_at
 
     def is_occupied(self) -> bool:
         """Unless the phone has been used since."""

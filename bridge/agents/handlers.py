@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from bridge.agents.answering import Answers
+from bridge.agents.awake import Awake
 from bridge.agents.controls import Controls
 from bridge.agents.desk import Desk
 from bridge.agents.drivers.hooks.listener import Listener
@@ -51,7 +52,7 @@ class Agents:
         daemons, mods = Daemons(self.registry, self._sessions), Mods(self.registry, self._sessions)
         listener = Listener(self.registry, self._sessions, self._watcher, daemons)
         self.start = self.registry.start
-        self.jobs = self._watcher.run, daemons.run
+        self.jobs = self._watcher.run, daemons.run, Awake(home, keeper, self.registry, self.desk).run
         self.callers: dict[str, server.Handler] = {"hook-back": listener.hear_again}
         for kind in KINDS:
             self.callers[f"hook:{kind.name}"] = partial(listener.hear, kind)
@@ -81,9 +82,9 @@ class Agents:
         self, what: NewAgent | ResumeAgent | ChangeMode | EndAgent, projects: Mapping[str, str]
     ) -> Proposal:
         if isinstance(what, NewAgent):
-            return self._launcher.propose_new(what.words, projects)
+            return await self._launcher.propose_new(what.words, projects)
         if isinstance(what, ResumeAgent):
-            return self._launcher.propose_resume(what.agent)
+            return await self._launcher.propose_resume(what.agent)
         return await self._switches.propose(what.kind, what.agent)
 
     async def _type(self, request_id: str, request: Type) -> Typed:

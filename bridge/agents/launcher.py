@@ -7,17 +7,19 @@ import shlex
 import shutil
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from bridge.agents.drivers.terminal.tmux import windows
 from bridge.agents.kinds.kind import Kind
+from bridge.agents.login_shell import TOKEN, LoginShell
 from bridge.agents.messages import Messenger
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
 from bridge.agents.scope import Scope
 from bridge.agents.store import AgentStore
-from bridge.api.errors import Gone, Refused
+from bridge.api.errors import Gone, Problem, Refused
 from bridge.api.values import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State, Value
 from bridge.gates import rules
 from bridge.gates.keeper import Keeper, Kept, Proposal, Standing
@@ -36,6 +38,7 @@ class Launch(Value):
     folder: str
     prompt: str = ""
     session: str | None = None
+    config_folder: str | None = None  # that of the session to resume
 
 
 class Launcher:
@@ -46,9 +49,10 @@ class Launcher:
         self._records = records
         self._scope = scope
         self._messenger = messenger
+        self._shell = LoginShell()
         keeper.sources[SOURCE] = self._reread
 
-    def propose_new(self, words: Sequence[str], projects: Mapping[str, str]) -> Proposal:
+    async def propose_new(self, words: Sequence[str], projects: Mapping[str, str]) -> Proposal:
         """`words` are a project and, optionally, all the rest as one text."""
         _need_tmux()
         newest = sorted(self._records.records().values(), key=lambda record: -record.agent.since)
@@ -63,9 +67,12 @@ class Launcher:
         if name is None:
             why = f"There is no project {words[0]}. These are:" if words else "In which project?"
             raise Refused(why, tuple((known, (known, *words[1:])) for known in folders))
-        installed = {kind.name: kind for kind in self._registry.kinds() if shutil.which(kind.argv()[0])}
+        path = (await self._shell.environment())["PATH"]
+        installed = {
+            kind.name: kind for kind in self._registry.kinds() if shutil.which(kind.argv()[0], path=path)
+        }
         if not installed:
-            raise Refused("No agent is on the bridge's PATH. Install one, or name it in config.toml.")
+            raise Refused("No agent is on your PATH. Install one, or name it in config.toml.")
         prompt = "".join(words[1:]).strip()
         first, _, rest = prompt.partition(" ")
         if first.lower() in installed:
@@ -81,26 +88,30 @@ class Launcher:
                 for used_kind in [*(record.kind for record in used), *installed]
                 if used_kind in installed
             )
-        return self._proposal(Launch(kind=kind, folder=folders[name], prompt=prompt))
+        return await self._proposal(Launch(kind=kind, folder=folders[name], prompt=prompt))
 
-    def propose_resume(self, agent_id: str) -> Proposal:
+    async def propose_resume(self, agent_id: str) -> Proposal:
         record = self._records.records().get(agent_id)
         if record is None:
             raise Refused("That was too long ago. Try /new.")
         session = record.session if re.fullmatch(r"\w[\w-]*", record.session) and record.agent.task else None
-        return self._proposal(Launch(kind=record.kind, folder=record.folder, session=session))
+        launch = Launch(
+            kind=record.kind, folder=record.folder, session=session, config_folder=record.config_folder
+        )
+        return await self._proposal(launch)
 
-    def _proposal(self, launch: Launch) -> Proposal:
-        return Proposal(SOURCE, launch.model_dump_json(), self._read(launch))
+    async def _proposal(self, launch: Launch) -> Proposal:
+        return Proposal(SOURCE, launch.model_dump_json(), await self._read(launch))
 
-    def _kind(self, launch: Launch) -> tuple[Kind, str]:
+    async def _kind(self, launch: Launch) -> tuple[Kind, str]:
+        path = (await self._shell.environment())["PATH"]
         for kind in self._registry.kinds():
-            if kind.name == launch.kind and (program := shutil.which(kind.argv()[0])):
+            if kind.name == launch.kind and (program := shutil.which(kind.argv()[0], path=path)):
                 return kind, os.path.abspath(program)
-        raise Gone(f"{launch.kind} is not on the bridge's PATH.")
+        raise Gone(f"{launch.kind} is not on your PATH.")
 
-    def _read(self, launch: Launch) -> Ask:
-        (kind, program), folder = self._kind(launch), Path(launch.folder)
+    async def _read(self, launch: Launch) -> Ask:
+        (kind, program), folder = await self._kind(launch), Path(launch.folder)
         _need_tmux()
         if self._scope.ignores(launch.folder):
             raise Gone("That folder is listed under ignore in config.toml.")
@@ -132,16 +143,18 @@ class Launcher:
 
     async def _reread(self, kept: Kept, decision: Decision) -> Standing:
         launch = Launch.model_validate_json(kept.subject)
-        return Standing(self._read(launch), partial(self._start, kept.gate.id, launch))
+        return Standing(await self._read(launch), partial(self._start, kept.gate.id, launch))
 
     async def _start(self, gate_id: str, launch: Launch, decision: Decision) -> Outcome:
-        (kind, program), folder = self._kind(launch), Path(launch.folder)
+        (kind, program), folder = await self._kind(launch), Path(launch.folder)
         if decision.choice == WORKTREE.id:
             folder = await _worktree(folder, launch.prompt)
         argv = kind.argv("" if decision.choice == RESUME.id else launch.session)
-        running = await self._arrival(await windows.open_window(folder, [program, *argv[1:]]))
+        running = await self._arrival(await self._open(launch, kind, folder, [program, *argv[1:]]))
         if running is None:
             return Outcome(state=State.FAILED, words=f"{kind.title} did not start, or ended at once.")
+        with suppress(Problem):  # it may have ended already
+            await windows.name_window(running.pane.id, running.agent.name)
         words = f"{running.agent.name} runs in {short_path(folder)}."
         # Typed, not passed as an argument: there it could be taken for a subcommand, and `ps` would show it.
         deadline, why = time.monotonic() + READY_SECONDS, ""
@@ -152,6 +165,17 @@ class Launcher:
                 break
             await asyncio.sleep(0.5)
         return Outcome(state=State.FAILED if why else State.DONE, words=words + why, started=running.agent.id)
+
+    async def _open(self, launch: Launch, kind: Kind, folder: Path, argv: Sequence[str]) -> str:
+        variables, unset = await self._shell.environment(), ["-u", TOKEN]  # tmux's server may have it
+        if launch.config_folder:
+            variables[kind.config_variable] = launch.config_folder
+        elif launch.config_folder is not None and kind.config_variable:
+            unset += ["-u", kind.config_variable]
+        # tmux would put the PATH of its caller in place of this one.
+        return await windows.open_window(
+            folder, ["env", *unset, f"PATH={variables['PATH']}", *argv], variables
+        )
 
     async def _arrival(self, pane: str) -> Running | None:
         deadline = time.monotonic() + START_SECONDS

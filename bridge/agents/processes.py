@@ -1,8 +1,6 @@
 """Finds an agent's own process. A pane's pid would outlive an agent that exits to its shell."""
 
 import os
-import subprocess
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,18 +9,11 @@ from typing import NamedTuple
 
 import psutil
 
+from bridge.agents.jobs import job
 from bridge.agents.kinds.kind import Kind, Role
 from bridge.shell.programs import INTERPRETER, SHELL
 
 YOUNG_SECONDS = 5  # within which a new process may still turn into an agent
-_PSEUDO = 136
-
-
-class Job(NamedTuple):
-    started: str  # with the pid, this names one process for good
-    group: int
-    foreground: int  # the group that its terminal gives input to
-    terminal: str  # the path of its device, if it has one
 
 
 class Found(NamedTuple):
@@ -30,28 +21,6 @@ class Found(NamedTuple):
     pid: int
     parent: int
     role: Role
-
-
-def job(pid: int) -> Job | None:
-    """None once the process has ended. psutil does not know a terminal's foreground group."""
-    if sys.platform == "linux":
-        try:
-            with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
-                stat = file.read(4096).rpartition(b")")[2].decode().split(maxsplit=20)
-        except (FileNotFoundError, ProcessLookupError):
-            return None
-        return None if stat[0] == "Z" else Job(stat[19], int(stat[2]), int(stat[5]), _device(int(stat[4])))
-    argv = ["ps", "-o", "state=,pgid=,tpgid=,tty=,lstart=", "-p", str(pid)]
-    stat = subprocess.run(argv, capture_output=True, text=True, check=False).stdout.split(maxsplit=4)
-    if not stat or stat[0][0] == "Z":
-        return None
-    return Job(stat[4], int(stat[1]), int(stat[2]), "" if "?" in stat[3] else f"/dev/{stat[3]}")
-
-
-def _device(number: int) -> str:
-    if not number:
-        return ""
-    return f"/dev/pts/{os.minor(number)}" if os.major(number) == _PSEUDO else f"/dev/tty{os.minor(number)}"
 
 
 def environment(pid: int) -> dict[str, str]:
@@ -124,8 +93,8 @@ class Scanner:
 
 
 def _has_a_terminal(pid: int) -> bool:
-    """Elsewhere than on Linux, that would take a `ps` for each process."""
-    return sys.platform != "linux" or bool((found := job(pid)) and found.terminal)
+    found = job(pid)
+    return bool(found and found.terminal)
 
 
 def behind_hook(pid: int, kind: Kind) -> Found | None:

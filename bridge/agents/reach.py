@@ -1,12 +1,22 @@
 """How a session is reached, and what would improve that, in words for the owner."""
 
+from bridge.agents.drivers.hooks import hook_command
 from bridge.agents.running import Running
 from bridge.agents.state.observations import Reached
+from bridge.runtime.home import short_path
 
 UNTIED = "gonogo cannot tell at which terminal it is open, if any."
 MOVED_ON = "Its terminal may have moved on to another session, so text to it takes a tap."
 NO_TEXT = "It cannot take text from here."
 NO_SCREEN = "In tmux it would also have a screen and keys here."
+IN_TMUX = "Start it in tmux."
+ALL_CHANNELS_WORK = (
+    "",
+    NO_SCREEN,
+    MOVED_ON,
+    UNTIED,
+    f"{NO_TEXT} {IN_TMUX}",
+)  # such advice is about its place
 
 
 def of(running: Running) -> Reached:
@@ -24,7 +34,19 @@ def _advice(running: Running) -> str:
         return UNTIED if running.channel else f"{UNTIED} {NO_TEXT}"
     if running.channel and not (running.channel.is_surely_its_own or running.location):
         return MOVED_ON
+    if running.channel and not running.channel.status() and (advice := _about_hooks(running)):
+        return advice
     if running.channel:
         return "" if running.location or running.is_hosted else NO_SCREEN
-    advice = running.kind.protocol_advice(running.environment)
-    return advice if running.location else f"{NO_TEXT} {advice or 'Start it in tmux.'}"
+    advice = _about_hooks(running) or running.kind.protocol_advice(running.environment)
+    return advice if running.location else f"{NO_TEXT} {advice or IN_TMUX}"
+
+
+def _about_hooks(running: Running) -> str:
+    kind, environment = running.kind, running.environment
+    if running.record.session or not kind.hook_events:
+        return ""
+    if not hook_command.is_in(kind.settings_file(environment)):
+        folder = short_path(kind.config_folder(environment))
+        return f"{folder} has no hooks. Run {kind.install_command(environment)}, then start it again."
+    return "Its hooks are installed, but it does not run them." if running.session.has_worked_unheard else ""

@@ -1,5 +1,6 @@
 """Which agents are running, and their short names."""
 
+import os
 import re
 import time
 from dataclasses import asdict, replace
@@ -8,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from bridge import config
-from bridge.agents import processes, reach
+from bridge.agents import jobs, processes, reach
 from bridge.agents.desk import Desk
 from bridge.agents.discovery import Discovery
 from bridge.agents.drivers.terminal.locating import locate
@@ -206,7 +207,7 @@ class Registry:
         if self.with_pid(found.pid) or self.may_yet_follow(found.pid):
             return
         pids = processes.of_session(found, self.kinds())
-        if not pids or (job := processes.job(pids[0])) is None:
+        if not pids or (job := jobs.job(pids[0])) is None:
             return
         if met := self.with_pid(pids[0]) or self._left_out.get(pids[0]):
             met.pids = pids  # a launcher has since started its program
@@ -218,6 +219,8 @@ class Registry:
             return
         agent = _agent(rules.fingerprint(pids[0], job.started, int(psutil.boot_time())), found.kind, folder)
         record = Record(agent=agent, kind=found.kind.name, folder=folder, pid=pids[0], started=job.started)
+        named = processes.environment(pids[-1]).get(found.kind.config_variable)
+        record = record.but(config_folder=os.path.join(folder, named) if named else "")
         running = self._running(record, found.kind)
         if self._is_in_scope(running):
             self._admit(running)

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from bridge.agents import processes
+from bridge.agents import jobs
 from bridge.agents.drivers.protocol.channel import Channel
 from bridge.agents.drivers.terminal import dialogs
 from bridge.agents.drivers.terminal.locating import Location
@@ -53,10 +53,10 @@ class Running:
     def presence(self) -> Presence:
         if not self.record.pid:
             return Presence.FOREGROUND
-        job = processes.job(self.record.pid)
+        job = jobs.job(self.record.pid)
         if job is None or job.started != self.record.started:
             return Presence.GONE
-        relay = processes.job(self.location.relay) if self.location and self.location.relay else None
+        relay = jobs.job(self.location.relay) if self.location and self.location.relay else None
         is_in_front = all(not one.terminal or one.group == one.foreground for one in (job, relay) if one)
         return Presence.FOREGROUND if is_in_front or self.is_hosted else Presence.SUSPENDED
 
@@ -68,7 +68,7 @@ class Running:
 
     def typed_at(self) -> float:
         """The system notes when a terminal was last read from, to within 8 seconds."""
-        job = processes.job(self.record.pid) if self.record.pid else None
+        job = jobs.job(self.record.pid) if self.record.pid else None
         with suppress(OSError):
             return os.stat(job.terminal).st_atime if job else 0
         return 0

@@ -1,6 +1,7 @@
 """What is stored of agents: each session's record, and the marker of each thing typed."""
 
 import time
+from contextlib import suppress
 
 from bridge.agents.state.session import Record
 from bridge.api.agents import Typed
@@ -15,7 +16,7 @@ class AgentStore:
 
     def records(self) -> dict[str, Record]:
         rows = self._store.run("SELECT id, agent FROM agents")
-        return {agent_id: Record.model_validate_json(text) for agent_id, text in rows}
+        return {agent_id: _with_plain_start(Record.model_validate_json(text)) for agent_id, text in rows}
 
     def save(self, record: Record) -> None:
         self._store.run("REPLACE INTO agents VALUES (?, ?)", record.agent.id, record.model_dump_json())
@@ -36,3 +37,11 @@ class AgentStore:
 
     def unmark(self, request_id: str) -> None:
         self._store.run("DELETE FROM typed WHERE request = ?", request_id)
+
+
+def _with_plain_start(record: Record) -> Record:
+    """On macOS, release 0.1 stored a start as `ps` words it, in local time."""
+    if ":" in record.started:
+        with suppress(ValueError):
+            return record.but(started=str(int(time.mktime(time.strptime(record.started.strip())))))
+    return record

@@ -24,6 +24,7 @@ class Config(Value):
     quiet_hours: Hours = ""
     ignore: tuple[Folder, ...] = ()
     sessions: Literal["all", "tmux"] | None = None
+    keep_awake: bool = True
     keys: Keys = DEFAULT_KEYS
     voice: Voice = Field(default_factory=Voice)
     agents: dict[Name, OtherAgent] = Field(default_factory=dict)

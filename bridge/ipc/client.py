@@ -1,6 +1,7 @@
 """The one client of the bridge's socket. Run as a script, it is a hook, or the child of Claude's mod.
 
-An agent starts it for every event, with `python -I -S`, so it imports next to nothing.
+An agent starts it for every event, with `python -I -S`, so it imports next to nothing. It must run on
+Python 3.9, which macOS brings, should the bridge's own have been deleted.
 
 A request is the line `VERB PID LENGTH [ENTRYPOINT]`, then that many bytes. The bridge's first line is `wait`
 when more will follow, and is otherwise the whole reply. A waiting hook may get these before its answer,
@@ -49,7 +50,7 @@ class Call:
         head = f"{verb} {posix.getpid()} {len(body)} {ascii(entrypoint)[2:-1][:40]}\n"
         self._socket.sendall(head.encode() + body)
 
-    def read(self, seconds: float | None) -> bytes:
+    def read(self, seconds: "float | None") -> bytes:
         self._socket.settimeout(seconds)
         while b"\n" not in self._received:
             chunk = self._socket.recv(1 << 16)

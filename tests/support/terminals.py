@@ -10,6 +10,7 @@ import subprocess
 import termios
 import threading
 from contextlib import suppress
+from types import MappingProxyType
 
 import libtmux
 import psutil
@@ -23,6 +24,8 @@ _KEYS = {"Enter": "\r", "Escape": "\x1b", "C-u": "\x15", "C-d": "\x04", "C-z": "
 
 class PlainDesk(Desk):
     """A pseudo-terminal with no multiplexer."""
+
+    answers = MappingProxyType({})
 
     def __init__(self, world, argv, folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -47,6 +50,9 @@ class PlainDesk(Desk):
         stream = pyte.ByteStream(self._screen)
         with suppress(OSError):
             while output := os.read(self._keyboard, 1 << 16):
+                for question, answer in self.answers.items():
+                    if question in output:
+                        os.write(self._keyboard, answer)
                 with self._drawing, suppress(TypeError):  # pyte does not know every private sequence
                     stream.feed(output)
         os.close(self._keyboard)
@@ -67,6 +73,20 @@ class PlainDesk(Desk):
 
     def processes(self):
         return psutil.Process(self.process.pid).children(recursive=True)
+
+
+class Client(PlainDesk):
+    """A terminal that is attached to the default tmux, and tells it its colours as real ones do."""
+
+    answers = MappingProxyType(
+        {b"\x1b]10;?": b"\x1b]10;rgb:dddd/dddd/dddd\x1b\\", b"\x1b]11;?": b"\x1b]11;rgb:1e1e/1e1e/2e2e\x1b\\"}
+    )
+
+    def __init__(self, world):
+        pane = world.open_pane(["cat"], world.home)
+        super().__init__(world, ["tmux", "-u", "attach"], world.home)
+        eventually(lambda: pane.cmd("display", "-p", "#{session_attached}").stdout == ["1"], "the client")
+        self.shows("[0]")
 
 
 def on_another_server(world, argv, folder, socket=None):

@@ -1,4 +1,4 @@
-"""Codex CLI, as measured on version 0.177.4. Its dialog shows only after the hook has exited."""
+"""Codex CLI. Its dialog shows only after the hook has exited."""
 
 import os
 import re
@@ -90,6 +90,9 @@ class _Payload(BaseModel):
 class Codex(Kind):
     name = "codex"
     title = "Codex"
+    tested_version = "0.177.4"
+    config_variable = "CODEX_HOME"
+    settings_name = "hooks.json"
     hook_events = dict.fromkeys(_EVENTS, 3)
     traits = Traits(has_hooks=True, warm_up=1.0, transcript_lag=1)  # it asks about trust after its box shows
     status_is_in_title = True
@@ -124,9 +127,6 @@ class Codex(Kind):
 
     def argv(self, resume: str | None = None) -> list[str]:
         return [self.name] if resume is None else [self.name, "resume", resume or "--last"]
-
-    def settings_file(self) -> Path:
-        return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "hooks.json"
 
     def protocol_advice(self, environment: Mapping[str, str]) -> str:
         return (

@@ -1,4 +1,4 @@
-"""Gemini CLI, as measured on version 0.72.0. Its hooks cannot allow anything, so keys answer."""
+"""Gemini CLI. Its hooks cannot allow anything, so keys answer."""
 
 import os
 import re
@@ -76,6 +76,8 @@ class _Payload(BaseModel):
 class Gemini(Kind):
     name = "gemini"
     title = "Gemini"
+    tested_version = "0.72.0"
+    config_variable = "GEMINI_CLI_HOME"
     hook_events = dict.fromkeys(_EVENTS, 5000)
     hook_fields: Mapping[str, str] = {"name": "gonogo"}  # or it shows the whole command line
     takes_comments = True
@@ -104,8 +106,11 @@ class Gemini(Kind):
     def argv(self, resume: str | None = None) -> list[str]:
         return [self.name] if resume is None else [self.name, "--resume", resume or "latest"]
 
-    def settings_file(self) -> Path:
-        return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini/settings.json"
+    def config_folder(self, environment: Mapping[str, str]) -> Path:
+        """Its variable stands for the home."""
+        return Path(
+            environment.get(self.config_variable) or environment.get("HOME") or Path.home(), ".gemini"
+        )
 
     def input_box(self, screen: Screen) -> InputBox | None:
         lines, (column, row) = screen.lines(), screen.cursor

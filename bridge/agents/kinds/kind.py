@@ -1,6 +1,8 @@
 """What gonogo needs to know about one kind of agent, and what it hears from one."""
 
+import os
 import re
+import shlex
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,6 +14,7 @@ from bridge.agents.state.observations import CallResult, Observation, Replied, S
 from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
 from bridge.api.values import Ask, Decision
+from bridge.runtime.home import short_path
 
 # One that is hosted has an editor or an app, and no terminal, between it and the owner.
 Role = Literal["interactive", "hosted", "headless", "server"]
@@ -70,7 +73,11 @@ def squeezed(text: str) -> str:
 class Kind(ABC):
     name: str  # its command
     title: str
+    tested_version = ""
+    config_variable = ""  # names its config folder
+    settings_name = "settings.json"  # the file there that holds its hooks
     hook_events: Mapping[str, int] = {}  # each with its time limit, in the agent's own unit
+    optional_events: Sequence[str] = ()  # those of them that an install by an earlier release lacks
     hook_fields: Mapping[str, str] = {}
     takes_comments = False  # in its settings' JSON
     traits = Traits()
@@ -101,8 +108,22 @@ class Kind(ABC):
         """`resume` is a session's id, or "" for the folder's last one."""
         return [self.name]
 
-    def settings_file(self) -> Path:
-        raise NotImplementedError  # only for a kind with `hook_events`
+    def config_folder(self, environment: Mapping[str, str]) -> Path:
+        home = environment.get("HOME") or Path.home()
+        return Path(environment.get(self.config_variable) or Path(home, f".{self.name}"))
+
+    def settings_file(self, environment: Mapping[str, str] = os.environ) -> Path:
+        return self.config_folder(environment) / self.settings_name
+
+    def install_command(self, environment: Mapping[str, str]) -> str:
+        """What the owner runs to give hooks to an agent that has these variables."""
+        if self.config_folder(environment) == self.config_folder(os.environ):
+            return "`gonogo hooks install`"
+        folder = (
+            short_path(environment[self.config_variable]) if environment.get(self.config_variable) else ""
+        )
+        word = re.sub(r"^'~/", "~/'", shlex.quote(folder)) if re.search(r"[^\w~/.-]", folder) else folder
+        return f"`{self.config_variable}={word} gonogo hooks install`"
 
     def protocol_advice(self, environment: Mapping[str, str]) -> str:
         """For a session that lacks its own protocol, if this kind has one."""

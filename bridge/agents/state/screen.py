@@ -62,7 +62,7 @@ def _at_its_box(change: Change, seconds: float) -> None:
     if session.unheard and seconds >= FINISHED_SECONDS and session.status.activity is not Activity.WORKING:
         if session.unheard != "work" or not change.owner_at_desk:
             change.tell(WorthALook(agent=session.agent, blocked=False))
-        change.set(unheard="")
+        change.set(unheard="", has_worked_unheard=session.has_worked_unheard or session.unheard != "command")
 
 
 def _stands_still(change: Change, looked: Looked) -> None:

@@ -61,6 +61,7 @@ class Record(Value):
     folder: str
     pid: int  # 0 for a session that cannot be tied to a process
     started: str  # with the pid, this names one process for good
+    config_folder: str | None = None  # as its own variable named it: "" if that was not set
     session: str = ""  # its own id, once a hook has told it
     transcript: str = ""
     turn: Turn | None = None
@@ -151,6 +152,7 @@ class Session:
     # What is under way with no hook to speak of it, so that only the screen can tell its end.
     unheard: Literal["", "message", "command", "work"] = ""
     unheard_since: float = 0
+    has_worked_unheard: bool = False
     steps: int = 0
     doing: str = ""
     progress_due_at: float = 0

@@ -1,10 +1,10 @@
 """The command line that agents run as their hook.
 
-It names nothing but the state folder, which holds a link to Python and a copy of the client. So it is the
-same after an upgrade or a reinstall. Do not change it: Codex trusts a hook by a hash of this line.
+It names nothing but the state folder, which holds a script that finds Python and a copy of the client. So
+it is the same after an upgrade or a reinstall. Do not change it: Codex trusts a hook by a hash of this line.
 """
 
-import os
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -13,6 +13,7 @@ from bridge.ipc import client
 from bridge.runtime.home import Home, write_private
 
 MARK = "# gonogo"
+_USUAL_PYTHONS = ("/opt/homebrew/bin/python3", "/usr/local/bin/python3", "/usr/bin/python3")
 
 
 def _files(home: Home) -> tuple[Path, Path]:
@@ -29,21 +30,40 @@ def command(agent_name: str, home: Home) -> str:
     return f"{shlex.join([*client_argv(home), agent_name])} 2>/dev/null || true {MARK}"
 
 
-def is_fresh(home: Home) -> bool:
-    python, script = _files(home)
+def is_in(settings: Path) -> bool:
     try:
-        return python.samefile(sys.executable) and script.read_bytes() == Path(client.__file__).read_bytes()
+        return MARK.encode() in settings.read_bytes()
+    except OSError:
+        return False
+
+
+def python_finder(python: Path) -> str:
+    """Homebrew deletes a Python at each upgrade, and keeps a link to its successor."""
+    successor = re.sub(r"/Cellar/([^/]+)/[^/]+/", r"/opt/\1/", str(python))
+    pythons = shlex.join(dict.fromkeys([str(python), successor, *_USUAL_PYTHONS]))
+    return f"""#!/bin/sh
+for python in {pythons}; do
+    [ -x "$python" ] && exec "$python" "$@"
+done
+exec python3 "$@"
+"""
+
+
+def _contents() -> tuple[bytes, bytes]:
+    python = Path(sys.executable).resolve()  # the real one outlives a virtual environment
+    return python_finder(python).encode(), Path(client.__file__).read_bytes()
+
+
+def is_fresh(home: Home) -> bool:
+    try:
+        return tuple(path.read_bytes() for path in _files(home)) == _contents()
     except OSError:
         return False
 
 
 def refresh(home: Home) -> None:
     """Points the command at this install. An agent may be running it meanwhile."""
-    if is_fresh(home):
-        return
-    python, script = _files(home)
-    link = home.private(f"python.{os.getpid()}")
-    write_private(script, Path(client.__file__).read_text(encoding="utf-8"))
-    link.unlink(missing_ok=True)
-    link.symlink_to(Path(sys.executable).resolve())  # the real one outlives a virtual environment
-    link.replace(python)
+    if not is_fresh(home):
+        home.private("hook")
+        for path, content in zip(_files(home), _contents(), strict=True):
+            write_private(path, content, 0o700)

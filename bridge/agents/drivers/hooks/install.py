@@ -1,6 +1,7 @@
 """Puts gonogo's hook into an agent's settings, and takes it out, leaving the rest as it is."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,14 @@ from bridge.gates import rules
 from bridge.runtime.home import Home, write_private
 
 BOM = "\ufeff"
+INCOMPLETE = "forms and blocks of auto mode get no cards yet. Run `gonogo hooks install`."
 
 
 def install(kind: Kind, home: Home) -> bool:
     """Whether anything changed."""
     text = _read(kind)
     hook_command.refresh(home)
-    if _is_current(_parse(text), kind, home):
+    if _has(_parse(text), kind, home, kind.hook_events):
         return False
     before = _undone(kind, home, text)
     after = _with_hooks(before or "", kind, home)
@@ -40,7 +42,12 @@ def status(kind: Kind, home: Home) -> str:
     settings = _parse(_read(kind))
     if not _ours(settings):
         return "not installed"
-    return "installed" if _is_current(settings, kind, home) else "out of date"
+    needed = kind.hook_events.keys() - kind.optional_events
+    return "installed" if _has(settings, kind, home, needed) else "out of date"
+
+
+def is_complete(kind: Kind, home: Home) -> bool:
+    return _has(_parse(_read(kind)), kind, home, kind.hook_events)
 
 
 def advice(kind: Kind, home: Home) -> str:
@@ -53,9 +60,9 @@ def _group(kind: Kind, home: Home, event: str) -> dict[str, Any]:
     return {"hooks": [{**hook, "timeout": kind.hook_events[event]}]}
 
 
-def _is_current(settings: dict[str, Any], kind: Kind, home: Home) -> bool:
+def _has(settings: dict[str, Any], kind: Kind, home: Home, events: Iterable[str]) -> bool:
     hooks = settings.get("hooks", {})
-    return all(_group(kind, home, event) in hooks.get(event, []) for event in kind.hook_events)
+    return all(_group(kind, home, event) in hooks.get(event, []) for event in events)
 
 
 def _receipt(kind: Kind) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from bridge.agents import processes
+from bridge.agents import jobs, processes
 from bridge.agents.drivers.terminal.tmux.panes import Pane
 
 
@@ -20,7 +20,7 @@ def locate(pid: int, panes: Iterable[Pane]) -> Location | None:
     pane = next((by_pid[one] for one in line if one in by_pid), None)
     if pane is None:
         return None
-    terminals = {one: job.terminal for one in line if (job := processes.job(one))}
+    terminals = {one: job.terminal for one in line if (job := jobs.job(one))}
     own, outer = terminals.get(pid), terminals.get(pane.pid)
     if not (own and outer):
         return None

@@ -1,4 +1,4 @@
-"""Claude Code. Its hooks, screens and status file were measured on version 2.1.358."""
+"""Claude Code: its program, its status file and its screen."""
 
 import json
 import os
@@ -16,7 +16,6 @@ from bridge.agents.state.observations import Activity, CallResult, Replied, Stat
 from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
 from bridge.api.values import Decision
-from bridge.runtime.home import short_path
 
 # "shell" is idle, with a shell left running in the background.
 _ACTIVITIES = {
@@ -25,6 +24,7 @@ _ACTIVITIES = {
     "busy": Activity.WORKING,
     "waiting": Activity.WAITING,
 }
+_MOD = "skills/gonogo"
 _CHORES = {"auth", "doctor", "install", "mcp", "plugin", "plugins", "setup-token", "update", "upgrade"}
 
 
@@ -34,15 +34,11 @@ class _Status(BaseModel):
     session: str = Field(default="", alias="sessionId")
 
 
-def _folder(environment: Mapping[str, str]) -> Path:
-    return Path(
-        environment.get("CLAUDE_CONFIG_DIR") or Path(environment.get("HOME") or Path.home(), ".claude")
-    )
-
-
 class Claude(Kind):
     name = "claude"
     title = "Claude"
+    tested_version = "2.1.358"
+    config_variable = "CLAUDE_CONFIG_DIR"
     hook_events = hooks.EVENTS
     traits = Traits(has_hooks=True, queues_text=True, reports_dialogs=True)
     folded_paste = r"\[Pastedtext#\d+(\+\d+lines?)?\]"
@@ -75,18 +71,13 @@ class Claude(Kind):
             else [self.name, *(["--resume", resume] if resume else ["--continue"])]
         )
 
-    def settings_file(self) -> Path:
-        return _folder(os.environ) / "settings.json"
-
     def protocol_advice(self, environment: Mapping[str, str]) -> str:
-        folder = _folder(environment)
-        if (folder / "skills/gonogo").exists():
+        if (self.config_folder(environment) / _MOD).exists():
             return "Its mod is not running. Start it again, with neither disableAllHooks nor --bare."
-        setting = "" if folder == _folder(os.environ) else f"CLAUDE_CONFIG_DIR={short_path(folder)} "
-        return f"Its mod is not installed. Run `{setting}gonogo hooks install`, then start it again."
+        return f"Its mod is not installed. Run {self.install_command(environment)}, then start it again."
 
     def mod_folder(self) -> Path:
-        return _folder(os.environ) / "skills/gonogo"
+        return self.config_folder(os.environ) / _MOD
 
     def mod_files(self, client: Sequence[str]) -> dict[str, str]:
         about = {"name": "gonogo", "version": "1.0.0", "description": "Takes your messages from gonogo"}
@@ -122,7 +113,7 @@ class Claude(Kind):
     def status(self, glimpse: Glimpse) -> Status:
         # Undocumented, but the only word of a "Yes" at the desk before the command has ended.
         try:
-            path = _folder(glimpse.environment) / f"sessions/{glimpse.pid}.json"
+            path = self.config_folder(glimpse.environment) / f"sessions/{glimpse.pid}.json"
             said = _Status.model_validate_json(path.read_bytes())
         except (OSError, ValidationError):
             return Status()

@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bridge.agents.kinds.known import KINDS
@@ -25,8 +24,7 @@ CODEX = next(kind for kind in KINDS if kind.name == "codex")
 
 def _socket(environment: Mapping[str, str]) -> str:
     """It is a link to a path that is short enough for a socket."""
-    home = environment.get("CODEX_HOME") or Path(environment.get("HOME") or Path.home(), ".codex")
-    return os.path.realpath(Path(home, "app-server-control/app-server-control.sock"))
+    return os.path.realpath(CODEX.config_folder(environment) / "app-server-control/app-server-control.sock")
 
 
 class Daemons:

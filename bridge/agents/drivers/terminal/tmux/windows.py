@@ -1,8 +1,8 @@
 """Opens a window on the user's default tmux server, which is started if need be."""
 
 import asyncio
-import re
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from bridge.agents.drivers.terminal.tmux.panes import SECONDS, tmux
@@ -11,13 +11,28 @@ from bridge.api.errors import Problem
 SESSION = "gonogo"
 
 
-async def open_window(folder: Path, argv: Sequence[str]) -> str:
+async def open_window(folder: Path, argv: Sequence[str], variables: Mapping[str, str]) -> str:
     """Returns its pane. libtmux would hand the program to a shell, so that is started in a second step."""
     pane = await asyncio.to_thread(_empty_pane, folder)
-    # tmux, too, gives a lone word to a shell. It ends a command at a word that ends with ";".
-    words = [re.sub(r";$", r"\\;", word) for word in ("env", "--", *argv)]
-    await tmux("", "respawn-pane", "-k", "-t", pane, *words)
+    settings = [word for name, value in variables.items() for word in ("-e", f"{name}={value}")]
+    # On standard input, since `ps` shows arguments to every user.
+    command = " ".join(map(_quoted, ["respawn-pane", "-k", "-t", pane, *settings, "--", *argv]))
+    await tmux("", "source-file", "-", stdin=f"{command}\n".encode())
     return pane
+
+
+async def name_window(pane: str, name: str) -> None:
+    await tmux(
+        "",
+        "source-file",
+        "-",
+        stdin=f"rename-window -t {pane} -- {_quoted(name.replace('#', '##'))}\n".encode(),
+    )
+
+
+def _quoted(word: str) -> str:
+    """Each byte by its number, so that tmux's parser finds nothing to act on."""
+    return '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(word)) + '"'
 
 
 def _empty_pane(folder: Path) -> str:
