@@ -2,7 +2,6 @@
 
 import sqlite3
 import time
-from contextlib import suppress
 
 from bot.chat import cards, destinations, drawing, notices
 from bot.chat.cap import Cap
@@ -28,7 +27,7 @@ from bridge.api.machine import (
 from bridge.api.values import Outcome, State
 from bridge.runtime.tasks import log, spawn
 from renderers.text import lists
-from renderers.text.message import clock, command, moment, on_agent, one_line, plain
+from renderers.text.message import Message, clock, command, moment, on_agent, one_line, plain
 
 PICTURE_SECONDS = 20
 
@@ -122,7 +121,7 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
             words = one_line(agent.name) + (" is blocked." if event.blocked else " has finished.")
             in_words = plain(words, [[on_agent("Screen", "screen", agent.ref)]], ring=True)
             there.say(in_words, key, delay=PICTURE_SECONDS)
-            spawn(_look(there, event, key))
+            spawn(_look(there, event, key, in_words))
         case AgentEnded():
             agents.ended(chat, event)
         case Notice():
@@ -133,10 +132,10 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
                 there.upload("document", event.file_name, event.file, plain(event.who))
 
 
-async def _look(chat: Chat, event: WorthALook, key: str) -> None:
+async def _look(chat: Chat, event: WorthALook, key: str, in_words: Message) -> None:
     """The picture takes the place of the words that are queued under this key."""
     agent = event.agent
-    with suppress(Problem):
+    try:
         keyboard = await chat.ask(agent.host, Press(agent=agent.id), Keyboard)
         if keyboard.gate:
             chat.outbox.cancel(key)  # a card has come meanwhile
@@ -146,6 +145,8 @@ async def _look(chat: Chat, event: WorthALook, key: str) -> None:
             buttons = [on_agent("Screen", "screen", agent.ref), on_agent("Keys", "keys", agent.ref)]
             caption = plain(one_line(f"{agent.name} · {agent.title} now shows"), [buttons], ring=True)
             chat.upload(*await drawing.draw(keyboard.captured.screen), caption, key)
+    except Problem:
+        chat.say(in_words, key)
 
 
 def gap(chat: Chat, since: float) -> None:

@@ -24,6 +24,9 @@ class Held(Value):
     why: str
     at: float
     released: bool = False  # it goes when the agent can take it
+    draft: str = ""  # that stands in the agent's input box
+    draft_mark: str = ""
+    clear: str = ""  # the mark of a draft that the owner has given up
     spoken: bool = False  # the owner has not seen these words yet, so they are shown whole
 
 

@@ -6,36 +6,50 @@ from functools import partial
 
 from bridge.agents.drivers.protocol.channel import Respond
 from bridge.agents.drivers.terminal import keys, menus
-from bridge.agents.kinds.kind import Fit, Step, Stroke
+from bridge.agents.kinds.kind import ASK_INSTEAD, Fit, Step, Stroke
 from bridge.agents.messages import Messenger
 from bridge.agents.registry import Registry
-from bridge.agents.running import Running
+from bridge.agents.running import Collection, Running
 from bridge.agents.sessions import FOR_LATER, PROMPT, Sessions
 from bridge.agents.state import answers, needs, prompts
 from bridge.agents.state.observations import Activity, AnswerAbandoned, Answering, AnswerSent, HookLeft
 from bridge.agents.state.screenless import NEEDS_THE_DESK
 from bridge.agents.state.session import Phase, Prompt, Route
+from bridge.agents.switches import Switches
 from bridge.agents.watcher import Watcher
 from bridge.api.errors import Gone, Problem
 from bridge.api.screen import Screen
 from bridge.api.values import ANSWER, Decision, Gate, Outcome, State
 from bridge.gates.keeper import Keeper, Kept, Standing
 from bridge.gates.rules import in_words
+from bridge.runtime.tasks import wait
 
 DEAF_SECONDS = 0.3  # Claude's dialogs drop the keys of their first 150 ms
 UNSURE_SECONDS = 4  # for a prompt whose hook has gone to turn out one way or the other
+COLLECT_SECONDS = 5
+NOT_COLLECTED = Outcome(
+    state=State.UNKNOWN,
+    words="The agent did not take the answer, and may have cancelled the form: see /screen.",
+)
 IN_PART = Outcome(state=State.UNKNOWN, words="Only a part of the answer went in: see /screen.")
 
 
 class Answers:
     def __init__(
-        self, keeper: Keeper, registry: Registry, sessions: Sessions, watcher: Watcher, messenger: Messenger
+        self,
+        keeper: Keeper,
+        registry: Registry,
+        sessions: Sessions,
+        watcher: Watcher,
+        messenger: Messenger,
+        switches: Switches,
     ) -> None:
         self._keeper = keeper
         self._registry = registry
         self._sessions = sessions
         self._watcher = watcher
         self._messenger = messenger
+        self._switches = switches
         keeper.sources[PROMPT] = keeper.sources[FOR_LATER] = self._reread
 
     async def _reread(self, kept: Kept, decision: Decision) -> Standing:
@@ -59,6 +73,10 @@ class Answers:
         if prompt is None:
             now = self._keeper.get(gate.id)
             raise Gone((now and now.gate.outcome.words) or prompts.AT_THE_DESK)
+        if prompt.hook_input:
+            running.kind.check_answer(prompt.hook_input, decision)
+        if decision.choice == ASK_INSTEAD.id:
+            await self._switches.check_can_ask(running)
         return Standing(gate.ask, partial(self._answer, running, gate, respond))
 
     async def _afresh(self, running: Running, gate_id: str) -> Prompt | None:
@@ -89,8 +107,8 @@ class Answers:
                 await respond(partial(self._sessions.observe, running, sent))
             elif prompt.route is Route.HOOK:
                 self._by_hook(running, prompt, decision, sent)
-            elif not await self._by_keys(running, prompt, decision, sent):
-                return IN_PART
+            elif mishap := await self._by_keys(running, prompt, decision, sent):
+                return mishap
             return await self._outcome(running, prompt)
         finally:
             self._sessions.observe(running, AnswerAbandoned(gate.id))
@@ -104,11 +122,14 @@ class Answers:
         hook = self._sessions.hooks.get(prompt.gate)
         if hook is None or hook.last_words.done():
             raise Problem(prompts.NOT_LISTENING)
-        hook.reply_line(running.kind.hook_answer(prompt.hook_input, decision))
+        hook.reply_line(running.kind.hook_answer(prompt.hook_input, decision, running.is_leaving_auto_mode))
+        running.is_leaving_auto_mode &= not sent.permits
         self._sessions.observe(running, sent)
 
-    async def _by_keys(self, running: Running, prompt: Prompt, decision: Decision, sent: AnswerSent) -> bool:
-        """False if it got only part of the way."""
+    async def _by_keys(
+        self, running: Running, prompt: Prompt, decision: Decision, sent: AnswerSent
+    ) -> Outcome | None:
+        """Returns what went wrong midway."""
         shown_for = max(time.time() - (prompt.found_at or prompt.at), 0)
         await asyncio.sleep(DEAF_SECONDS - shown_for)
         async with running.input:
@@ -123,10 +144,17 @@ class Answers:
             steps: list[Step] = [first, *fit.steps(decision)[1:]]
             if running.kind.slow_to_listen and time.time() - prompt.at < 5:
                 await keys.until_listening(running, first)
-            if not await keys.play(running, steps, lambda: _stands(running, prompt.gate)):
-                return False
+            ready = fit.to_collect and Collection(prompt.call, fit.to_collect(decision), asyncio.Event())
+            running.to_collect = ready or None
+            try:
+                if not await keys.play(running, steps, lambda: _stands(running, prompt.gate)):
+                    return IN_PART
+                if ready and not await wait(ready.taken, COLLECT_SECONDS):
+                    return NOT_COLLECTED
+            finally:
+                running.to_collect = None
         self._sessions.observe(running, sent)
-        return True
+        return None
 
     async def _outcome(self, running: Running, prompt: Prompt) -> Outcome:
         give_up_at = time.monotonic() + 2 * answers.PATIENCE_SECONDS  # only a full disk takes so long
@@ -139,6 +167,8 @@ class Answers:
         return self._sessions.outcomes.pop(prompt.gate, answers.NO_SIGN)
 
     async def _by_message(self, running: Running, gate: Gate, decision: Decision) -> Outcome:
+        if decision.choice == ASK_INSTEAD.id:
+            return await self._switches.ask_instead(gate.id, running)
         if decision.choice != ANSWER.id:
             return Outcome(state=State.DONE)
         pairs = zip(gate.ask.questions, decision.answers, strict=True)
@@ -160,11 +190,16 @@ def _depends_on_the_screen(running: Running, prompt: Prompt) -> bool:
         return False
     if prompt.route is Route.HOOK:
         return running.session.status.activity is Activity.CANNOT_TELL
-    return prompt.route in (Route.KEYS, Route.HOOK_LOST)
+    return prompt.route in (Route.KEYS, Route.INLINE, Route.HOOK_LOST)
 
 
 def _fit(running: Running, prompt: Prompt, screen: Screen) -> Fit | None:
     """How to answer this prompt, if the screen shows it."""
+    if running.status().is_off_screen:
+        return None
+    if prompt.route is Route.INLINE:
+        inline = running.kind.inline_question(screen)
+        return inline if inline and inline.ask.fingerprint == prompt.ask.fingerprint else None
     dialog = running.dialog(screen)
     if not prompt.hook_input:
         is_it = dialog and dialog.occurrence == prompt.occurrence

@@ -5,7 +5,7 @@ from contextlib import suppress
 from bridge import config
 from bridge.agents.desk import Desk
 from bridge.agents.drivers.protocol.channel import DELIVERED
-from bridge.agents.drivers.terminal import dialogs, keys
+from bridge.agents.drivers.terminal import dialogs, drafts, keys, stopping
 from bridge.agents.drivers.terminal.tmux import history
 from bridge.agents.kinds.kind import Stroke
 from bridge.agents.registry import Registry
@@ -22,8 +22,11 @@ from bridge.api.machine import Done
 from bridge.api.screen import Screen
 from bridge.gates import rules
 from bridge.runtime.home import Home
+from bridge.runtime.tasks import spawn
 from bridge.runtime.threads import in_thread
 from bridge.secrets import env_files
+
+PUT_BACK_SECONDS = 0.3
 
 
 def _seen(running: Running, screen: Screen) -> tuple[str, Stroke]:
@@ -104,12 +107,18 @@ class Controls:
         self._markers.mark(request_id, DELIVERED)
         self._desk.note_the_phone()
         self._sessions.observe(running, Stopping())
-        if channel:
-            await channel.interrupt()
-        elif not await keys.interrupt(running):
-            raise Problem(f"{running.agent.name} is not taking input. See /screen.")
+        turn = running.session.open_turn
+        await (channel.interrupt() if channel else stopping.stop(running, self._watcher))
+        if turn and running.location:
+            spawn(_note_the_prompt_put_back(running, turn.prompt))
         self._sessions.stirred.set()
         return Done()
+
+
+async def _note_the_prompt_put_back(running: Running, prompt: str) -> None:
+    """Before the model's first word, a stop does that."""
+    async with running.input:
+        await drafts.note_as_ours(running, prompt, PUT_BACK_SECONDS)
 
 
 async def _after_key(running: Running, screen: Screen) -> Screen:

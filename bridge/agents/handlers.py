@@ -44,9 +44,11 @@ class Agents:
         self.registry = Registry(store, self._records, home, self._sessions, self.desk, self._scope)
         self._watcher = Watcher(self.registry, self._sessions)
         self._messenger = Messenger(self._records, self._sessions, self._watcher, self.desk)
-        self._answers = Answers(keeper, self.registry, self._sessions, self._watcher, self._messenger)
         self._uploads = Uploads(home)
         self._switches = Switches(keeper, self.registry, self._watcher, self._messenger)
+        self._answers = Answers(
+            keeper, self.registry, self._sessions, self._watcher, self._messenger, self._switches
+        )
         self._launcher = Launcher(keeper, self.registry, self._records, self._messenger, self._scope)
         controls = Controls(home, self.registry, self._records, self._sessions, self._watcher, self.desk)
         daemons, mods = Daemons(self.registry, self._sessions), Mods(self.registry, self._sessions)
@@ -97,7 +99,9 @@ class Agents:
         if (running := self.registry.running.get(request.agent)) is None:
             return needs.GONE
         text = self._text(running, request)
-        return await self._messenger.send(request_id, running, text, request.waited, request.is_confirmed)
+        return await self._messenger.send(
+            request_id, running, text, request.waited, request.is_confirmed, request.clear
+        )
 
     def _text(self, running: Running, request: Type) -> str:
         if request.command:

@@ -28,7 +28,6 @@ from bridge.runtime.home import short_path
 
 SOURCE = "launch"
 START_SECONDS = 30
-READY_SECONDS = 600  # it may first ask whether to trust the folder
 WORKTREE = Choice(id="worktree", label="In a fresh worktree", past="Approved, in a fresh worktree")
 RESUME = Choice(id="resume", label="Resume the last session", past="Approved, resuming")
 
@@ -157,13 +156,12 @@ class Launcher:
             await windows.name_window(running.pane.id, running.agent.name)
         words = f"{running.agent.name} runs in {short_path(folder)}."
         # Typed, not passed as an argument: there it could be taken for a subcommand, and `ps` would show it.
-        deadline, why = time.monotonic() + READY_SECONDS, ""
-        while launch.prompt:
-            typed = await self._messenger.send(gate_id, running, launch.prompt)
-            why = "" if typed.result == "delivered" else f" The prompt is not confirmed: it {typed.why}."
-            if typed.result in ("delivered", "unsure", "gone") or time.monotonic() > deadline:
-                break
-            await asyncio.sleep(0.5)
+        typed = (
+            await self._messenger.send_when_ready(gate_id, running, launch.prompt) if launch.prompt else None
+        )
+        why = (
+            f" The prompt is not confirmed: it {typed.why}." if typed and typed.result != "delivered" else ""
+        )
         return Outcome(state=State.FAILED if why else State.DONE, words=words + why, started=running.agent.id)
 
     async def _open(self, launch: Launch, kind: Kind, folder: Path, argv: Sequence[str]) -> str:

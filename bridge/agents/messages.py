@@ -1,5 +1,6 @@
 """Gives a message to an agent: at most once, and by one channel, chosen before it starts."""
 
+import asyncio
 import re
 import time
 
@@ -19,6 +20,7 @@ from bridge.api.agents import Typed
 from bridge.api.errors import Problem
 from bridge.runtime.tasks import wait
 
+READY_SECONDS = 600  # it may first ask whether to trust the folder, or have a turn to finish
 NO_WAY_IN = Typed(result="refused", why="runs outside tmux and cannot take text from here")
 ONLY_AT_THE_DESK = Typed(result="refused", why="runs outside tmux, so it takes that command only at the desk")
 WRITTEN_BEFORE_A_STOP = Typed(result="refused", why="was stopped at the desk after you wrote this")
@@ -33,6 +35,14 @@ class Messenger:
         self._desk = desk
         self._typist = Typist(markers, sessions, watcher, desk)
 
+    async def send_when_ready(self, request_id: str, running: Running, text: str) -> Typed:
+        deadline = time.monotonic() + READY_SECONDS
+        while True:
+            typed = await self.send(request_id, running, text)
+            if typed.result in ("delivered", "unsure", "gone") or time.monotonic() > deadline:
+                return typed
+            await asyncio.sleep(0.5)
+
     async def send(
         self,
         request_id: str,
@@ -40,6 +50,7 @@ class Messenger:
         text: str,
         waited: float = 0,
         is_confirmed: bool = True,
+        clear: str = "",
     ) -> Typed:
         written_at = time.time() - waited
         while needs.is_taking_an_answer(running.session):
@@ -50,11 +61,11 @@ class Messenger:
             channel = running.channel
             if channel is None or not channel.takes(text):
                 if running.location:
-                    return await self._typist.type(request_id, running, text)
+                    return await self._typist.type(request_id, running, text, clear)
                 return ONLY_AT_THE_DESK if channel else NO_WAY_IN
             if not channel.is_surely_its_own:
                 if running.location:
-                    return await self._typist.type(request_id, running, text)
+                    return await self._typist.type(request_id, running, text, clear)
                 if not is_confirmed:
                     return UNTIED
             self._watcher.poll(running)
@@ -63,7 +74,7 @@ class Messenger:
             if not channel.is_like_typing and written_at < running.session.desk_stop_at:
                 return WRITTEN_BEFORE_A_STOP
             if running.location and await _is_better_typed(running, channel, text):
-                typed = await self._typist.type(request_id, running, text)
+                typed = await self._typist.type(request_id, running, text, clear)
                 if typed.result != "blocked":  # such as by a draft, and then the pane is untouched
                     return typed
             typed = await self._by_protocol(request_id, running, channel, text)
@@ -71,7 +82,7 @@ class Messenger:
                 turn = running.record.turn
                 # That guard is against all that was on its way. Later words are the owner's answer to it.
                 if turn and written_at > turn.ended_at:
-                    return await self._typist.type(request_id, running, text)
+                    return await self._typist.type(request_id, running, text, clear)
                 return WRITTEN_BEFORE_A_STOP
             return typed
 

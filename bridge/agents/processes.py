@@ -87,9 +87,8 @@ class Scanner:
         young = (pid for pid, at in self._first_seen.items() if now - at < YOUNG_SECONDS)
         found = filter(None, (identify(pid, kinds) for pid in young if _has_a_terminal(pid)))
         home = os.environ.get("HOME")
-        return [
-            one for one in found if one.role == "interactive" and environment(one.pid).get("HOME") == home
-        ]
+        sessions = (one for one in found if one.role in ("interactive", "background"))
+        return [one for one in sessions if environment(one.pid).get("HOME") == home]
 
 
 def _has_a_terminal(pid: int) -> bool:
@@ -104,6 +103,8 @@ def behind_hook(pid: int, kind: Kind) -> Found | None:
 
 def of_session(found: Found, kinds: Sequence[Kind]) -> list[int]:
     """Its launcher, then its program. Nothing for a worker, which has no terminal or an agent's."""
+    if found.role == "background":
+        return [found.pid]
     own, launcher = job(found.pid), identify(found.parent, [found.kind])
     if own is None or not (found.role == "hosted" or (found.role == "interactive" and own.terminal)):
         return []

@@ -15,7 +15,7 @@ from bridge.agents.discovery import Discovery
 from bridge.agents.drivers.terminal.locating import locate
 from bridge.agents.drivers.terminal.tmux.listing import Sign
 from bridge.agents.kinds.generic import Generic
-from bridge.agents.kinds.kind import Kind
+from bridge.agents.kinds.kind import Glimpse, Kind
 from bridge.agents.kinds.known import KINDS
 from bridge.agents.processes import Found
 from bridge.agents.running import Running
@@ -143,8 +143,9 @@ class Registry:
             if not running.is_alive() or self._is_in_scope(running):
                 del self._left_out[running.record.pid]
                 found = [*found, *filter(None, [processes.identify(running.record.pid, [running.kind])])]
-        for one in found:
-            self._meet(one)
+        for one in sorted(found, key=lambda one: one.role == "background"):
+            if not (self._is_a_spare(one) or (one.role == "background" and self._front_of(one.pid))):
+                self._meet(one)
 
     def _check_the_known(self) -> None:
         panes = self._discovery.listing.panes
@@ -179,14 +180,30 @@ class Registry:
             if running.channel:
                 running.channel.close()
 
-    async def of_process(self, found: Found) -> Running | None:
-        """None for a worker, and for a session that is out of scope."""
+    async def of_process(self, found: Found, is_at_work: bool = False) -> Running | None:
+        """None for a helper or a spare, and for a session that is out of scope."""
+        if found.role == "background" and (front := self._front_of(found.pid)):
+            if double := self.with_pid(found.pid):
+                self.let_go(double)
+            return front if front.agent.id in self.running else None
+        if self._is_a_spare(found) and not is_at_work:
+            return self.with_pid(found.pid)
         is_new = not (self.with_pid(found.pid) or self.may_yet_follow(found.pid))
         if is_new and processes.of_session(found, self.kinds()):
             self._discovery.learn(found)
             await self.sweep()
             self._meet(found)
         return self.with_pid(found.pid)
+
+    def _front_of(self, worker: int) -> Running | None:
+        """The session that has moved to this process."""
+        alive = (running for running in self.every_process() if running.is_alive())
+        return next((running for running in alive if running.status().worker == worker), None)
+
+    def _is_a_spare(self, found: Found) -> bool:
+        if found.role != "background":
+            return False
+        return found.kind.is_a_spare(Glimpse(found.pid, processes.environment(found.pid), ""))
 
     def untied(self, kind: Kind, session: str, folder: str) -> Running | None:
         """A session whose process is not known."""
@@ -246,7 +263,7 @@ class Registry:
         running.environment = processes.environment(running.pids[-1])
         running.session = replace(running.session, born_at=processes.born_at(running.pids[-1]))
         found = processes.identify(record.pid, [kind])
-        running.is_hosted = bool(found and found.role == "hosted")
+        running.is_hosted = bool(found and found.role in ("hosted", "background"))
         if not running.is_hosted:
             running.location = locate(record.pid, self._discovery.listing.panes)
         if running.location:

@@ -5,6 +5,7 @@ import math
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from bridge.agents import jobs
 from bridge.agents.drivers.protocol.channel import Channel
@@ -20,6 +21,14 @@ from bridge.api.screen import Screen
 from bridge.api.values import Agent
 
 
+class Collection(NamedTuple):
+    """An answer that waits for a hook to collect it."""
+
+    call: str
+    output: str
+    taken: asyncio.Event
+
+
 @dataclass(eq=False)
 class Running:
     session: Session  # only `Sessions` replaces it
@@ -29,9 +38,12 @@ class Running:
     environment: dict[str, str]
     sign: Sign = field(default_factory=Sign)
     channel: Channel | None = None
-    is_hosted: bool = False  # by an editor, whose terminal it may have inherited
+    is_hosted: bool = False  # by an editor or a daemon, whose terminal it may have inherited
     has_been_in: set[str] = field(default_factory=set)  # ignored folders that its hooks or its thread named
     runs_its_hooks: bool = False  # so it shares no server
+    left_in_box: str = ""  # by gonogo, as the box shows it
+    to_collect: Collection | None = None
+    is_leaving_auto_mode: bool = False  # with the next answer that a hook carries
     expires_at: float = math.inf  # with no process to go by, it is let go then
     input: asyncio.Lock = field(default_factory=asyncio.Lock)  # held while text or a key is on its way
     changed: asyncio.Event = field(default_factory=asyncio.Event)  # set, and replaced, at each step
@@ -84,8 +96,8 @@ class Running:
 
     def dialog(self, screen: Screen) -> dialogs.Dialog | None:
         """Under an input box that has the focus, or when the agent denies it, a dialog is only quoted."""
-        traits = self.kind.traits
-        if traits.reports_dialogs and self.status().activity in (Activity.IDLE, Activity.WORKING):
+        traits, status = self.kind.traits, self.status()
+        if traits.reports_dialogs and status.activity in (Activity.IDLE, Activity.WORKING):
             return None
         if traits.always_shows_box and self.kind.input_box(screen):
             return None

@@ -7,10 +7,11 @@ from contextlib import suppress
 from functools import partial
 
 from bridge.agents.drivers.terminal import keys
-from bridge.agents.kinds.kind import Mode, Stroke
+from bridge.agents.kinds.kind import ASKING, Mode, Stroke
 from bridge.agents.messages import Messenger
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
+from bridge.agents.state import needs
 from bridge.agents.state.session import Phase
 from bridge.agents.watcher import Watcher
 from bridge.api.errors import Problem
@@ -20,6 +21,7 @@ from bridge.gates.keeper import Keeper, Kept, Proposal, Standing
 
 SOURCE = "switch"
 PERMISSIONS = Choice(id="permissions", label="Permissions…", past="Opened its permissions")
+TRY_AGAIN = "I have switched you from auto mode to asking. Try the blocked call again, and I will be asked."
 
 
 class Switches:
@@ -54,6 +56,8 @@ class Switches:
             raise Problem(f"gonogo cannot tell which process {agent.name} is. That needs the desk.")
         if verb == "agent-end":
             return ask
+        if running.status().is_off_screen:
+            raise Problem(f"{agent.name} {needs.OFF_SCREEN.why}. Try /keys.")
         if not running.kind.modes:
             raise Problem(f"gonogo knows no modes of {agent.title}. Try /keys.")
         # On its way the mode passes through others, in which a working agent would not ask.
@@ -95,6 +99,36 @@ class Switches:
         if typed.result != "delivered":
             raise Problem(f"{running.agent.name} {typed.why}.")
         return Outcome(state=State.DONE)
+
+    async def check_can_ask(self, running: Running) -> None:
+        if running.channel:
+            return
+        if not running.location:
+            raise Problem(f"Only the desk can change the mode of {running.agent.name}. /agents says why.")
+        if not await self._can_cycle(running):
+            raise Problem(f"{running.agent.name} is not idle at its input box. Tap again then, or /stop it.")
+
+    async def _can_cycle(self, running: Running) -> bool:
+        if not running.location or await self._is_busy(running) or running.session.status.is_off_screen:
+            return False
+        return bool((await keys.until(running, running.kind.mode, 1))[1])
+
+    async def ask_instead(self, request_id: str, running: Running) -> Outcome:
+        """Shift-Tab passes through modes that do not ask, so during a turn only a hook's answer switches."""
+        if await self._can_cycle(running):
+            outcome = await self._switch(running, ASKING)
+            if outcome.state is not State.DONE:
+                return outcome
+            words = outcome.words
+        elif running.channel and await running.channel.ask_instead():
+            running.is_leaving_auto_mode = True
+            words = f"It asks from now on, and your next Allow puts it in {ASKING} mode."
+        else:
+            raise Problem(f"{running.agent.name} could not be switched just now. Change its mode in /agents.")
+        typed = await self._messenger.send_when_ready(request_id, running, TRY_AGAIN)
+        if typed.result != "delivered":
+            words += f" Tell it to try again yourself: it {typed.why}."
+        return Outcome(state=State.DONE, words=words)
 
     async def _switch(self, running: Running, wanted: str) -> Outcome:
         """Shift-Tab goes round. If it never comes to the wanted mode, it stops where it began."""

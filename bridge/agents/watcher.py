@@ -19,7 +19,10 @@ from bridge.runtime.tasks import wait
 
 RESTING_SECONDS, BUSY_SECONDS, QUICK_SECONDS = 2, 0.35, 0.1
 DIALOG_SECONDS = 3  # after its announcement
-_QUESTION = re.compile(r"[?:>] *$|press .*(key|enter)|\b(enter|esc) to ", re.IGNORECASE)
+REST_SECONDS = 2  # after its reply
+_QUESTION = re.compile(
+    r"[?:>] *$|press .*(key|enter)|\b(enter|esc(ape)?) to (?!interrupt|stop|abort)", re.IGNORECASE
+)
 
 
 class Watcher:
@@ -104,6 +107,14 @@ class Watcher:
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, 0.1)
 
+    async def expect_rest(self, running: Running) -> None:
+        """The same for a reply, which goes out once its turn has surely ended."""
+        deadline, pause = time.monotonic() + REST_SECONDS, 0.002
+        while running.session.replies and time.monotonic() < deadline:
+            await self.refresh(running)
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.2, 0.1)
+
 
 def _asked(running: Running) -> list[Prompt]:
     return [*running.session.blocking, *(answer.prompt for answer in running.session.answers)]
@@ -118,7 +129,10 @@ def read_status(running: Running, where: Presence, with_results: bool = False) -
     told = [prompt.hook_input for prompt in _asked(running) if with_results and prompt.hook_input]
     results = tuple(filter(None, (kind.result(transcript, hook_input) for hook_input in told)))
     is_hiding = any(prompt.hides_dialog for prompt in running.session.prompts)
-    return Polled(where, status, ending, results, running.typed_at() if is_hiding else 0)
+    turn = running.record.turn
+    since = (turn.ended_at or turn.began_at) if turn else 0
+    has_rested = kind.has_rested(transcript, since) if running.session.replies else None
+    return Polled(where, status, ending, results, running.typed_at() if is_hiding else 0, has_rested)
 
 
 def _box(box: InputBox | None) -> Box:
@@ -128,17 +142,21 @@ def _box(box: InputBox | None) -> Box:
 
 
 def read_screen(running: Running, screen: Screen, is_for_the_owner: bool = False) -> Looked:
-    kind, dialog = running.kind, running.dialog(screen)
+    if running.session.status.is_off_screen:
+        return Looked(mark="", box=Box.CANNOT_TELL)
+    kind, dialog, box = running.kind, running.dialog(screen), running.kind.input_box(screen)
+    inline = kind.inline_question(screen) if box else None
     told = {one.call: one.hook_input for one in running.session.announced}
     told |= {prompt.call: prompt.hook_input for prompt in _asked(running) if prompt.hook_input}
     fits = {call: kind.fit(hook_input, screen, dialog) for call, hook_input in told.items()}
     lines = [line for line in screen.lines() if line.strip()]
     return Looked(
         mark=dialog.occurrence if dialog else dialogs.glance(screen),
-        box=_box(running.kind.input_box(screen)),
+        box=_box(box),
         dialog=menus.read(kind.title, dialog).ask if dialog else None,
         fittings=tuple(Fitting(call, fit.ask, fit.queued) for call, fit in fits.items() if fit),
         is_blank=not lines,
         ends_with_a_question=any(map(_QUESTION.search, lines[-1:])),
+        inline=inline.ask if inline else None,
         is_for_the_owner=is_for_the_owner,
     )

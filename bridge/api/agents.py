@@ -17,12 +17,15 @@ class Type(Request):
     command: str = ""  # or the agent's own command for this, such as "compact"
     waited: float = 0  # seconds since the owner wrote it, or tapped Send
     is_confirmed: bool = True  # by a tap
+    clear: str = ""  # the mark of a draft that may be deleted to make room
 
 
 class Typed(Reply):
     # Unless "delivered" or "unsure", the pane is untouched and the same request may be tried again.
     result: Literal["delivered", "busy", "dialog", "blocked", "refused", "gone", "unsure"]
     why: str = ""
+    draft: str = ""  # that stands in the way
+    draft_mark: Id = ""
 
 
 class Save(Request):

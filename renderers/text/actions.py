@@ -91,6 +91,7 @@ class SendHeld(Value):
     kind: Literal["send"] = "send"
     held: str
     agent: Ref
+    clear: str = ""  # the mark of the draft that was shown
 
 
 class DiscardHeld(Value):

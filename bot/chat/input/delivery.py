@@ -106,6 +106,7 @@ async def _offer_to_bind(chat: Chat, batch: Held) -> None:
 
 async def _hold(chat: Chat, batch: Held, lease: Lease, obstacle: Typed) -> None:
     why = f"{lease.name} {obstacle.why}"
+    batch = batch.but(draft=obstacle.draft, draft_mark=obstacle.draft_mark)
     if obstacle.result == "gone":
         await _offer_to_bind(chat, batch.but(why=why, released=False))
     elif obstacle.result == "refused":  # what was sent to a locked machine must not go when it is unlocked
@@ -119,12 +120,17 @@ async def _hold(chat: Chat, batch: Held, lease: Lease, obstacle: Typed) -> None:
 
 
 async def _type(
-    chat: Chat, lease: Lease, text: Text, meant_at: float, is_confirmed: bool = True
+    chat: Chat, lease: Lease, text: Text, meant_at: float, is_confirmed: bool = True, clear: str = ""
 ) -> Typed | None:
     """Returns the obstacle if the pane was left untouched."""
     waited = max(time.time() - meant_at, 0)
     request = Type(
-        agent=lease.agent.id, text=text.text, files=text.files, waited=waited, is_confirmed=is_confirmed
+        agent=lease.agent.id,
+        text=text.text,
+        files=text.files,
+        waited=waited,
+        is_confirmed=is_confirmed,
+        clear=clear,
     )
     try:
         typed = await chat.ask(lease.agent.host, request, Typed, text.request)
@@ -156,7 +162,7 @@ async def _send_released(chat: Chat) -> Typed | None:
             if batch.agent in _stopping:
                 held.keep(chat, rest.but(why=STOPPED, released=False))
                 break
-            if obstacle := await _type(chat, lease, text, batch.at):
+            if obstacle := await _type(chat, lease, text, batch.at, clear=batch.clear):
                 await _hold(chat, rest, lease, obstacle)
                 return obstacle
         else:
@@ -202,7 +208,9 @@ async def send(chat: Chat, interaction: Interaction, action: SendHeld) -> None:
                 await _offer_to_bind(chat, batch.but(why="that agent has ended", released=False))
                 raise Refused("That agent has ended.")
             agents.start_lease(chat, str(interaction.by), agent)
-        held.keep(chat, batch.but(agent=action.agent, released=True, at=time.time()), delay=0.5)
+        held.keep(
+            chat, batch.but(agent=action.agent, released=True, at=time.time(), clear=action.clear), delay=0.5
+        )
         await _send_released(chat)
     chat.may_type.set()
 

@@ -14,6 +14,8 @@ from renderers.text import lists
 from renderers.text.actions import DiscardHeld, SendHeld, UseOnCard
 from renderers.text.message import Button, Message, Span, and_more, bold, column, lines, on_agent, one_line
 
+LONGEST_DRAFT = 1500
+
 
 def every(chat: Chat) -> list[Held]:
     return chat.store.held.at(chat.place)
@@ -33,15 +35,23 @@ def keep(chat: Chat, held: Held, bindable: Sequence[Agent] | None = None, delay:
         if len(agents) == 1:
             head += f" It can go to {agents[0].name}."
         buttons = [*column([*_to_card(chat, held), *_offers(held, agents)]), [discard]]
-    elif held.released:
-        head = f"Will be sent as soon as it can be: {held.why}."
-        buttons = [[discard, *looks(chat, held.agent, "draft" in held.why)]]
     else:
-        send = Button("Send", SendHeld(held=held.id, agent=held.agent), "go")
-        buttons = [[send, discard], [*_to_card(chat, held), *looks(chat, held.agent, "draft" in held.why)]]
+        buttons = _ways_on(chat, held, held.agent, discard)
+        if held.released:
+            head = f"Will be sent as soon as it can be: {held.why}."
     with chat.store.transaction():
         chat.store.held.put(chat.place, held)
         chat.say(_notice(held, head, buttons), keys.of_held(held.id), Rank.CARD, held.texts[0].message, delay)
+
+
+def _ways_on(chat: Chat, held: Held, agent: Ref, discard: Button) -> list[list[Button]]:
+    send = SendHeld(held=held.id, agent=agent)
+    first = [] if held.released else [Button("Send", send, "go")]
+    if held.draft:
+        first.insert(0, Button("Clear and send", send.but(clear=held.draft_mark), "go"))
+    is_jammed = any(words in held.why for words in ("input box", "its terminal"))
+    others = [] if held.released else _to_card(chat, held)
+    return [[*first, discard], [*others, *looks(chat, agent, with_keys=is_jammed)]]
 
 
 def _offers(held: Held, agents: Sequence[Agent]) -> Iterator[Button]:
@@ -61,7 +71,7 @@ def looks(chat: Chat, ref: Ref, with_keys: bool) -> list[Button]:
 def close(chat: Chat, held: Held, words: str) -> None:
     with chat.store.transaction():
         chat.store.held.remove(held.id)
-        chat.say(_notice(held, words, []), keys.of_held(held.id), Rank.CARD, if_shown=True)
+        chat.say(_notice(held.but(draft=""), words, []), keys.of_held(held.id), Rank.CARD, if_shown=True)
 
 
 def _notice(held: Held, head: str, buttons: list[list[Button]]) -> Message:
@@ -71,8 +81,9 @@ def _notice(held: Held, head: str, buttons: list[list[Button]]) -> Message:
         )
         return Span(text if held.spoken else clip(text, 200), ("blockquote",))
 
+    draft = [Span("Its draft:"), Span(clip(held.draft, LONGEST_DRAFT), ("blockquote",))] if held.draft else []
     more = and_more(len(held.texts) - 10)
-    return Message(lines(bold(one_line(head)), *map(quote, held.texts[:10]), more), buttons)
+    return Message(lines(bold(one_line(head)), *map(quote, held.texts[:10]), more, *draft), buttons)
 
 
 def _to_card(chat: Chat, held: Held) -> list[Button]:

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from bridge.agents.drivers.terminal import menus
 from bridge.agents.drivers.terminal.dialogs import Dialog
 from bridge.agents.kinds import questions, transcripts
+from bridge.agents.kinds.boxes import marked_box
 from bridge.agents.kinds.kind import (
     Fit,
     Glimpse,
@@ -25,7 +26,6 @@ from bridge.agents.kinds.kind import (
     Role,
     Step,
     Stroke,
-    ruled_box,
     squeezed,
 )
 from bridge.agents.state.observations import (
@@ -143,7 +143,12 @@ class Codex(Kind):
         return "Codex runs hooks only once you trust them: start codex and choose “Trust all and continue”."
 
     def input_box(self, screen: Screen) -> InputBox | None:
-        return ruled_box(screen, "› ")
+        box = marked_box(screen, "› ") if screen.cursor_shown else None
+        if box is None:
+            return None
+        # The same mark points at an option, which is then all in one style.
+        is_an_option = re.match(r"› +\S", screen.rows[box.rows[0]][0][0])
+        return None if is_an_option else box
 
     def status(self, glimpse: Glimpse) -> Status:
         if re.match(r"\[ . \] Action Required", glimpse.title):
@@ -175,6 +180,10 @@ class Codex(Kind):
 
     def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
         return next(filter(None, map(_as_ending, _turn_so_far(transcript))), None)
+
+    def has_rested(self, transcript: str, since: float) -> bool | None:
+        ending = self.ending(transcript, has_stopped=False)
+        return ending.at > since if ending else (False if any(_events(transcript)) else None)
 
     def endings(self, transcript: str) -> Iterator[Replied]:
         return filter(None, map(_as_ending, _events(transcript)))
@@ -222,7 +231,7 @@ def _observations(said: _Payload, payload: str) -> list[Observation]:
             if plan := _plan(said):
                 ask = Ask(title="Codex has a plan", text=plan, fingerprint="plan")
                 return [Replied(reply, "goes on"), Announced("plan", payload, ask=ask)]
-            return [Replied(reply)]
+            return [Replied(reply, may_go_on=True)]
     return []
 
 

@@ -41,7 +41,6 @@ from bridge.gates import rules
 _EVENTS = ("SessionStart", "BeforeAgent", "BeforeTool", "Notification", "AfterTool", "AfterAgent")
 _ACTIVITIES = {"◇": Activity.IDLE, "✦": Activity.WORKING, "✋": Activity.WAITING}
 _IMAGE = re.compile(r"@(?:\\.|\S)*/([^/\s]+\.(?:png|jpe?g|webp|gif|bmp|heic))\b", re.IGNORECASE)
-_PLACEHOLDER = "Typeyourmessageor@path/to/file"
 
 
 class _Details(BaseModel):
@@ -83,7 +82,7 @@ class Gemini(Kind):
     takes_comments = True
     slow_to_listen = True
     # Before it is warm, it takes a paste for keys, or drops it.
-    traits = Traits(has_hooks=True, warm_up=1.5, transcript_lag=1)
+    traits = Traits(has_hooks=True, resubmits=True, warm_up=1.5, transcript_lag=1)
     status_is_in_title = True
     enter_pause = 0.1  # it takes an earlier Enter for part of the paste
     asks_first = r"outside\s+your\s+workspace"
@@ -124,10 +123,8 @@ class Gemini(Kind):
         while end < len(lines) and re.match(r"   +\S", lines[end]):
             end += 1
         text = "\n".join(line[3:].strip() for line in lines[top:end])
-        # The placeholder stands one cell further in than a draft, and may be cut short.
-        is_hint = (
-            (column, row) == (3, top) and lines[top][3:5] == "  " and _PLACEHOLDER.startswith(squeezed(text))
-        )
+        # A placeholder, whatever its words, stands two cells further in than a draft.
+        is_hint = (column, row) == (3, top) and lines[top][3:5] == "  "
         return InputBox("" if is_hint else text, range(top, end))
 
     def shows(self, box: InputBox, text: str) -> bool:
@@ -189,7 +186,7 @@ def _observations(said: _Payload, payload: str) -> list[Observation]:
         case "AfterTool", tool:
             return [CallEnded(said.call, str(said.tool_input.get("command", tool)))]
         case "AfterAgent", _ if said.prompt_response != "[no response text]":
-            return [Replied(said.prompt_response)]
+            return [Replied(said.prompt_response, may_go_on=True)]
         # After a failure, the cause reaches the transcript only once this hook has exited.
     return []
 

@@ -13,11 +13,17 @@ from bridge.agents.drivers.terminal.dialogs import Dialog
 from bridge.agents.state.observations import CallResult, Observation, Replied, Status
 from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
-from bridge.api.values import Ask, Decision
+from bridge.api.values import Ask, Choice, Decision
 from bridge.runtime.home import short_path
 
 # One that is hosted has an editor or an app, and no terminal, between it and the owner.
-Role = Literal["interactive", "hosted", "headless", "server"]
+# One in the background has a terminal of its own, to which another may attach.
+Role = Literal["interactive", "hosted", "background", "headless", "server"]
+
+ASKING = "Manual"  # the mode in which an agent asks
+ASK_INSTEAD = Choice(
+    id="ask-instead", label="Switch to asking and try again", past="Switched to asking", tone="go"
+)
 
 
 class Stroke(NamedTuple):
@@ -36,6 +42,8 @@ class Fit(NamedTuple):
     ask: Ask
     steps: Callable[[Decision], list[Step]]
     queued: int = 0  # the dialogs that wait behind it
+    # Where the keys only close the dialog: the output for the hook that then collects the answer.
+    to_collect: Callable[[Decision], str] | None = None
 
 
 class Heard(NamedTuple):
@@ -43,6 +51,7 @@ class Heard(NamedTuple):
     transcript: str
     observations: Sequence[Observation]
     folder: str = ""
+    collects: str = ""  # the call whose answer it could carry, should one be ready
 
 
 class Glimpse(NamedTuple):
@@ -146,8 +155,15 @@ class Kind(ABC):
     def read_hook(self, payload: str) -> Heard:
         return Heard("", "", ())
 
-    def hook_answer(self, hook_input: str, decision: Decision) -> str:
+    def hook_answer(self, hook_input: str, decision: Decision, then_asks: bool = False) -> str:
         raise NotImplementedError  # only for a kind whose hooks wait
+
+    def check_answer(self, hook_input: str, decision: Decision) -> None:
+        """Raises `Problem` for one that the agent would not take."""
+        return
+
+    def inline_question(self, screen: Screen) -> Fit | None:
+        return None
 
     def fit(self, hook_input: str, screen: Screen, dialog: Dialog | None) -> Fit | None:
         """If the screen shows the dialog for what this hook told."""
@@ -155,6 +171,14 @@ class Kind(ABC):
 
     def status(self, glimpse: Glimpse) -> Status:
         return Status()
+
+    def is_a_spare(self, glimpse: Glimpse) -> bool:
+        """Whether a process in the background has no session of its own, or may be about to get another's."""
+        return False
+
+    def has_rested(self, transcript: str, since: float) -> bool | None:
+        """Whether a turn that began then is over for good. None: its transcript cannot tell."""
+        return None
 
     def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
         """How the last turn ended, if it has. `has_stopped` is the word of its status."""
@@ -172,7 +196,8 @@ class Kind(ABC):
         if (box := self.input_box(screen)) is None:
             return None
         lines = screen.lines()
-        rule = max((row for row in range(box.rows[0]) if lines[row].startswith("───")), default=box.rows[0])
+        above = range(max(box.rows[0] - 4, 0), box.rows[0])
+        rule = min((row for row in above if lines[row].startswith("───")), default=box.rows[0])
         around = "\n".join([*lines[rule : box.rows[0]], *lines[box.rows[-1] + 1 :]])
         return next((mode for mode in self.modes if re.search(mode.sign, around, re.MULTILINE)), None)
 
@@ -197,22 +222,3 @@ class Kind(ABC):
         if re.fullmatch(r"/\S+ ?", text):  # a hint about its arguments may follow a command
             seen = re.sub(r"[<\[].*", "", seen)
         return bool(re.fullmatch(self.folded_paste, seen) or (seen and squeezed(text).endswith(seen)))
-
-
-def ruled_box(screen: Screen, mark: str) -> InputBox | None:
-    """An input box between two lines across the screen, in which a placeholder is dim."""
-    lines = screen.lines()
-    rules = [row for row, line in enumerate(lines) if line.startswith("───")]
-    if len(rules) < 2:
-        return None
-    rows = range(rules[-2] + 1, rules[-1])
-    is_scrolled = bool(re.match(r"─+ ↑ \d+ more", lines[rules[-2]]))
-    if screen.cursor[1] not in rows or not (is_scrolled or f"{lines[rows[0]]} ".startswith(mark)):
-        return None
-    runs = [run for row in rows for run in screen.rows[row]]
-    # A hint begins at the cursor, whose own cell is not dim.
-    column, row = screen.cursor
-    after = "".join(" " * len(text) if style.dim else text for text, style in screen.rows[row])[column + 1 :]
-    has_hint = lines[row][column + 1 :].strip() and not after.strip()
-    typed = "".join(text for text, style in runs if not (has_hint and (style.dim or style.reverse)))
-    return InputBox(typed.removeprefix(mark[0]).strip(), rows)

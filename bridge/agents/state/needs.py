@@ -10,7 +10,10 @@ FRESH_PROMPT_SECONDS = 10
 DIALOG = Typed(result="dialog", why="is waiting for an answer")
 BUSY = Typed(result="busy", why="is still working")
 STARTING = Typed(result="busy", why="is still starting")
-NO_BOX = Typed(result="blocked", why="is not showing its input box")
+NO_BOX = Typed(
+    result="blocked", why="is not showing its input box. If no key brings that back, it needs the desk"
+)
+OFF_SCREEN = Typed(result="blocked", why="runs in the background, and its terminal shows something else")
 DRAFT = Typed(result="blocked", why="has a draft in its input box")
 SUSPENDED = Typed(result="blocked", why="is not in the foreground of its terminal")
 GONE = Typed(result="gone", why="has ended")
@@ -29,6 +32,8 @@ def obstacle_to_typing(session: Session) -> Typed | None:
     """As of the last look at its screen."""
     if obstacle := obstacle_to_text(session):
         return obstacle
+    if session.status.is_off_screen:
+        return OFF_SCREEN
     if session.sight.has_dialog:
         return DIALOG
     if session.phase is Phase.WORKING and not session.traits.queues_text:
@@ -66,13 +71,12 @@ def screen(session: Session, output_at: int) -> bool:
     if any(prompt.route is Route.HOOK_LOST or prompt.is_from_before for prompt in session.blocking):
         return True
     activity, sight = session.status.activity, session.sight
-    status_says_all = activity is Activity.WORKING or (
-        session.traits.reports_dialogs and activity is Activity.IDLE
-    )
     depends_on_it = (
-        session.unheard or sight.is_blocked or any(prompt.route is Route.KEYS for prompt in session.prompts)
+        session.unheard
+        or sight.is_blocked
+        or any(prompt.route in (Route.KEYS, Route.INLINE) for prompt in session.prompts)
     )
-    if status_says_all and not depends_on_it:
+    if activity is Activity.WORKING and not depends_on_it:
         return False
     return bool(output_at >= int(sight.looked_at) or session.unheard or not sight.is_settled)
 
@@ -87,8 +91,11 @@ def close_watch(session: Session, now: float) -> bool:
     return (
         is_changing
         or is_unexplained
+        or bool(
+            session.waits_since and not session.is_in_the_net and now - session.waits_since < BLOCKED_SECONDS
+        )
         or session.phase is Phase.WORKING
-        or bool(session.unheard or session.likely_ending)
+        or bool(session.unheard or session.likely_ending or session.replies)
     )
 
 

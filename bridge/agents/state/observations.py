@@ -36,6 +36,8 @@ class Status:
     activity: Activity = Activity.CANNOT_TELL
     since: float = 0  # 0 when it does not say
     session: str = ""
+    worker: int | None = None  # the process to which it has moved, or 0 if that has ended
+    is_off_screen: bool = False  # its terminal shows something else, perhaps another session
 
 
 # From its hooks.
@@ -85,6 +87,14 @@ class AskedForLater:
 
 
 @dataclass(frozen=True)
+class CallBlocked:
+    """By the agent's own judge, so nothing waits."""
+
+    call: str
+    ask: Ask
+
+
+@dataclass(frozen=True)
 class CallEnded:
     call: str
     doing: str = ""
@@ -96,6 +106,7 @@ class Replied:
     text: str
     how: Literal["done", "failed", "interrupted", "goes on"] = "done"
     at: float = 0  # when its transcript says so
+    may_go_on: bool = False  # another tool's hook may yet send it back to work
 
 
 @dataclass(frozen=True)
@@ -175,6 +186,7 @@ class Polled:
     ending: Replied | None = None  # the transcript's last word, if that ends a turn
     results: tuple[CallResult, ...] = ()
     typed_at: float = 0  # when its terminal last had input
+    has_rested: bool | None = None  # since its last reply, where its transcript tells
 
 
 @dataclass(frozen=True)
@@ -210,6 +222,7 @@ class Looked:
     fittings: tuple[Fitting, ...] = ()
     is_blank: bool = False
     ends_with_a_question: bool = False
+    inline: Ask | None = None  # a question that stands above its input box, and leaves that usable
     is_for_the_owner: bool = False  # they are looking at it, so a dialog need not prove steady first
 
 
@@ -289,6 +302,7 @@ Observation = (
     | Asked
     | Announced
     | AskedForLater
+    | CallBlocked
     | CallEnded
     | Replied
     | HookLeft

@@ -138,7 +138,7 @@ def left_open(change: Change, old: LeftOpen) -> None:
         case Requested(call):
             prompt = replace(prompt, route=Route.PROTOCOL, call=call, lost_at=change.now)
         case AskedForLater():
-            prompt = replace(prompt, route=Route.MESSAGE)
+            prompt = replace(prompt, route=Route.MESSAGE, outlives_turn=not old.ask.questions)
         case None:
             prompt = replace(prompt, outlives_turn=True)
     if not change.session.has_screen and prompt.route in (Route.KEYS, Route.HOOK_LOST):
@@ -180,6 +180,8 @@ def fitting(prompt: Prompt, looked: Looked) -> Fitting | None:
 
 
 def is_shown(prompt: Prompt, looked: Looked) -> bool:
+    if prompt.route is Route.INLINE:
+        return looked.inline is not None and looked.inline.fingerprint == prompt.ask.fingerprint
     if not prompt.hook_input:
         return looked.dialog is not None and looked.mark == prompt.occurrence
     fits = fitting(prompt, looked)

@@ -1,6 +1,6 @@
 """What a screen means, where nothing else tells: a start, the end of unheard work, or an unknown blockage."""
 
-from bridge.agents.state import answers, prompts
+from bridge.agents.state import answers, asides, prompts
 from bridge.agents.state.change import Change
 from bridge.agents.state.observations import Activity, Box, Looked
 from bridge.api.machine import WorthALook
@@ -17,11 +17,13 @@ def looked(change: Change, looked: Looked) -> None:
     change.set_sight(
         looked_at=change.now, box=looked.box, has_dialog=bool(looked.dialog), is_unreadable=False
     )
+    change.set_sight(asks=bool(looked.dialog) or (looked.box is Box.HIDDEN and looked.ends_with_a_question))
     seconds = change.now - change.session.sight.since
     answers.looked(change, looked)
     if change.session.typing:  # the box is changing under our own hands
         prompts.looked(change, looked, is_steady=False)
         return
+    asides.looked(change, looked)
     if change.session.is_warm and not change.session.traits.always_shows_box and looked.box is Box.HIDDEN:
         note_unheard_work(change)
     prompts.looked(change, looked, is_steady=looked.is_for_the_owner or seconds >= STEADY_SECONDS)
@@ -43,7 +45,7 @@ def note_unheard_work(change: Change) -> None:
 def after_a_gate(change: Change) -> None:
     """Its dialog may have outlasted it, or may just be slow to go."""
     if change.session.sight.had_a_gate and not change.session.blocking:
-        change.set_sight(had_a_gate=False, is_settled=False, since=change.now + FINISHED_SECONDS)
+        change.set_sight(had_a_gate=False, asks=False, is_settled=False, since=change.now + FINISHED_SECONDS)
 
 
 def _has_a_gate(change: Change) -> None:
@@ -71,10 +73,13 @@ def _stands_still(change: Change, looked: Looked) -> None:
     if not (sight.is_settled or sight.is_blocked) and _looks_blocked(change, looked):
         change.set_sight(is_blocked=True)
         change.set(unheard="")
-        change.tell(WorthALook(agent=change.session.agent, blocked=True))
+        if not change.session.is_in_the_net:
+            change.tell(WorthALook(agent=change.session.agent, blocked=True))
 
 
 def _looks_blocked(change: Change, looked: Looked) -> bool:
-    if change.session.traits.always_shows_box:
-        return not looked.is_blank and change.session.status.activity is not Activity.WORKING
-    return looked.ends_with_a_question  # otherwise it may just be running a silent tool
+    activity = change.session.status.activity
+    if change.session.traits.always_shows_box and activity is not Activity.IDLE:
+        return not looked.is_blank and activity is not Activity.WORKING
+    # Otherwise it may just be running a silent tool, or rest at a box that is not recognised.
+    return looked.ends_with_a_question

@@ -35,6 +35,7 @@ class Traits(NamedTuple):
     queues_text: bool = False  # it keeps what is typed during a turn for later
     reports_dialogs: bool = False  # its status says "waiting" whenever a dialog is open
     always_shows_box: bool = True
+    resubmits: bool = False  # a hook that sends it back to work looks like a new prompt
     transcript_lag: float = 0  # where its hook and its transcript word the same reply differently
     warm_up: float = 0  # at its start, the box takes a paste only once the screen has been still for so long
 
@@ -76,6 +77,7 @@ class Route(StrEnum):
     HOOK_LOST = "hook lost"  # keys will do, if the screen shows that it still stands
     PROTOCOL = "protocol"
     KEYS = "keys"
+    INLINE = "inline"  # by keys, and it blocks nothing
     DESK = "desk"  # the phone can only be told of it
     MESSAGE = "message"  # it blocks nothing
 
@@ -129,6 +131,7 @@ class Sight:
     box: Box = Box.CANNOT_TELL
     has_dialog: bool = False
     is_settled: bool = False  # nothing more comes of it unless it changes
+    asks: bool = False  # in words of any kind, in place of its input box
     had_a_gate: bool = False
     is_blocked: bool = False  # on something that is no known dialog
     is_unreadable: bool = False
@@ -156,6 +159,11 @@ class Session:
     steps: int = 0
     doing: str = ""
     progress_due_at: float = 0
+    replies: tuple[str, ...] = ()  # of a turn that has not surely ended yet
+    replied_at: float = 0
+    was_interrupted: bool = False  # its last turn
+    waits_since: float = 0  # for something that has no card
+    is_in_the_net: bool = False  # the owner has been told of that
     likely_ending: Replied | None = None  # unless a hook soon says otherwise
     likely_since: float = 0
     turn_before: Turn | None = None  # the one before the open one
@@ -183,7 +191,7 @@ class Session:
     @property
     def blocking(self) -> list[Prompt]:
         """The prompts whose dialogs stand between the owner and the input box."""
-        return [prompt for prompt in self.prompts if prompt.route is not Route.MESSAGE]
+        return [prompt for prompt in self.prompts if prompt.route not in (Route.MESSAGE, Route.INLINE)]
 
     def prompt(self, gate: str) -> Prompt | None:
         return next((prompt for prompt in self.prompts if prompt.gate == gate), None)
@@ -200,7 +208,7 @@ def phase_of(session: Session, now: float) -> Phase:
         return Phase.ENDED
     if session.presence is Presence.SUSPENDED:
         return Phase.SUSPENDED
-    if session.blocking or session.sight.is_blocked:
+    if session.blocking or session.sight.is_blocked or session.is_in_the_net:
         return Phase.WAITING
     if _is_working(session, now):
         return Phase.WORKING

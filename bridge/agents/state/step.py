@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Literal, assert_never
 
-from bridge.agents.state import answers, prompts, requests, screen, screenless, turns
+from bridge.agents.state import answers, asides, net, prompts, requests, screen, screenless, turns
 from bridge.agents.state import observations as seen
 from bridge.agents.state.change import Change
 from bridge.agents.state.effects import Effect, SettleAnswer, Tell
@@ -36,6 +36,7 @@ def step(session: Session, observation: Observation, now: Now) -> tuple[Session,
     _take_in(change, observation)
     answers.settle(change)
     screen.after_a_gate(change)
+    net.check(change)
     phase = phase_of(change.session, now.at)
     if phase is not change.session.phase:
         change.set(phase=phase)
@@ -71,13 +72,18 @@ def _take_in(change: Change, observation: Observation) -> None:
                 screenless.announced(change, observation)
         case seen.AskedForLater(ask):
             change.store(for_later=tuple(dict.fromkeys((*change.session.record.for_later, ask))))
+        case seen.CallBlocked():
+            asides.call_blocked(change, observation)
         case seen.CallEnded(call, doing, ran):
             answers.call_ended(change, call, ran)
             prompts.call_is_over(change, call)
             turns.count_step(change, doing)
         case seen.Replied():
             change.set(status=Status())  # what was read before is out of date
-            turns.end(change, observation)
+            if observation.may_go_on:
+                turns.note_reply(change, observation.text)
+            else:
+                turns.end(change, observation)
         case seen.Recalled(endings):
             turns.recalled(change, endings)
         case seen.HookLeft(gate, took_answer):
@@ -145,7 +151,9 @@ def _polled(change: Change, polled: seen.Polled) -> None:
     requests.polled(change)
     if not session.has_screen:
         screenless.polled(change, polled)
-    if session.open_turn or session.may_have_missed_a_turn or polled.ending:
+    if session.replies:
+        turns.end_if_at_rest(change, polled)
+    elif session.open_turn or session.may_have_missed_a_turn or polled.ending:
         turns.polled(change, polled)
     turns.tell_progress(change)
 
@@ -161,7 +169,9 @@ def _ended(change: Change, polled: seen.Polled) -> None:
     why = f"{change.session.agent.name} has ended."
     prompts.close(change, change.session.prompts, why)
     change.store(for_later=())
-    if polled.ending and turns.is_news(change.session, polled.ending):
+    if change.session.replies:
+        turns.end_at_last_reply(change)
+    elif polled.ending and turns.is_news(change.session, polled.ending):
         turns.end(change, polled.ending)
     _end(change, why)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bridge.agents.state import answers, prompts
+from bridge.agents.state import answers, asides, prompts
 from bridge.agents.state.change import Change
 from bridge.agents.state.observations import Activity, Polled, Replied, Submitted
 from bridge.agents.state.session import Prompt, Route, Session, Turn
@@ -13,6 +13,7 @@ from bridge.secrets.excerpts import first_words
 
 PROGRESS_SECONDS = 2
 LATE_HOOK_SECONDS = 1.5
+SILENT_TRANSCRIPT_SECONDS = 10
 ECHO_SECONDS = 60  # within which the same reply, with no turn between, is the same one told twice
 
 
@@ -27,7 +28,11 @@ def set_task(change: Change, prompt: str) -> bool:
 
 def begin(change: Change, submitted: Submitted) -> None:
     prompt = submitted.text
-    if change.session.likely_ending:
+    if change.session.replies and change.session.traits.resubmits and not change.session.typing:
+        return
+    if change.session.replies:
+        end_at_last_reply(change)
+    elif change.session.likely_ending:
         end(change, change.session.likely_ending)
     session, last = change.session, change.session.record.turn
     is_receipt = session.is_typing(prompt)
@@ -37,6 +42,8 @@ def begin(change: Change, submitted: Submitted) -> None:
         is_the_phones or session.unheard == "command" or session.typing or session.answers
     ):
         change.see_the_owner()
+    if is_the_users:
+        asides.user_spoke(change)
     # A message that joins a turn, or that the agent sends itself, goes on from the one before.
     goes_on = bool(last and last.from_phone and (last.is_open or not is_the_users))
     from_phone = is_the_phones or goes_on
@@ -79,8 +86,38 @@ def _progress(change: Change, turn: Turn, doing: str = "") -> None:
         change.tell(progress)
 
 
+def note_reply(change: Change, text: str) -> None:
+    """It ends the turn only once the agent is seen to rest."""
+    earlier = [reply for reply in change.session.replies if not text.startswith(reply)]  # Gemini repeats them
+    change.set(replies=(*earlier, text), replied_at=change.now, likely_ending=None)
+
+
+def end_if_at_rest(change: Change, polled: Polled) -> None:
+    activity = polled.status.activity
+    is_in_the_dark = (
+        polled.has_rested is None or change.age(change.session.replied_at) > SILENT_TRANSCRIPT_SECONDS
+    )
+    if (
+        polled.has_rested
+        or activity is Activity.IDLE
+        or (activity is Activity.CANNOT_TELL and is_in_the_dark)
+    ):
+        ending = polled.ending
+        if ending and ending.how != "done" and ending.at > change.session.replied_at:
+            end(change, ending)
+        else:
+            end_at_last_reply(change)
+
+
+def end_at_last_reply(change: Change) -> None:
+    end(change, Replied(change.session.replies[-1]))
+
+
 def end(change: Change, replied: Replied) -> None:
     session, last = change.session, change.session.record.turn
+    earlier = [reply for reply in session.replies if reply.strip() not in replied.text]
+    whole = "\n\n".join(filter(None, [*earlier, replied.text]))
+    change.set(replies=())
     digest = fingerprint(replied.text.strip())
     is_repeated = last and not last.is_open and last.reply_digest == digest
     if last and is_repeated and not replied.at and change.age(last.ended_at) < ECHO_SECONDS:
@@ -94,17 +131,15 @@ def end(change: Change, replied: Replied) -> None:
     change.store(turn=turn, for_later=())
     was_the_phone = change.age(max(session.stopping_at, session.denied_at)) < prompts.STOP_SECONDS
     change.set(desk_stop_at=change.now if replied.how == "interrupted" and not was_the_phone else 0)
-    change.set(last_words=replied.text or session.last_words)
+    change.set(last_words=whole or session.last_words, was_interrupted=replied.how == "interrupted")
     change.set(unheard="", likely_ending=None, progress_due_at=0, may_have_missed_a_turn=False)
     if session.open_turn and change.now - turn.began_at >= PROGRESS_SECONDS:
         _progress(change, turn)
-    if (turn.from_phone or not change.owner_at_desk) and replied.how != "interrupted":
-        ring = replied.how != "goes on" and not session.record.for_later  # or what follows rings
+    if (turn.from_phone or not change.owner_at_desk) and (earlier or replied.how != "interrupted"):
+        ring = replied.how in ("done", "failed") and not session.record.for_later  # or what follows rings
         turn_to_retry = turn.id if turn.prompt else ""
         change.tell(
-            TurnEnded(
-                agent=session.agent, turn=turn_to_retry, reply=replied.text, failed=turn.failed, ring=ring
-            )
+            TurnEnded(agent=session.agent, turn=turn_to_retry, reply=whole, failed=turn.failed, ring=ring)
         )
     for ask in session.record.for_later:
         prompts.open_prompt(change, Prompt(change.new_id(), ask, change.now, Route.MESSAGE))
@@ -132,6 +167,8 @@ def polled(change: Change, polled: Polled) -> None:
 
 def recalled(change: Change, endings: Sequence[Replied]) -> None:
     session = change.session
+    if session.replies:  # its hooks have told of these, and the turn may go on
+        return
     if session.record.turn is None:  # what it said before gonogo knew it is no news
         endings = [ending for ending in endings if ending.at > session.agent.since]
     elif session.open_turn:

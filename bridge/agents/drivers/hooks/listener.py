@@ -59,6 +59,8 @@ class Listener:
             caller.keep_waiting()
             if isinstance(waiting, Announced):
                 caller.reply_line("beat")
+        elif heard.collects:
+            caller.keep_waiting()
         else:
             caller.hang_up()
         speaker = heard.session or (found and found.pid)
@@ -68,6 +70,8 @@ class Listener:
             return  # it is a worker, or out of scope, or its daemon tells all
         env_files.watch(running.record.folder)
         self._sessions.observe(running, Identified(heard.session, heard.transcript))
+        if heard.collects:
+            await _hand_over(running, heard.collects, caller)
         for observation in heard.observations:
             await self._take(running, observation, caller)
 
@@ -81,6 +85,8 @@ class Listener:
             self._sessions.observe(running, observation)
         if isinstance(observation, Announced):
             spawn(self._watcher.expect_dialog(running))
+        elif isinstance(observation, Replied):
+            spawn(self._watcher.expect_rest(running))
 
     async def hear_again(self, caller: Caller) -> None:
         gate = json.loads(caller.body)
@@ -108,7 +114,9 @@ class Listener:
 
     async def _speaker(self, kind: Kind, found: processes.Found | None, heard: Heard) -> Running | None:
         if found and found.role != "server":
-            running = await self._registry.of_process(found)
+            running = await self._registry.of_process(found, is_at_work=bool(heard.observations))
+            if running and running.status().worker not in (None, found.pid):
+                return None  # what is left of a session that has moved
             if running:
                 running.runs_its_hooks = True
                 self._let_its_double_go(running, heard.session)
@@ -139,6 +147,16 @@ class Listener:
         for other in list(self._registry.running.values()):
             if not other.record.pid and (other.kind, other.record.session) == (running.kind, session):
                 self._registry.let_go(other)
+
+
+async def _hand_over(running: Running, call: str, caller: Caller) -> None:
+    ready = running.to_collect
+    if ready and ready.call == call:
+        running.to_collect = None
+        caller.reply_line(ready.output)
+        if await asyncio.shield(caller.last_words) == b"taken":
+            ready.taken.set()
+    caller.release()
 
 
 def _can_wait(observation: Observation) -> TypeGuard[Asked | Announced]:

@@ -52,6 +52,10 @@ class Channel(ABC):
     async def interrupt(self) -> None:
         """Returns once the turn has stopped. Raises `Problem`."""
 
+    async def ask_instead(self) -> bool:
+        """Has it put to a person what it would judge by itself. False if it cannot."""
+        return False
+
     async def prepare_answer(self, call: str, decision: Decision) -> Respond:
         """Takes in all that the agent has said so far. `Problem` leaves the prompt open."""
         raise Problem("The way to the agent has just changed. Tap again.")

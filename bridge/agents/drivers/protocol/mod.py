@@ -65,8 +65,9 @@ class Mod(Channel):
     title = "its mod"
     is_like_typing = False
 
-    def __init__(self, caller: Caller, running: Running, sessions: Sessions) -> None:
+    def __init__(self, caller: Caller, pid: int, running: Running, sessions: Sessions) -> None:
         self._caller = caller
+        self._pid = pid
         self._running = running
         self._sessions = sessions
         self._reports: dict[str, asyncio.Queue[_Report]] = {}
@@ -74,8 +75,13 @@ class Mod(Channel):
     def close(self) -> None:
         self._caller.hang_up()
 
+    def has_the_session(self) -> bool:
+        """The mod of a terminal lives on when its session has moved to a worker."""
+        return self._running.status().worker in (None, self._pid)
+
     def takes(self, text: str) -> bool:
-        return bool(self._running.location) or not _OPENS_A_PANEL.fullmatch(text.strip())
+        is_a_jam = _OPENS_A_PANEL.fullmatch(text.strip()) and not self._running.location
+        return self.has_the_session() and not is_a_jam
 
     def take(self, report: _Report) -> None:
         if queue := self._reports.get(report.job):
@@ -137,6 +143,10 @@ class Mod(Channel):
         if last:
             self._sessions.observe(self._running, CommandAnswered(last.text or f"`/{command}` is done."))
 
+    async def ask_instead(self) -> bool:
+        report = await self._do("ask")
+        return report is not None and report.result == "done"
+
     async def interrupt(self) -> None:
         report = await self._do("stop")
         if report and report.result == "idle":
@@ -170,18 +180,21 @@ class Mods:
         caller.keep_waiting()
         while found and not caller.last_words.done():
             if running := await self._registry.of_process(found):
-                await self._carry(link, caller, running)
-            elif not self._registry.may_yet_follow(found.pid):
+                await self._carry(link, caller, found.pid, running)
+            elif not (found.role == "background" or self._registry.may_yet_follow(found.pid)):
                 break
             await asyncio.wait([caller.last_words], timeout=ADMIT_SECONDS)
         await asyncio.shield(caller.last_words)
 
-    async def _carry(self, link: str, caller: Caller, running: Running) -> None:
-        mod = Mod(caller, running, self._sessions)
+    async def _carry(self, link: str, caller: Caller, pid: int, running: Running) -> None:
+        mod = Mod(caller, pid, running, self._sessions)
+        if not mod.has_the_session():
+            return
         self._by_link[link] = mod
         self._sessions.connect(running, mod)
         try:
-            await asyncio.shield(caller.last_words)
+            while not caller.last_words.done() and mod.has_the_session():
+                await asyncio.wait([caller.last_words], timeout=ADMIT_SECONDS)
         finally:
             self._sessions.disconnect(running, mod)
             # The child may have been killed with a job already passed on, whose report is still to come.

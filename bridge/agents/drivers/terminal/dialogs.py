@@ -59,8 +59,9 @@ _FOOTER_ROWS = 7
 
 
 def content(screen: Screen) -> list[str]:
-    """The rows down to the last one that counts. Gemini prints its warnings under a dialog."""
+    """The rows down to the last one that counts. Under a dialog, Gemini has warnings and Claude its name."""
     text = "\n".join(line.replace("\xa0", " ").rstrip() for line in screen.lines()).rstrip("\n")
+    text = re.sub(r"\n─{3,} .* ─+\Z", "", text).rstrip("\n")
     return re.sub(r"╯\n+⚠ .*(\n+(⚠|  ) .*)*\Z", "╯", text).split("\n")
 
 

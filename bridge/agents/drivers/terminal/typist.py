@@ -6,10 +6,10 @@ import time
 
 from bridge.agents.desk import Desk
 from bridge.agents.drivers.protocol.channel import DELIVERED
-from bridge.agents.drivers.terminal import keys
+from bridge.agents.drivers.terminal import drafts, keys
 from bridge.agents.drivers.terminal.menus import letters
 from bridge.agents.drivers.terminal.tmux import guarded, panes
-from bridge.agents.kinds.kind import InputBox, Stroke
+from bridge.agents.kinds.kind import Stroke
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
@@ -26,6 +26,9 @@ RECEIPT_SECONDS = 3
 
 DEAF = Typed(result="blocked", why="is not taking input")
 SHELL = Typed(result="blocked", why="might run text that starts with ! in a shell")
+INDELIBLE = Typed(
+    result="refused", why="has text in its input box that gonogo could not clear. Try Keys, or the desk"
+)
 INTERRUPTED = Typed(result="unsure", why="may or may not have got this, as the typing was interrupted")
 NOT_SHOWN = Typed(result="unsure", why="did not show this in its input box, so Enter was not pressed")
 STUCK = Typed(result="unsure", why="still has this in its input box")
@@ -39,12 +42,12 @@ class Typist:
         self._watcher = watcher
         self._desk = desk
 
-    async def type(self, request_id: str, running: Running, text: str) -> Typed:
-        """The caller holds the agent's input."""
+    async def type(self, request_id: str, running: Running, text: str, clear: str = "") -> Typed:
+        """The caller holds the agent's input. `clear` is the mark of a draft that the owner gives up."""
         paste = running.kind.to_paste(guarded.pasteable(text))
         if paste is None:
             return SHELL
-        if obstacle := await self._paste(request_id, running, paste):
+        if obstacle := await self._paste(request_id, running, paste, clear):
             return obstacle
         self._desk.note_the_phone()
         self._sessions.observe(running, Typing(paste))
@@ -55,9 +58,11 @@ class Typist:
         finally:
             self._sessions.observe(running, Typing(""))
         self._markers.mark(request_id, result)
+        if result in (NOT_SHOWN, STUCK):
+            await drafts.note_as_ours(running, paste)
         return result
 
-    async def _paste(self, request_id: str, running: Running, text: str) -> Typed | None:
+    async def _paste(self, request_id: str, running: Running, text: str, clear: str) -> Typed | None:
         """Returns what was in the way."""
         obstacle: Typed | None = None
         for pause in (0, 0.05, 0.1, 0.2):  # a dialog may be closing, or a working agent's screen moving
@@ -69,6 +74,12 @@ class Typist:
                 unreachable = Typed(result="blocked", why=f"cannot be reached ({problem})")
                 return unreachable if running.is_alive() else needs.GONE
             obstacle, box = needs.obstacle_to_typing(running.session), running.kind.input_box(screen)
+            if box and obstacle is needs.DRAFT:
+                obstacle = needs.DRAFT.but(draft=box.text, draft_mark=drafts.mark(box))
+                is_given_up = drafts.mark(box) == clear or drafts.is_our_own(running, box)
+                if is_given_up and not await drafts.clear(running, box):
+                    return INDELIBLE
+                continue
             if obstacle or box is None or box.text:
                 obstacle = obstacle or needs.NO_BOX
                 continue
@@ -88,7 +99,9 @@ class Typist:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             seconds = deadline - time.monotonic()
-            screen, box = await keys.until(running, lambda screen: _box_with(running, screen, text), seconds)
+            screen, box = await keys.until(
+                running, lambda screen: drafts.box_with(running, screen, text), seconds
+            )
             await asyncio.sleep(running.kind.enter_pause)
             if box and await keys.send(running, screen, Stroke(("Enter",), box.rows)):
                 return await self._confirm(running, text)
@@ -108,7 +121,7 @@ class Typist:
                 if seconds > PATIENCE_SECONDS:
                     return STUCK
                 # The first Enter may only have closed a list of hints.
-                if seconds > 1 and may_press_again and _box_with(running, screen, text):
+                if seconds > 1 and may_press_again and drafts.box_with(running, screen, text):
                     may_press_again = not await keys.send(running, screen, Stroke(("Enter",), box.rows))
             elif _asks_first(running, screen) if expects_receipt else _has_taken(running, screen, text):
                 self._sessions.observe(running, TookText(text))
@@ -129,11 +142,6 @@ async def _receipt(running: Running, seconds: float) -> bool:
     while not running.session.has_receipt and (left := deadline - time.monotonic()) > 0:
         await wait(running.changed, left)
     return running.session.has_receipt
-
-
-def _box_with(running: Running, screen: Screen, text: str) -> InputBox | None:
-    box = running.kind.input_box(screen)
-    return box if box and running.kind.shows(box, text) else None
 
 
 def _has_set_to_work(running: Running, since: float) -> bool:

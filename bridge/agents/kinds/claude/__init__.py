@@ -1,4 +1,4 @@
-"""Claude Code: its program, its status file and its screen."""
+"""Claude Code."""
 
 import json
 import os
@@ -6,32 +6,19 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, Field, ValidationError
-
 from bridge.agents.drivers.terminal.dialogs import Dialog
-from bridge.agents.kinds.claude import hooks
+from bridge.agents.kinds.boxes import marked_box
+from bridge.agents.kinds.claude import hooks, inline, status
 from bridge.agents.kinds.claude import transcript as transcripts
-from bridge.agents.kinds.kind import Fit, Glimpse, Heard, InputBox, Kind, Mode, Role, ruled_box
-from bridge.agents.state.observations import Activity, CallResult, Replied, Status
+from bridge.agents.kinds.kind import ASKING, Fit, Glimpse, Heard, InputBox, Kind, Mode, Role
+from bridge.agents.state.observations import CallResult, Replied, Status
 from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
 from bridge.api.values import Decision
 
-# "shell" is idle, with a shell left running in the background.
-_ACTIVITIES = {
-    "idle": Activity.IDLE,
-    "shell": Activity.IDLE,
-    "busy": Activity.WORKING,
-    "waiting": Activity.WAITING,
-}
 _MOD = "skills/gonogo"
 _CHORES = {"auth", "doctor", "install", "mcp", "plugin", "plugins", "setup-token", "update", "upgrade"}
-
-
-class _Status(BaseModel):
-    status: str
-    milliseconds: float = Field(alias="statusUpdatedAt")
-    session: str = Field(default="", alias="sessionId")
+_CHORES |= {"agents", "attach", "daemon"}  # these only show or keep sessions in the background
 
 
 class Claude(Kind):
@@ -40,20 +27,23 @@ class Claude(Kind):
     tested_version = "2.1.358"
     config_variable = "CLAUDE_CONFIG_DIR"
     hook_events = hooks.EVENTS
+    optional_events = ("PermissionDenied", "Elicitation", "ElicitationResult")
     traits = Traits(has_hooks=True, queues_text=True, reports_dialogs=True)
     folded_paste = r"\[Pastedtext#\d+(\+\d+lines?)?\]"
     commands: Mapping[str, str] = {"model": "/model", "compact": "/compact", "quit": "/exit"}
     modes = (
         Mode("Plan", "plan mode on"),
         Mode("Accept edits", "accept edits on", hooks.ACCEPTS_EDITS + ", for this session"),
-        Mode("Auto", "auto mode on", "Let Claude approve its own commands and edits, for this session"),
+        Mode("Auto", "auto mode on", hooks.JUDGES_ITSELF + ", for this session"),
         Mode("Bypass", "bypass permissions on", offered=False),
         Mode("Don't ask", "don.t ask on", offered=False),
-        Mode("Manual", ""),
+        Mode(ASKING, ""),
     )
 
     def is_program(self, path: str) -> bool:
-        return bool(re.search(r"(^|/)claude(\.exe)?$|/claude/versions/[^/]+$|/claude-code/cli[^/]*$", path))
+        return bool(
+            re.search(r"(^|/)claude(\.exe| bg-spare)?$|/claude/versions/[^/]+$|/claude-code/cli[^/]*$", path)
+        )
 
     def role(self, arguments: Sequence[str], environment: Mapping[str, str]) -> Role:
         flags = {word.partition("=")[0] for word in arguments}
@@ -62,7 +52,9 @@ class Claude(Kind):
             is_for_a_person = not environment.get("CLAUDE_CODE_ENTRYPOINT", "cli").startswith(("cli", "sdk"))
             return "hosted" if is_for_a_person and "CLAUDECODE" not in environment else "headless"
         is_a_chore = bool(arguments) and arguments[0] in _CHORES
-        return "headless" if is_a_chore or flags & {"-p", "--print"} else "interactive"
+        if is_a_chore or flags & {"-p", "--print", "--bg", "--background"}:
+            return "headless"
+        return "background" if environment.get("CLAUDE_CODE_SESSION_KIND") == "bg" else "interactive"
 
     def argv(self, resume: str | None = None) -> list[str]:
         return (
@@ -91,8 +83,11 @@ class Claude(Kind):
     def read_hook(self, payload: str) -> Heard:
         return hooks.read(payload)
 
-    def hook_answer(self, hook_input: str, decision: Decision) -> str:
-        return hooks.answer(hook_input, decision)
+    def hook_answer(self, hook_input: str, decision: Decision, then_asks: bool = False) -> str:
+        return hooks.answer(hook_input, decision, then_asks)
+
+    def check_answer(self, hook_input: str, decision: Decision) -> None:
+        hooks.answer(hook_input, decision)
 
     def fit(self, hook_input: str, screen: Screen, dialog: Dialog | None) -> Fit | None:
         return hooks.fit(hook_input, screen)
@@ -108,18 +103,19 @@ class Claude(Kind):
 
     def input_box(self, screen: Screen) -> InputBox | None:
         # A plain space follows the mark in the history and in dialogs; shell mode has "!".
-        return ruled_box(screen, "❯\xa0")
+        return marked_box(screen, "❯\xa0")
+
+    def inline_question(self, screen: Screen) -> Fit | None:
+        return inline.read(screen)
 
     def status(self, glimpse: Glimpse) -> Status:
-        # Undocumented, but the only word of a "Yes" at the desk before the command has ended.
-        try:
-            path = self.config_folder(glimpse.environment) / f"sessions/{glimpse.pid}.json"
-            said = _Status.model_validate_json(path.read_bytes())
-        except (OSError, ValidationError):
-            return Status()
-        return Status(
-            _ACTIVITIES.get(said.status, Activity.CANNOT_TELL), said.milliseconds / 1000, said.session
-        )
+        return status.read(self.config_folder(glimpse.environment), glimpse.pid, glimpse.title)
+
+    def is_a_spare(self, glimpse: Glimpse) -> bool:
+        return status.is_a_spare(self.config_folder(glimpse.environment), glimpse.pid)
+
+    def has_rested(self, transcript: str, since: float) -> bool | None:
+        return transcripts.has_rested(transcript, since) or None
 
     def mention(self, path: Path) -> str:
         return f'@"{path}"' if " " in str(path) else f"@{path}"  # so that it need not ask to read it

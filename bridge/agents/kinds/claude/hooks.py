@@ -11,11 +11,12 @@ from pydantic import BaseModel
 
 from bridge.agents.drivers.terminal.menus import ALLOW
 from bridge.agents.kinds import questions
-from bridge.agents.kinds.claude import permission_dialog, transcript
-from bridge.agents.kinds.kind import Fit, Heard
+from bridge.agents.kinds.claude import elicitation, permission_dialog, transcript
+from bridge.agents.kinds.kind import ASK_INSTEAD, Fit, Heard
 from bridge.agents.state.observations import (
     Announced,
     Asked,
+    CallBlocked,
     CallEnded,
     CallResult,
     Observation,
@@ -30,6 +31,9 @@ EVENTS: Mapping[str, int] = {
     "SessionStart": 5,
     "UserPromptSubmit": 5,
     "PermissionRequest": 86400,
+    "PermissionDenied": 5,
+    elicitation.ASKED: 86400,
+    elicitation.CLOSED: 5,
     "PostToolUse": 5,
     "PostToolUseFailure": 5,
     "Stop": 5,
@@ -41,6 +45,15 @@ REJECT_PLAN = DENY.but(label="Reject", past="Rejected")
 QUESTION, PLAN = "AskUserQuestion", "ExitPlanMode"
 ACCEPTS_EDITS = "Accept all file edits and common file commands without asking"
 ACCEPT_EDITS = {"type": "setMode", "mode": "acceptEdits", "destination": "session"}
+JUDGES_ITSELF = "Let Claude approve its own commands and edits"
+AUTO_MODE, ASKING_MODE = {**ACCEPT_EDITS, "mode": "auto"}, {**ACCEPT_EDITS, "mode": "default"}
+APPROVE_AUTO = Choice(
+    id="auto",
+    label="Approve, in auto mode…",
+    past="Approved, in auto mode",
+    grant=f"{JUDGES_ITSELF}, for this session",
+)
+LEAVE_IT = Choice(id="leave", label="Leave it blocked", past="Left blocked", tone="stop")
 
 
 class _Payload(BaseModel):
@@ -54,6 +67,8 @@ class _Payload(BaseModel):
     prompt: str = ""
     source: str = "user"  # of the prompt
     last_assistant_message: str | None = None
+    permission_mode: str = ""
+    reason: str = ""  # for a block
     tool_name: str = ""
     tool_input: dict[str, Any] = {}
     permission_suggestions: list[dict[str, Any]] | None = None
@@ -77,7 +92,11 @@ def _payload(hook_input: str) -> _Payload:
 
 def read(hook_input: str) -> Heard:
     payload = _Payload.model_validate_json(hook_input)
-    return Heard(payload.session_id, payload.transcript_path, _observations(payload, hook_input), payload.cwd)
+    heard = Heard(
+        payload.session_id, payload.transcript_path, _observations(payload, hook_input), payload.cwd
+    )
+    is_a_form = payload.hook_event_name in (elicitation.ASKED, elicitation.CLOSED)
+    return elicitation.read(hook_input, heard) if is_a_form else heard
 
 
 def _observations(payload: _Payload, hook_input: str) -> list[Observation]:
@@ -90,13 +109,15 @@ def _observations(payload: _Payload, hook_input: str) -> list[Observation]:
             return [Announced(payload.call, hook_input, outlives_turn=True, ask=_ask(payload), can_wait=True)]
         case "PermissionRequest":
             return [Asked(payload.call, _ask(payload), hook_input, takes_keys=not payload.is_a_form)]
+        case "PermissionDenied":
+            return [CallBlocked(payload.call, _blocked(payload))]
         case "PostToolUse" | "PostToolUseFailure":
             what = given.get("description") or Path(str(given.get("file_path", ""))).name
             return [CallEnded(payload.call, f"{payload.tool_name} {what}".strip())]
         case "Stop":
             # A sub-agent's end starts another turn. A server left running in the background has none.
             waits = any("agent" in str(task.get("type")) for task in payload.background_tasks)
-            return [Replied(reply, "goes on" if waits else "done")]
+            return [Replied(reply, "goes on") if waits else Replied(reply, may_go_on=True)]
         case "StopFailure":
             return [Replied(reply, "failed")]
     return []
@@ -113,7 +134,7 @@ def _ask(payload: _Payload, by_key: bool = False) -> Ask:
         asking = questions.read("Claude", given)
         shown = {"title": "asks", "questions": asking.questions, "choices": asking.choices}
     elif tool == PLAN:
-        choices = (APPROVE, REJECT_PLAN, *_always("Approve and accept edits…", grants))
+        choices = (APPROVE, REJECT_PLAN, *_always("Approve and accept edits…", grants), APPROVE_AUTO)
         shown = {"title": "has a plan", "text": given.get("plan", ""), "choices": choices}
     elif by_key:  # a key can say neither why nor "always"
         shown = {**_tool(tool, given), "choices": (ALLOW, DENY.but(takes_reason=False))}
@@ -127,6 +148,18 @@ def _ask(payload: _Payload, by_key: bool = False) -> Ask:
     return Ask(fingerprint=rules.fingerprint(tool, given, grants), **shown)
 
 
+def _blocked(payload: _Payload) -> Ask:
+    shown = _tool(payload.tool_name, payload.tool_input)
+    return Ask(
+        title=f"Auto mode blocked Claude, which {shown['title']}",
+        text="\n".join(filter(None, [payload.reason and f"Why: {payload.reason}", shown.get("text")])),
+        code=shown["code"],
+        note=shown.get("note", ""),
+        choices=(ASK_INSTEAD, LEAVE_IT),
+        fingerprint=payload.call,
+    )
+
+
 def _sub_agent(payload: _Payload) -> str:
     """By the job that it was given, and by the end of its id, as several may have the same job."""
     job = ""
@@ -138,6 +171,8 @@ def _sub_agent(payload: _Payload) -> str:
 
 def fit(hook_input: str, screen: Screen) -> Fit | None:
     payload = _payload(hook_input)
+    if payload.hook_event_name == elicitation.ASKED:
+        return elicitation.fit(hook_input, screen)
     key_for = partial(permission_dialog.permission_key, payload.tool_name, payload.tool_input)
     if payload.is_a_form or not key_for(ALLOW.id, screen):
         return None
@@ -206,8 +241,11 @@ def _grant(grant: Mapping[str, Any]) -> str:
     return json.dumps(grant, ensure_ascii=False)
 
 
-def answer(hook_input: str, decision: Decision) -> str:
+def answer(hook_input: str, decision: Decision, then_asks: bool = False) -> str:
+    """With `then_asks`, an Allow also takes it out of auto mode."""
     payload = _payload(hook_input)
+    if payload.hook_event_name == elicitation.ASKED:
+        return elicitation.answer(hook_input, elicitation.ASKED, decision)
     verdict: dict[str, Any] = {"behavior": "allow"}
     if decision.choice == DENY.id:
         # With a reason the agent reads it and goes on. Without one it stops, as on "No" at the desk.
@@ -220,7 +258,9 @@ def answer(hook_input: str, decision: Decision) -> str:
     elif payload.tool_name == PLAN:
         verdict["updatedInput"] = payload.tool_input  # a bare "allow" is ignored for plans
         # Otherwise it goes back to the mode before Plan, which Shift-Tab makes "accept edits".
-        verdict["updatedPermissions"] = [{**ACCEPT_EDITS, "mode": "default"}]
+        verdict["updatedPermissions"] = [AUTO_MODE if decision.choice == APPROVE_AUTO.id else ASKING_MODE]
     if decision.choice == "always":
         verdict["updatedPermissions"] = _grants(payload)
+    if then_asks and payload.permission_mode == "auto" and decision.choice != DENY.id:
+        verdict["updatedPermissions"] = [ASKING_MODE, *verdict.get("updatedPermissions", [])]
     return json.dumps({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": verdict}})

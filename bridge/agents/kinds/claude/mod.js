@@ -2,6 +2,7 @@
 // Jobs come from one long-lived child, as a request that is left waiting would stall an editor's session.
 const link = `${Date.now()}-${Math.random()}`
 let turnId // of the running turn
+let asking // in auto mode's place: 'wanted', then 'begun' until that turn ends
 let told = Promise.resolve()
 
 // In order, and never awaited by a hook, so a bridge that is stuck costs the desk nothing.
@@ -15,6 +16,10 @@ async function carryOut($, job) {
   if (job.verb === 'stop') {
     if (!turnId) return { result: 'idle' }
     await $.turn.abort({ turnId })
+    return { result: 'done' }
+  }
+  if (job.verb === 'ask') {
+    asking = 'wanted'
     return { result: 'done' }
   }
   if (turnId) return { result: 'busy' }
@@ -62,9 +67,15 @@ export function register(on) {
     if (e.agentId === undefined) turnId = e.turnId
     return next(e)
   })
+  on('tool.judge', async ($, e, next) => {
+    if (!asking) return next(e)
+    asking = 'begun'
+    return { decision: 'ask', reason: 'You switched to asking, from your phone.' }
+  })
   on('turn.complete', async ($, e, next) => {
     if (e.agentId === undefined) {
       turnId = undefined
+      if (asking === 'begun') asking = undefined
       tellOfEnd($, e).catch(() => {})
     }
     return next(e)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from bridge.agents.drivers.terminal import dialogs
 from bridge.agents.kinds.kind import Stroke, squeezed
 from bridge.api.screen import Screen
 
@@ -13,7 +14,7 @@ _FOLD = re.compile(r"^ *[↑↓…] *\+?\d+ (more )?lines?")
 
 def queued(screen: Screen) -> int:
     """How many dialogs wait behind this one, by the "1 of 3" in its heading."""
-    lines = screen.lines()
+    lines = dialogs.content(screen)
     top = max(_rules(lines, "─"), default=len(lines))
     count = re.search(r"(\d+) of (\d+) *$", "".join(lines[top + 1 : top + 2]))
     return int(count[2]) - int(count[1]) if count else 0
@@ -25,7 +26,7 @@ def _rules(lines: list[str], character: str) -> list[int]:
 
 def permission_key(tool: str, given: Mapping[str, Any], choice: str, screen: Screen) -> Stroke | None:
     """The digit for a plain yes or no, if the dialog on the screen is about this very call."""
-    lines = screen.lines()
+    lines = dialogs.content(screen)
     top = max(_rules(lines, "─"), default=len(lines))  # under a draft, this is the input box
     if top == len(lines):  # a dialog that is taller than the pane has lost its top
         top = -1

@@ -71,3 +71,13 @@ def _as_result(call: str, record: Json) -> CallResult:
     was_denied = "toolDenialKind" in record or decision.get("decision") == "reject"
     by_desk = bool(record.get("toolDenialByPerson")) or str(decision.get("source")).startswith("user")
     return CallResult(call, ran=not was_denied, by_desk=by_desk, at=transcripts.moment(record))
+
+
+def has_rested(path: str, since: float) -> bool:
+    """It writes how long a turn took only once every hook has let it stop."""
+    for record in transcripts.newest_first(path):
+        if record.get("subtype") == "turn_duration":
+            return transcripts.moment(record) > since
+        if record.get("type") in ("user", "assistant"):
+            break
+    return False

@@ -7,10 +7,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from bridge.agents.drivers.protocol import forms
 from bridge.agents.drivers.terminal.menus import ALLOW, DENY
-from bridge.agents.kinds import questions
-from bridge.api.values import ANSWER, Ask, Choice, Decision
+from bridge.agents.kinds import forms, questions
+from bridge.api.values import Ask, Choice, Decision
 from bridge.gates import rules
 from bridge.runtime.home import short_path
 
@@ -162,22 +161,11 @@ def _questions(given: Json) -> Request:
 
 
 def _form(given: Json) -> Request:
-    title = f"{given['serverName']}, a tool of Codex's, asks"
-    ask = Ask(title=title, text=given.get("message", ""), fingerprint=rules.fingerprint(given))
-    form = forms.read(given["requestedSchema"]) if given.get("mode") == "form" else None
-    if form is None:
-        ask = ask.but(code=given.get("url", ""), choices=(questions.DECLINE,))
-        ask = rules.without_approval(ask, "It takes more than a card can carry")
-    elif form.questions:
-        ask = ask.but(questions=form.questions, choices=(ANSWER, questions.DECLINE))
-    else:  # this is how it asks before it calls a tool
-        arguments = (given.get("_meta") or {}).get("tool_params")
-        code = json.dumps(arguments, ensure_ascii=False, indent=1) if arguments else ""
-        ask = ask.but(code=code, choices=(ALLOW, DENY))
-
-    def response(decision: Decision) -> Json:
-        if form is None or decision.choice == DENY.id:
-            return {"action": "decline"}
-        return {"action": "accept", "content": form.content(decision.answers)}
-
-    return Request(ask, response)
+    schema = given["requestedSchema"] if given.get("mode") == "form" else None
+    asker = f"{given['serverName']}, a tool of Codex's,"
+    asked = forms.elicitation(asker, given.get("message", ""), schema, given.get("url", ""))
+    ask = asked.ask.but(fingerprint=rules.fingerprint(given))
+    arguments = (given.get("_meta") or {}).get("tool_params")
+    if arguments and ALLOW in ask.choices:  # this is how it asks before it calls a tool
+        ask = ask.but(code=json.dumps(arguments, ensure_ascii=False, indent=1))
+    return Request(ask, asked.response)

@@ -30,6 +30,7 @@ from bridge.secrets.excerpts import first_words
 
 Json = dict[str, Any]
 
+DROPPED = "⚠ Its turn was stopped before it had read this. Send it again if it still holds:"
 OURS = "gonogo-"  # starts the id of each message from the phone
 STOP_SECONDS = 5
 MISREAD = (ValueError, LookupError, TypeError, AttributeError)
@@ -79,6 +80,8 @@ class Thread(Channel):
         self._status = Status()
         self._items: dict[str, Json] = {}
         self._over = asyncio.Event()
+        self._cancelled_turn = ""
+        self._unread: dict[str, str] = {}  # what was steered into the turn, by its id
         self.used_at = about.updated_at
         self.set_status(about.status)
 
@@ -162,6 +165,7 @@ class Thread(Channel):
         match item["type"]:
             case "userMessage" if is_new and self.root is self:
                 text = "\n".join(part["text"] for part in item["content"] if part["type"] == "text")
+                self._unread.pop(item.get("clientId", ""), None)
                 is_ours = (item.get("clientId") or "").startswith(OURS)
                 return [seen.Submitted(text, "phone" if is_ours else "", joins_turn=has_begun)]
             case "agentMessage" if is_complete and item.get("questions") and self.root is self:
@@ -175,6 +179,7 @@ class Thread(Channel):
         items = [*self._items.values(), *turn.get("items", [])]
         self.turn, self._items = "", {}
         self._over.set()
+        unread, self._unread = self._unread.values(), {}
         over = [
             self._resolved(call) for call, waiting in list(self.root.open.items()) if waiting.thread is self
         ]
@@ -183,7 +188,8 @@ class Thread(Channel):
         if turn["status"] == "failed":
             return [seen.Replied(str((turn.get("error") or {}).get("message")), "failed")]
         if turn["status"] == "interrupted":
-            return [seen.Replied("", "interrupted")]
+            dropped = (seen.CommandAnswered(f"{DROPPED}\n\n> {first_words(text, 200)}") for text in unread)
+            return [seen.Replied("", "interrupted"), *dropped]
         said = [item["text"] for item in items if item["type"] == "agentMessage" and item["text"]]
         plans = [item["text"] for item in items if item["type"] == "plan"]
         reply = "\n\n".join(said[-1:] + plans[-1:])
@@ -217,12 +223,16 @@ class Thread(Channel):
 
     async def _say(self, request_id: str, text: str) -> None:
         message = {"threadId": self.about.id, "clientUserMessageId": OURS + request_id, "input": _input(text)}
+        if self.turn and self.turn == self._cancelled_turn:  # it would take the text, and then drop it
+            await wait(self._over, STOP_SECONDS)
         if not self.turn:
             await self._connection.call("turn/start", **message)
             return
+        self._unread[OURS + request_id] = text
         try:
             await self._connection.call("turn/steer", expectedTurnId=self.turn, **message)
         except Denied:  # the turn has just ended, or is a review or a compaction, which cannot be steered
+            self._unread.pop(OURS + request_id, None)
             await self._connection.call("thread/queue/add", **message)
 
     async def interrupt(self) -> None:
@@ -230,7 +240,7 @@ class Thread(Channel):
             await self.catch_up()
             if not self.turn:
                 raise Problem("It is in no turn that could be stopped.")
-            over = self._over
+            over, self._cancelled_turn = self._over, self.turn
             await self._connection.call("turn/interrupt", threadId=self.about.id, turnId=self.turn)
         except (Denied, Lost) as error:
             raise Problem(UNCONFIRMED_STOP) from error
@@ -248,6 +258,8 @@ class Thread(Channel):
         async def respond(on_sending: Callable[[], None]) -> None:
             if waiting and decision.reason:
                 await waiting.thread.give_reason(decision.reason)
+            if waiting and "cancel" in result.values():
+                waiting.thread._cancelled_turn = waiting.thread.turn
             on_sending()
             with suppress(Lost):  # whether it took effect is read from what the daemon says next
                 if waiting and self.open.get(call) is waiting:

@@ -5,8 +5,11 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from bridge.agents.drivers.terminal.menus import ALLOW, DENY
+from bridge.agents.kinds.questions import DECLINE
 from bridge.api.errors import Problem
-from bridge.api.values import Answer, Option, Question
+from bridge.api.values import ANSWER, Answer, Ask, Decision, Option, Question
+from bridge.gates import rules
 
 Json = dict[str, Any]
 
@@ -40,7 +43,32 @@ class Form(NamedTuple):
         return content
 
 
-def read(schema: Json) -> Form | None:
+class Elicitation(NamedTuple):
+    ask: Ask
+    form: Form | None
+
+    def response(self, decision: Decision) -> Json:
+        if self.form is None or decision.choice == DENY.id:
+            return {"action": "decline"}
+        return {"action": "accept", "content": self.form.content(decision.answers)}
+
+
+def elicitation(asker: str, message: str, schema: Json | None, url: str) -> Elicitation:
+    """With no schema, the server wants the user to open a page."""
+    ask = Ask(title=f"{asker} asks", text=message, fingerprint=rules.fingerprint(asker, message, schema, url))
+    form = None if schema is None else _read(schema)
+    if form is None:
+        ask = rules.without_approval(
+            ask.but(code=url, choices=(DECLINE,)), "It takes more than a card can carry"
+        )
+    elif form.questions:
+        ask = ask.but(questions=form.questions, choices=(ANSWER, DECLINE))
+    else:
+        ask = ask.but(choices=(ALLOW, DENY))
+    return Elicitation(ask, form)
+
+
+def _read(schema: Json) -> Form | None:
     """None if a field is of a kind that no question can fill."""
     fields = []
     for name, field in (schema.get("properties") or {}).items():
