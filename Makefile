@@ -26,7 +26,7 @@ test-install: setup
 	$(NO_TOKEN) $(BIN)/pytest -q -n 2 tests/install
 
 test-real: agents
-	@$(NO_TOKEN) sh deploy/need.sh systemd-analyze zsh fish
+	@$(NO_TOKEN) sh deploy/need.sh systemd-analyze zsh fish bwrap socat
 	$(NO_TOKEN) sh tests/real/offline.sh $(BIN)/pytest -q -n 2 tests/real
 
 # With CCGRAM set to an environment that has ccgram, it runs beside gonogo. BENCH chooses among them.

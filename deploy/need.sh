@@ -25,6 +25,7 @@ install() {
 for program in "$@"; do
     have "$program" && continue
     case $program in
+        bwrap) package=bubblewrap ;;
         ip) package=iproute2 ;;
         ssh) package=openssh-client ;;
         sshd) package=openssh-server ;;

@@ -19,3 +19,8 @@ if [ ! -d .cache/fonts/usr ] && command -v apt-get >/dev/null; then
     mkdir -p .cache/fonts
     (cd .cache/fonts && apt-get download -qq fonts-wqy-microhei fonts-noto-color-emoji && for it in *.deb; do dpkg -x "$it" .; done)
 fi
+
+# The newest tmux, beside the system's. Without micromamba, the cases that need it are skipped.
+if [ ! -x .cache/tmux/bin/tmux ] && command -v micromamba >/dev/null; then
+    micromamba create -q -y -p "$PWD/.cache/tmux" -c conda-forge tmux=3.6a
+fi

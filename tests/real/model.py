@@ -44,6 +44,7 @@ def steps(keyword, argument):
     return {
         "shell": [[("shell", argument or BUILD)]],
         "thrice": [twice, twice, [("shell", "touch third.txt")]],
+        "risk": [[("shell", "touch risky && curl -s file:///dev/null")]],
         "both": [[("shell", "touch one.txt"), ("shell", "touch two.txt")]],
         "many": [[("read", None)]] * 40,
         "edit": [[("read", None)], [("edit", None)]],
@@ -69,7 +70,10 @@ class Handler(BaseHTTPRequestHandler):
         if api is None:
             return self.send(404, "application/json", "{}")
         prompt, results = api.newest_turn()
-        keyword, argument = re.search(r"do-(\w+) ?(.*)|$", prompt).groups() if api.is_main() else (None, None)
+        order = self.server.last_order if "blocked call again" in prompt else prompt
+        keyword, argument = re.search(r"do-(\w+) ?(.*)|$", order).groups() if api.is_main() else (None, None)
+        if keyword:
+            self.server.last_order = order
         if api.is_main():
             self.server.last_request = request
         if api.is_main() and not results:
@@ -83,6 +87,8 @@ class Handler(BaseHTTPRequestHandler):
         if keyword == "wait":  # until the test says so; then the rest of the prompt counts
             self.server.go_on.wait(120)
             keyword, argument = re.search(r"do-(\w+) ?(.*)|$", argument).groups()
+        if results and self.server.waits_after_a_call:
+            self.server.go_on.wait(120)
         folder = self.server.folder
         script = [[api.call(*it, folder) for it in step] for step in steps(keyword, argument)]
         script = [step for step in script if all(step)]
@@ -115,8 +121,10 @@ class Model(ThreadingHTTPServer):
         self.prompts = []
         self.requests = []
         self.last_request = None
+        self.last_order = ""
         self.mended = False
         self.waits_for_all = False
+        self.waits_after_a_call = False
         self.essay = ""
         self.go_on = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from bridge.agents.drivers.terminal import menus
+from bridge.agents.drivers.terminal import dialogs, menus
 from bridge.agents.drivers.terminal.dialogs import Dialog
 from bridge.agents.kinds import questions, transcripts
 from bridge.agents.kinds.kind import (
@@ -112,7 +112,7 @@ class Gemini(Kind):
         )
 
     def input_box(self, screen: Screen) -> InputBox | None:
-        lines, (column, row) = screen.lines(), screen.cursor
+        lines, (column, row) = dialogs.without_scrollbar(screen), screen.cursor
         top = row
         while top and lines[top].startswith("   ") | (not lines[top].strip()) and column >= 3:
             top -= 1
@@ -122,10 +122,13 @@ class Gemini(Kind):
         end = row + 1
         while end < len(lines) and re.match(r"   +\S", lines[end]):
             end += 1
+        edge = next((below for below in range(end, len(lines)) if lines[below][:3].strip()), end)
+        if "".join(lines[edge : edge + 1]).startswith(("▀", "─")):  # so a blank row is the draft's own
+            end = edge
         text = "\n".join(line[3:].strip() for line in lines[top:end])
         # A placeholder, whatever its words, stands two cells further in than a draft.
         is_hint = (column, row) == (3, top) and lines[top][3:5] == "  "
-        return InputBox("" if is_hint else text, range(top, end))
+        return InputBox("" if is_hint else text.strip(), range(top, end))
 
     def shows(self, box: InputBox, text: str) -> bool:
         """It shows the mention of an image by the file's name alone."""

@@ -218,12 +218,21 @@ def _check_dialog(change: Change, prompt: Prompt, looked: Looked) -> None:
     elif is_shown(prompt, looked):
         fits = fitting(prompt, looked)
         update(change, prompt.gate, is_from_before=False, queued=fits.queued if fits else 0)
+    elif _only_its_surroundings_moved(change, prompt, looked):
+        update(change, prompt.gate, occurrence=looked.mark)
     elif _was_pushed_aside(change, prompt, looked):
         close(change, [prompt], DISPLACED)
         again = Announced(prompt.call, prompt.hook_input, prompt.outlives_turn)
         change.set(announced=(*change.session.announced, again))
     else:
         close(change, [prompt], AT_THE_DESK)
+
+
+def _only_its_surroundings_moved(change: Change, prompt: Prompt, looked: Looked) -> bool:
+    status = change.session.status
+    has_waited_since = status.activity is Activity.WAITING and 0 < status.since <= prompt.at
+    is_the_same = looked.dialog is not None and looked.dialog.fingerprint == prompt.ask.fingerprint
+    return has_waited_since and is_the_same and not prompt.hook_input
 
 
 def _was_pushed_aside(change: Change, prompt: Prompt, looked: Looked) -> bool:

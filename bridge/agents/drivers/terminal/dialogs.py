@@ -55,12 +55,20 @@ _YES_NO = re.compile(
     re.IGNORECASE,
 )
 _CHOOSE = re.compile(r"(choose|choice|select|option|number|pick|\d ?- ?\d).*[:?>] *$", re.IGNORECASE)
+_SCROLLBAR = ("█", "▀", "▄")
 _FOOTER_ROWS = 7
+
+
+def without_scrollbar(screen: Screen) -> list[str]:
+    lines = screen.lines()
+    return [
+        line[:-1] if line.endswith(_SCROLLBAR) and len(line) > screen.width / 2 else line for line in lines
+    ]
 
 
 def content(screen: Screen) -> list[str]:
     """The rows down to the last one that counts. Under a dialog, Gemini has warnings and Claude its name."""
-    text = "\n".join(line.replace("\xa0", " ").rstrip() for line in screen.lines()).rstrip("\n")
+    text = "\n".join(line.replace("\xa0", " ").rstrip() for line in without_scrollbar(screen)).rstrip("\n")
     text = re.sub(r"\n─{3,} .* ─+\Z", "", text).rstrip("\n")
     return re.sub(r"╯\n+⚠ .*(\n+(⚠|  ) .*)*\Z", "╯", text).split("\n")
 
@@ -157,7 +165,10 @@ def _unnumbered(lines: Sequence[str]) -> tuple[list[Item], int, int] | None:
         end += 1
     items = [Item("", lines[row][indent:], "", row == pointed[-1]) for row in range(start, end)]
     below = [line for line in lines[end:] if line]
-    return (items, start, end) if len(items) > 1 and 0 < len(below) <= 2 else None
+    is_a_form = any(
+        re.search(r":  +\S", item.label) for item in items
+    )  # its rows are fields, with their values
+    return (items, start, end) if len(items) > 1 and 0 < len(below) <= 2 and not is_a_form else None
 
 
 def _menu(screen: Screen, raw: list[str], lines: list[str]) -> Dialog | None:
@@ -197,7 +208,9 @@ def _dialog(
     kept = [line for line in shown if line.strip(" ▲▼↑↓") and not re.fullmatch(r"[ ╭╮╰╯┌┐─▔╌━═]+", line)]
     indent = min((len(line) - len(line.lstrip()) for line in kept), default=0)
     body = "\n".join(line[indent:] for line in kept)
-    before = re.sub(r"[\W\d_]+", "", "".join(lines[: rows.start]))[-200:]  # no spinner and no clock
+    before = re.sub(r"\d+[smh]\b|[\W\d_]", "", " ".join(lines[: rows.start]))[
+        -200:
+    ]  # no spinner and no clock
     return Dialog(body, items, rows, whole=whole and not _FOLDED.search(body), before=before)
 
 

@@ -7,14 +7,17 @@ from bridge.agents.drivers.terminal import keys
 from bridge.agents.drivers.terminal.tmux import panes
 from bridge.agents.kinds.kind import InputBox, Stroke, squeezed
 from bridge.agents.running import Running
+from bridge.agents.state.session import Phase
 from bridge.api.errors import Problem
 from bridge.api.screen import Screen
 from bridge.gates import rules
 
 MOST_STROKES = 400
 SURE_LETTERS = 12
-# Ctrl-C would be one key, but it stops a turn that has just begun and quits an agent whose box is empty.
 _STROKES = (("C-e", "C-u"), ("BSpace",), ("DC",))
+_LAST_RESORT = (
+    "C-c",
+)  # Codex in vim's normal mode takes no other. It would stop a turn, or an unknown agent.
 
 
 def mark(box: InputBox) -> str:
@@ -49,9 +52,11 @@ async def clear(running: Running, box: InputBox) -> bool:
     if now is None or mark(now) != mark(box):
         return False
     for _ in range(MOST_STROKES):
-        if now is None or not now.text or fruitless == len(_STROKES):
+        is_at_rest = running.kind.traits.has_hooks and running.session.phase in (Phase.IDLE, Phase.FAILED)
+        strokes = (*_STROKES, _LAST_RESORT) if is_at_rest else _STROKES
+        if now is None or not now.text or fruitless >= len(strokes):
             break
-        await keys.send(running, screen, Stroke(_STROKES[fruitless], now.rows))
+        await keys.send(running, screen, Stroke(strokes[fruitless], now.rows))
         screen, changed = await keys.until(running, partial(_differs, running, now), 0.3)
         now = running.kind.input_box(screen)
         fruitless = 0 if changed else fruitless + 1
