@@ -70,6 +70,35 @@ def test_an_unknown_blocked_screen_comes_with_guarded_keys(bare, plain):
     assert "[y/N]\n" not in plain.screen().rstrip()
 
 
+def test_a_screen_that_asks_is_caught_while_it_moves(bare, plain):
+    bare.deliver("spin")
+    assert not bare.phone.sees("is blocked on this screen").silent
+    assert [agent["state"] for agent in bare.agents()] == ["waiting"]
+    bare.settle()
+    assert sum("is blocked" in text for text in bare.bot_texts()) == 1
+
+
+def test_a_stop_that_shows_no_effect_is_not_called_an_interruption(bare, plain):
+    bare.deliver("deaf")
+    bare.phone.write("/stop")
+    bare.phone.sees("whether it worked is unknown")
+    assert not any("Interrupted" in text for text in bare.bot_texts())
+
+
+def test_only_the_draft_that_was_shown_is_cleared(world):
+    phone, desk = world.phone, world.agent()
+    world.bind()
+    desk.paste("half a thought", enter=False)
+    phone.write("from the phone")
+    held = phone.sees("Its draft:\nhalf a thought", "Clear and send")
+    desk.paste(", and the rest", enter=False)
+    phone.tap(held, "Clear and send")
+    held = phone.sees("half a thought, and the rest", "Clear and send")
+    desk.shows("half a thought, and the rest")
+    phone.tap(held, "Clear and send")
+    assert desk.recorded("prompts", 1) == ["from the phone"]
+
+
 def test_new_starts_in_a_fresh_worktree_and_an_ended_agent_comes_back(bare, plain):
     phone, folder = bare.phone, bare.home / "a #(touch x) b;"
     folder.mkdir()

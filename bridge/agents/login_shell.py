@@ -4,6 +4,7 @@ import os
 import pwd
 import re
 import time
+import uuid
 from contextlib import suppress
 from pathlib import Path
 
@@ -44,7 +45,8 @@ def _is_handed_on(name: str) -> bool:
 
 async def _ask_the_shell() -> dict[str, str]:
     shell = os.environ.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell
-    as_in_a_pane = {"TMUX": f"{os.devnull},0,0", "TERM": "screen"}  # many a set-up starts tmux otherwise
+    # Many a set-up starts tmux otherwise. tmux deletes a file that this names, so it must name none.
+    as_in_a_pane = {"TMUX": f"/{uuid.uuid4()}/no-server,0,0", "TERM": "screen"}
     for options in _OPTIONS:
         with suppress(Problem):
             argv = [shell, *options, "-c", _PRINT]

@@ -236,7 +236,10 @@ def another_stop_hook_blocks_twice(stage):
         stage.keeps_hooks, stage.ready = True, "Trust all"
     stage.start()
     if stage.name == "codex" and stage.has_protocol:
-        stage.desk.answer("2")
+        stage.world.leave_the_desk()
+        card = stage.phone.sees("Hooks need review")
+        stage.phone.tap(card, "Trust all and continue…")
+        stage.phone.tap(stage.phone.sees("Yes, grant this", on=card), "Yes, grant this")
     stage.bind()
     stage.world.deliver("hello")
     stage.phone.sees(f"{stage.head}\n", "Received 5 characters")
@@ -244,17 +247,25 @@ def another_stop_hook_blocks_twice(stage):
     assert sum("Received" in text for text in stage.rings()) == 1
 
 
-@row("claude")
-def an_mcp_server_s_form(stage):
+def add_the_till(stage):
     server = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py"))]}
     stage.edit(".claude.json", mcpServers={"till": server})
     stage.set(permissions={"allow": ["mcp__till"]})
+
+
+@row("claude")
+def an_mcp_server_s_form(stage):
+    add_the_till(stage)
     stage.start()
     stage.bind()
     stage.world.deliver("do-order")
+    stage.desk.shows("requests your input")
+    fill_in_the_form(stage)
+
+
+def fill_in_the_form(stage):
     phone = stage.phone
     card = phone.sees("till", "Your order?", "Size")
-    stage.desk.shows("requests your input")
     phone.tap(card, "M")
     phone.write("2", reply_to=phone.sees("How many", "(2 of 3)", on=card))
     phone.tap(phone.sees("(3 of 3)", on=card), "Yes")
@@ -271,9 +282,7 @@ def a_form_with_the_hooks_of_an_earlier_release(stage):
         del settings["hooks"][event]
     path.write_text(json.dumps(settings))
     assert "get no cards yet" in stage.world.output("hooks", "status")
-    server = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py"))]}
-    stage.edit(".claude.json", mcpServers={"till": server})
-    stage.set(permissions={"allow": ["mcp__till"]})
+    add_the_till(stage)
     stage.start()
     stage.bind()
     stage.world.deliver("do-order")
@@ -309,7 +318,7 @@ def auto_mode_blocks_a_call(stage):
     assert stage.phone.tap(card, "Switch to asking and try again") == ""
     stage.phone.sees("It is in Manual mode", on=card)
     assert not (stage.desk.folder / "risky").exists()
-    stage.phone.tap(stage.phone.sees("wants to run", "touch risky", "Allow"), "Allow")
+    stage.phone.tap(stage.phone.sees("Claude wants to run", "touch risky", "Allow"), "Allow")
     eventually((stage.desk.folder / "risky").exists, "the call")
 
 
@@ -329,7 +338,7 @@ def auto_mode_blocks_a_call_and_works_on(stage):
     stage.phone.sees("your next Allow", on=card)
     stage.desk.shows("auto mode on")
     stage.model.go_on.set()
-    stage.phone.tap(stage.phone.sees("wants to run", "touch risky", "Allow"), "Allow")
+    stage.phone.tap(stage.phone.sees("Claude wants to run", "touch risky", "Allow"), "Allow")
     stage.desk.shows("manual mode on")
     eventually((stage.desk.folder / "risky").exists, "the call")
 

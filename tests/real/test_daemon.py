@@ -207,3 +207,12 @@ def test_when_the_daemon_dies_its_card_is_withdrawn(world, model):
     assert phone.sees("broke in the middle of a turn").labels == []
     assert listed(world) == [("shop", "idle")]
     assert not (desk.folder / "never").exists()
+
+
+def test_text_that_a_stop_takes_with_it_is_reported(world, model):
+    phone, _ = world.phone, bound(world, model)
+    world.deliver("do-wait")
+    eventually(lambda: model.prompts, "the turn")
+    world.deliver("and the tests")
+    phone.write("/stop")
+    phone.sees("stopped before it had read this", "and the tests")

@@ -49,8 +49,6 @@ def check_everything(world, model, desk, name, takes_a_reason=True):
     phone.write("/stop")
     phone.sees("Interrupted")
     eventually(lambda: [one["state"] for one in desk.world.agents()] == ["idle"], "the stop")
-    if not takes_a_reason or name == "claude":
-        desk.clear_box()
 
     world.deliver("do-shell touch desk")
     card = phone.sees("wants to run\ntouch desk", "Deny")

@@ -5,8 +5,9 @@ import signal
 import pytest
 
 from bot.demo.sandbox import eventually
-from tests.real import agents
+from tests.real import agents, set_ups
 from tests.real.places import start
+from tests.real.stage import Stage
 from tests.support.terminals import Editor
 
 
@@ -164,3 +165,23 @@ def test_after_a_kill_a_message_has_arrived_at_most_once(world, model, victim, m
     world.deliver("the next")
     phone.sees("Received 8")
     assert model.prompts in (["only once", "the next"], *([] if sent.reaction else [["the next"]]))
+
+
+def test_with_no_pane_a_form_is_answered_by_its_hook(world, model):
+    stage = Stage(world, model, "claude", has_protocol=True)
+    set_ups.add_the_till(stage)
+    start(world, model, "claude", "plain")
+    world.bind()
+    world.deliver("do-order")
+    set_ups.fill_in_the_form(stage)
+
+
+def test_with_no_pane_a_block_of_auto_mode_can_be_put_to_the_owner(world, model):
+    set_ups.as_installed(Stage(world, model, "claude", has_protocol=True))
+    desk = start(world, model, "claude", "plain")
+    world.bind()
+    world.deliver("do-risk")
+    world.phone.tap(world.phone.sees("Auto mode blocked"), "Switch to asking and try again")
+    world.phone.tap(world.phone.sees("Claude wants to run", "touch risky", "Allow"), "Allow")
+    eventually((desk.folder / "risky").exists, "the call")
+    desk.shows("manual mode on")

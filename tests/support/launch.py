@@ -2,7 +2,8 @@
 
 launch.py whole|machine|chat ROOT
 
-The file ROOT/clock holds the seconds by which the wall clock is moved on.
+The file ROOT/clock holds the seconds by which the wall clock is moved on. While ROOT/unplugged exists, the
+machine runs on its battery.
 """
 
 import asyncio
@@ -13,6 +14,9 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
+
+import psutil
 
 from bot import app, running
 from bot.cli.main import main
@@ -51,9 +55,14 @@ async def run_chat(root, token):
     await asyncio.gather(machine.keep_linked(), chat.run(lambda name: print("Running as", name, flush=True)))
 
 
+def stand_in_for_the_battery(root):
+    psutil.sensors_battery = lambda: SimpleNamespace(power_plugged=not (root / "unplugged").exists())
+
+
 if __name__ == "__main__":
     half, root = sys.argv[1], Path(sys.argv[2])
     move_the_clock(root)
+    stand_in_for_the_battery(root)
     if half != "chat":
         sys.argv[1:] = ["run" if half == "whole" else "machine"]
         main()

@@ -127,7 +127,7 @@ class Gemini(Kind):
             end = edge
         text = "\n".join(line[3:].strip() for line in lines[top:end])
         # A placeholder, whatever its words, stands two cells further in than a draft.
-        is_hint = (column, row) == (3, top) and lines[top][3:5] == "  "
+        is_hint = (column, row) == (3, top) and re.match(r"  \S", lines[top][3:])
         return InputBox("" if is_hint else text.strip(), range(top, end))
 
     def shows(self, box: InputBox, text: str) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -192,7 +193,9 @@ class Thread(Channel):
             return [seen.Replied("", "interrupted"), *dropped]
         said = [item["text"] for item in items if item["type"] == "agentMessage" and item["text"]]
         plans = [item["text"] for item in items if item["type"] == "plan"]
-        reply = "\n\n".join(said[-1:] + plans[-1:])
+        # Another tool's hook may have sent it back to work after a reply.
+        earlier = [one.get("text") for one, after in pairwise(items) if after["type"] == "hookPrompt"]
+        reply = "\n\n".join(filter(None, dict.fromkeys([*earlier, *said[-1:], *plans[-1:]])))
         if not plans:
             return [seen.Replied(reply)]
         # "Implement this plan?" is the terminal's own dialog. In a pane it gets a card, which rings.
