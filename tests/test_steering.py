@@ -160,3 +160,13 @@ def test_a_window_that_is_made_again_reconnects_in_one_tap(world):
     labels = phone.sees("Held", "for the old one").labels
     assert labels == ["Bind and send to api", "Bind and send to api-2", "Discard"]
     assert [desk.recorded("prompts") for desk in successors] == [[], [], []]
+
+
+def test_a_secret_that_wraps_in_a_draft_is_masked(world):
+    desk, password = world.agent(), "k3Zq8WmPv0Lr5TnXy2Hd"
+    world.bind()
+    desk.paste(f"postgres://{'a' * 55}:{password}@db/shop is the one that we use", enter=False)
+    world.phone.write("hello")
+    held = world.phone.sees("Its draft")
+    assert "is the one" in held.text
+    assert password[:6] not in held.text and password[-6:] not in held.text

@@ -123,7 +123,6 @@ class Answers:
         if hook is None or hook.last_words.done():
             raise Problem(prompts.NOT_LISTENING)
         hook.reply_line(running.kind.hook_answer(prompt.hook_input, decision, running.is_leaving_auto_mode))
-        running.is_leaving_auto_mode &= not sent.permits
         self._sessions.observe(running, sent)
 
     async def _by_keys(

@@ -6,13 +6,14 @@ from bridge import config
 from bridge.agents.desk import Desk
 from bridge.agents.drivers.protocol.channel import DELIVERED
 from bridge.agents.drivers.terminal import dialogs, drafts, keys, stopping
-from bridge.agents.drivers.terminal.tmux import history
+from bridge.agents.drivers.terminal.tmux import history, panes
 from bridge.agents.kinds.kind import Stroke
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
+from bridge.agents.state import needs
 from bridge.agents.state.observations import Stopping
-from bridge.agents.state.session import Phase, Route
+from bridge.agents.state.session import Route
 from bridge.agents.store import AgentStore
 from bridge.agents.watcher import Watcher
 from bridge.api.agents import Interrupt, Keyboard, LastWords, Press, Words
@@ -95,10 +96,11 @@ class Controls:
         running = self._registry.find(request.agent)
         await self._watcher.refresh(running)
         # To an idle agent, Escape means other things: twice, it opens the history to rewind.
-        if running.session.phase is not Phase.WORKING and not running.session.blocking:
+        if not needs.can_be_stopped(running.session):
             raise Problem(f"{running.agent.name} is not working on anything.")
         # A dialog of the terminal's own belongs to no turn.
-        is_local = any(prompt.route is Route.KEYS for prompt in running.session.blocking)
+        session = running.session
+        is_local = session.is_in_the_net or any(prompt.route is Route.KEYS for prompt in session.blocking)
         channel = running.channel
         if channel and running.location and (is_local or not channel.is_surely_its_own):
             channel = None
@@ -107,12 +109,19 @@ class Controls:
         self._markers.mark(request_id, DELIVERED)
         self._desk.note_the_phone()
         self._sessions.observe(running, Stopping())
-        turn = running.session.open_turn
+        turn, had_no_draft = running.session.open_turn, await _has_no_draft(running)
         await (channel.interrupt() if channel else stopping.stop(running, self._watcher))
-        if turn and running.location:
+        if turn and had_no_draft:
             spawn(_note_the_prompt_put_back(running, turn.prompt))
         self._sessions.stirred.set()
         return Done()
+
+
+async def _has_no_draft(running: Running) -> bool:
+    with suppress(Problem):
+        box = running.kind.input_box(await panes.capture(running.pane))
+        return box is not None and not box.text
+    return False
 
 
 async def _note_the_prompt_put_back(running: Running, prompt: str) -> None:

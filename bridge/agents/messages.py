@@ -24,6 +24,7 @@ READY_SECONDS = 600  # it may first ask whether to trust the folder, or have a t
 NO_WAY_IN = Typed(result="refused", why="runs outside tmux and cannot take text from here")
 ONLY_AT_THE_DESK = Typed(result="refused", why="runs outside tmux, so it takes that command only at the desk")
 WRITTEN_BEFORE_A_STOP = Typed(result="refused", why="was stopped at the desk after you wrote this")
+STOPPED_MEANWHILE = Typed(result="refused", why="was stopped meanwhile")
 UNTIED = Typed(result="refused", why="may not be open at any terminal")
 
 
@@ -36,8 +37,10 @@ class Messenger:
         self._typist = Typist(markers, sessions, watcher, desk)
 
     async def send_when_ready(self, request_id: str, running: Running, text: str) -> Typed:
-        deadline = time.monotonic() + READY_SECONDS
+        began_at, deadline = time.time(), time.monotonic() + READY_SECONDS
         while True:
+            if max(running.session.stopping_at, running.session.desk_stop_at) > began_at:
+                return STOPPED_MEANWHILE
             typed = await self.send(request_id, running, text)
             if typed.result in ("delivered", "unsure", "gone") or time.monotonic() > deadline:
                 return typed

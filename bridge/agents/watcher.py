@@ -142,21 +142,19 @@ def _box(box: InputBox | None) -> Box:
 
 
 def read_screen(running: Running, screen: Screen, is_for_the_owner: bool = False) -> Looked:
-    if running.session.status.is_off_screen:
-        return Looked(mark="", box=Box.CANNOT_TELL)
     kind, dialog, box = running.kind, running.dialog(screen), running.kind.input_box(screen)
     inline = kind.inline_question(screen) if box else None
     told = {one.call: one.hook_input for one in running.session.announced}
     told |= {prompt.call: prompt.hook_input for prompt in _asked(running) if prompt.hook_input}
     fits = {call: kind.fit(hook_input, screen, dialog) for call, hook_input in told.items()}
-    lines = [line for line in screen.lines() if line.strip()]
+    lines = [line for line in screen.lines() if line.strip(" │╰─╯")]
     return Looked(
         mark=dialog.occurrence if dialog else dialogs.glance(screen),
         box=_box(box),
         dialog=menus.read(kind.title, dialog).ask if dialog else None,
         fittings=tuple(Fitting(call, fit.ask, fit.queued) for call, fit in fits.items() if fit),
         is_blank=not lines,
-        ends_with_a_question=any(map(_QUESTION.search, lines[-1:])),
+        ends_with_a_question=any(_QUESTION.search(line.rstrip(" │")) for line in lines[-1:]),
         inline=inline.ask if inline else None,
         is_for_the_owner=is_for_the_owner,
     )

@@ -469,3 +469,16 @@ def a_session_in_a_config_folder_of_its_own_is_resumed(stage):
     pane = stage.world.panes()[-1]
     assert pane.window_name == "shop"
     eventually(lambda: "Received 13" in "".join(pane.capture_pane()), "the old session")
+
+
+@row("claude")
+def the_desk_pastes_while_a_turn_is_stopped(stage):
+    stage.start()
+    stage.bind()
+    stage.start_waiting()
+    stage.desk._put("line\n" * 40)
+    stage.desk.shows("[Pasted text")
+    stage.stop()
+    stage.phone.write("hello")
+    stage.phone.sees("Received 5" if stage.has_protocol else "Clear and send")
+    stage.desk.shows("[Pasted text")

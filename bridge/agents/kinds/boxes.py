@@ -14,7 +14,8 @@ def marked_box(screen: Screen, mark: str) -> InputBox | None:
     top = next((above for above in range(row, -1, -1) if not _goes_on(lines[above])), None)
     if top is None or column < len(mark):
         return None
-    if _SCROLLED.match(lines[top]) and top < row:
+    is_scrolled = bool(_SCROLLED.match(lines[top])) and top < row
+    if is_scrolled:
         top += 1
     elif not f"{lines[top]} ".startswith(mark):
         return None
@@ -24,7 +25,7 @@ def marked_box(screen: Screen, mark: str) -> InputBox | None:
     after = "".join(" " * len(text) if style.dim else text for text, style in screen.rows[row])[column + 1 :]
     has_hint = lines[row][column + 1 :].strip() and not after.strip()
     typed = "".join(text for text, style in runs if not (has_hint and style and (style.dim or style.reverse)))
-    return InputBox(re.sub(r" *\n {0,2}", "\n", typed.removeprefix(mark[0])).strip(), rows)
+    return InputBox(re.sub(r" *\n {0,2}", "\n", typed.removeprefix(mark[0])).strip(), rows, is_scrolled)
 
 
 def _goes_on(line: str) -> bool:

@@ -51,7 +51,8 @@ class Heard(NamedTuple):
     transcript: str
     observations: Sequence[Observation]
     folder: str = ""
-    collects: str = ""  # the call whose answer it could carry, should one be ready
+    has_left_auto_mode: bool = False
+    collects: str = ""  # the start of the call whose answer it could carry, should one be ready
 
 
 class Glimpse(NamedTuple):
@@ -65,6 +66,7 @@ class Glimpse(NamedTuple):
 class InputBox(NamedTuple):
     text: str
     rows: Sequence[int]
+    is_scrolled: bool = False
 
 
 class Mode(NamedTuple):

@@ -43,6 +43,11 @@ def obstacle_to_typing(session: Session) -> Typed | None:
     return {Box.EMPTY: None, Box.DRAFT: DRAFT}.get(session.sight.box, NO_BOX)
 
 
+def can_be_stopped(session: Session) -> bool:
+    is_caught_at_work = session.phase is Phase.WAITING and session.status.activity is Activity.WAITING
+    return session.phase is Phase.WORKING or bool(session.blocking) or is_caught_at_work
+
+
 def is_taking_an_answer(session: Session) -> bool:
     is_on_its_way = any(prompt.is_being_answered for prompt in session.blocking)
     return is_on_its_way or any(not answer.moved_on_at for answer in session.answers)

@@ -11,6 +11,11 @@ BLOCKED_SECONDS = 4
 
 
 def looked(change: Change, looked: Looked) -> None:
+    if change.session.status.is_off_screen:
+        change.set_sight(
+            looked_at=change.now, box=Box.CANNOT_TELL, asks=False, is_blocked=False, is_settled=True
+        )
+        return
     if looked.mark != change.session.sight.mark:
         is_blocked = change.session.sight.is_blocked and not looked.dialog and _looks_blocked(change, looked)
         change.set_sight(mark=looked.mark, since=change.now, is_settled=False, is_blocked=is_blocked)
@@ -60,7 +65,7 @@ def _at_its_box(change: Change, seconds: float) -> None:
     session = change.session
     is_warm = session.is_warm or seconds >= session.traits.warm_up
     change.set(is_warm=is_warm)
-    change.set_sight(is_blocked=False, is_settled=is_warm)
+    change.set_sight(is_blocked=False, is_settled=is_warm, has_shown_box=True)
     if session.unheard and seconds >= FINISHED_SECONDS and session.status.activity is not Activity.WORKING:
         if session.unheard != "work" or not change.owner_at_desk:
             change.tell(WorthALook(agent=session.agent, blocked=False))
@@ -79,7 +84,11 @@ def _stands_still(change: Change, looked: Looked) -> None:
 
 def _looks_blocked(change: Change, looked: Looked) -> bool:
     activity = change.session.status.activity
-    if change.session.traits.always_shows_box and activity is not Activity.IDLE:
+    traits = change.session.traits
+    may_rest = activity is Activity.IDLE and (
+        traits.reports_dialogs or not change.session.sight.has_shown_box
+    )
+    if traits.always_shows_box and not may_rest:
         return not looked.is_blank and activity is not Activity.WORKING
     # Otherwise it may just be running a silent tool, or rest at a box that is not recognised.
     return looked.ends_with_a_question

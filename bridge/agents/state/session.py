@@ -131,6 +131,7 @@ class Sight:
     box: Box = Box.CANNOT_TELL
     has_dialog: bool = False
     is_settled: bool = False  # nothing more comes of it unless it changes
+    has_shown_box: bool = False  # ever
     asks: bool = False  # in words of any kind, in place of its input box
     had_a_gate: bool = False
     is_blocked: bool = False  # on something that is no known dialog
@@ -151,6 +152,7 @@ class Session:
     announced: tuple[Announced, ...] = ()  # their dialogs have not shown yet
     answers: tuple[SentAnswer, ...] = ()
     typing: str = ""
+    last_typed: str = ""
     has_receipt: bool = False  # for what was last typed
     # What is under way with no hook to speak of it, so that only the screen can tell its end.
     unheard: Literal["", "message", "command", "work"] = ""

@@ -111,7 +111,7 @@ def _take_in(change: Change, observation: Observation) -> None:
         case seen.Stopping():
             change.set(stopping_at=change.now)
         case seen.Typing(text):
-            change.set(typing=text, has_receipt=False)
+            change.set(typing=text, last_typed=text or change.session.last_typed, has_receipt=False)
             change.set_sight(is_blocked=False, is_settled=False, since=change.now)
         case seen.TookText(text):
             _took_text(change, text)

@@ -105,8 +105,14 @@ def end_if_at_rest(change: Change, polled: Polled) -> None:
         ending = polled.ending
         if ending and ending.how != "done" and ending.at > change.session.replied_at:
             end(change, ending)
+        elif change.session.stopping_at > change.session.replied_at and not polled.has_rested:
+            end(change, Replied("", "interrupted"))
         else:
             end_at_last_reply(change)
+    elif change.session.is_in_the_net or any(
+        one.route is Route.KEYS and not one.hook_input for one in change.session.blocking
+    ):
+        end_at_last_reply(change)  # it asks something that is no part of the turn
 
 
 def end_at_last_reply(change: Change) -> None:

@@ -70,6 +70,9 @@ class Listener:
             return  # it is a worker, or out of scope, or its daemon tells all
         env_files.watch(running.record.folder)
         self._sessions.observe(running, Identified(heard.session, heard.transcript))
+        if heard.has_left_auto_mode and running.is_leaving_auto_mode and running.channel:
+            running.is_leaving_auto_mode = False
+            running.channel.judge_again()
         if heard.collects:
             await _hand_over(running, heard.collects, caller)
         for observation in heard.observations:
@@ -151,7 +154,7 @@ class Listener:
 
 async def _hand_over(running: Running, call: str, caller: Caller) -> None:
     ready = running.to_collect
-    if ready and ready.call == call:
+    if ready and ready.call.startswith(call):
         running.to_collect = None
         caller.reply_line(ready.output)
         if await asyncio.shield(caller.last_words) == b"taken":

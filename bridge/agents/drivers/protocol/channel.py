@@ -56,6 +56,10 @@ class Channel(ABC):
         """Has it put to a person what it would judge by itself. False if it cannot."""
         return False
 
+    def judge_again(self) -> None:
+        """Undoes `ask_instead`."""
+        return
+
     async def prepare_answer(self, call: str, decision: Decision) -> Respond:
         """Takes in all that the agent has said so far. `Problem` leaves the prompt open."""
         raise Problem("The way to the agent has just changed. Tap again.")

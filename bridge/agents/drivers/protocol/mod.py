@@ -147,6 +147,9 @@ class Mod(Channel):
         report = await self._do("ask")
         return report is not None and report.result == "done"
 
+    def judge_again(self) -> None:
+        self._caller.reply({"verb": "judge"})
+
     async def interrupt(self) -> None:
         report = await self._do("stop")
         if report and report.result == "idle":
@@ -192,6 +195,8 @@ class Mods:
             return
         self._by_link[link] = mod
         self._sessions.connect(running, mod)
+        if not running.is_leaving_auto_mode:  # an earlier bridge may have been
+            mod.judge_again()
         try:
             while not caller.last_words.done() and mod.has_the_session():
                 await asyncio.wait([caller.last_words], timeout=ADMIT_SECONDS)

@@ -11,8 +11,10 @@ from bridge.agents.state.session import Phase
 from bridge.api.errors import Problem
 from bridge.api.screen import Screen
 from bridge.gates import rules
+from bridge.secrets.on_screen import mask_screen
 
 MOST_STROKES = 400
+SCROLLING_ROWS = 4  # a box with fewer shows all that it holds
 SURE_LETTERS = 12
 _STROKES = (("C-e", "C-u"), ("BSpace",), ("DC",))
 _LAST_RESORT = (
@@ -22,6 +24,14 @@ _LAST_RESORT = (
 
 def mark(box: InputBox) -> str:
     return rules.fingerprint(squeezed(box.text))
+
+
+def in_words(running: Running, screen: Screen) -> str:
+    """Masked as a screen, since a secret may wrap."""
+    box = running.kind.input_box(mask_screen(screen))
+    if box is None or not box.text:
+        return "(It cannot be shown.)"
+    return f"(It starts further up.)\n{box.text}" if box.is_scrolled else box.text
 
 
 def box_with(running: Running, screen: Screen, text: str) -> InputBox | None:
@@ -40,9 +50,7 @@ async def note_as_ours(running: Running, text: str, seconds: float = 0) -> None:
 
 def is_our_own(running: Running, box: InputBox) -> bool:
     """A paste that did not go in, or a prompt from the phone that a stop has put back."""
-    turn = running.record.turn
-    is_put_back = turn and turn.from_phone and squeezed(turn.prompt) == squeezed(box.text)
-    return bool(is_put_back) or mark(box) == running.left_in_box
+    return squeezed(running.session.last_typed) == squeezed(box.text) or mark(box) == running.left_in_box
 
 
 async def clear(running: Running, box: InputBox) -> bool:
@@ -58,7 +66,9 @@ async def clear(running: Running, box: InputBox) -> bool:
             break
         await keys.send(running, screen, Stroke(strokes[fruitless], now.rows))
         screen, changed = await keys.until(running, partial(_differs, running, now), 0.3)
-        now = running.kind.input_box(screen)
+        before, now = now, running.kind.input_box(screen)
+        if now and len(now.text) > len(before.text) and len(before.rows) < SCROLLING_ROWS:
+            break  # somebody is typing
         fruitless = 0 if changed else fruitless + 1
     running.left_in_box = ""
     return now is not None and not now.text

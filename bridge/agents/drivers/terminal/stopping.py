@@ -58,8 +58,10 @@ async def _has_stopped(running: Running, watcher: Watcher, before: Session) -> b
     if not session.traits.always_shows_box:
         return session.sight.box is not Box.HIDDEN
     turn, old = session.open_turn, before.open_turn
-    if old and (turn is None or turn.id != old.id or session.likely_ending):
+    if old and (turn is None or turn.id != old.id):
         return True
+    if session.replies or session.likely_ending:  # how it ended is about to be known
+        return session.likely_ending is not None and session.likely_ending.how == "interrupted"
     if session.blocking or session.status.activity in (Activity.WORKING, Activity.WAITING):
         return False
     was_busy = before.status.activity in (Activity.WORKING, Activity.WAITING)

@@ -75,7 +75,9 @@ class Typist:
                 return unreachable if running.is_alive() else needs.GONE
             obstacle, box = needs.obstacle_to_typing(running.session), running.kind.input_box(screen)
             if box and obstacle is needs.DRAFT:
-                obstacle = needs.DRAFT.but(draft=box.text, draft_mark=drafts.mark(box))
+                obstacle = needs.DRAFT.but(
+                    draft=drafts.in_words(running, screen), draft_mark=drafts.mark(box)
+                )
                 is_given_up = drafts.mark(box) == clear or drafts.is_our_own(running, box)
                 if is_given_up and not await drafts.clear(running, box):
                     return INDELIBLE

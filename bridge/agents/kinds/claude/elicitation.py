@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from bridge.agents.kinds import forms
 from bridge.agents.kinds.kind import Fit, Heard, Stroke, squeezed
-from bridge.agents.state.observations import Announced, Resolved
+from bridge.agents.state.observations import Announced
 from bridge.api.screen import Screen
 from bridge.api.values import Decision
 from bridge.gates import rules
@@ -39,10 +39,11 @@ class _Payload(BaseModel):
 
 def read(hook_input: str, heard: Heard) -> Heard:
     said = _Payload.model_validate_json(hook_input)
-    call = rules.fingerprint(ASKED, said.mcp_server_name)  # all that the second hook tells of the first
+    server = rules.fingerprint(ASKED, said.mcp_server_name)  # all that the second hook tells of the first
     if said.hook_event_name == CLOSED:
-        return heard._replace(observations=[Resolved(call)], collects=call if said.action == "cancel" else "")
-    announced = Announced(call, hook_input, bool(said.agent_id), said.asked.ask, can_wait=True)
+        return heard._replace(collects=server if said.action == "cancel" else "")
+    ask = said.asked.ask
+    announced = Announced(server + ask.fingerprint, hook_input, bool(said.agent_id), ask, can_wait=True)
     return heard._replace(observations=[announced])
 
 

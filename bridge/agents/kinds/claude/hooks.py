@@ -95,6 +95,7 @@ def read(hook_input: str) -> Heard:
     heard = Heard(
         payload.session_id, payload.transcript_path, _observations(payload, hook_input), payload.cwd
     )
+    heard = heard._replace(has_left_auto_mode=payload.permission_mode not in ("", "auto"))
     is_a_form = payload.hook_event_name in (elicitation.ASKED, elicitation.CLOSED)
     return elicitation.read(hook_input, heard) if is_a_form else heard
 

@@ -7,8 +7,8 @@ from bridge.api.screen import Screen
 from bridge.api.values import Ask, Choice
 from bridge.gates import rules
 
-_QUESTION = re.compile(r"^ *╭ (\w.*(?:\n *│ .*)*)\n *╰ (ctrl\+\w \w .*)", re.MULTILINE)
-_OPTION = re.compile(r"ctrl\+(\w) (\w) (always|this session|deny)")
+_QUESTION = re.compile(r"^ *╭ (\w.*(?:\n *│ .*)*)\n *╰ (ctrl\+x \w .*)", re.MULTILINE)
+_KEYS = {"always": "y", "this session": "o", "deny": "d"}  # after Ctrl-X, and never read off the screen
 
 
 def read(screen: Screen) -> Fit | None:
@@ -18,7 +18,7 @@ def read(screen: Screen) -> Fit | None:
     if len(found) != 1:
         return None
     question = " ".join(found[0][1].replace("│", " ").split())
-    keys = {words: (f"C-{first}", second) for first, second, words in _OPTION.findall(found[0][2])}
+    keys = {words: ("C-x", key) for words, key in _KEYS.items() if f"ctrl+x {key} {words}" in found[0][2]}
     choices = (
         Choice(
             id="this session",

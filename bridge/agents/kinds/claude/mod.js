@@ -2,7 +2,7 @@
 // Jobs come from one long-lived child, as a request that is left waiting would stall an editor's session.
 const link = `${Date.now()}-${Math.random()}`
 let turnId // of the running turn
-let asking // in auto mode's place: 'wanted', then 'begun' until that turn ends
+let isAsking = false // in auto mode's place, until the mode itself has changed
 let told = Promise.resolve()
 
 // In order, and never awaited by a hook, so a bridge that is stuck costs the desk nothing.
@@ -19,7 +19,7 @@ async function carryOut($, job) {
     return { result: 'done' }
   }
   if (job.verb === 'ask') {
-    asking = 'wanted'
+    isAsking = true
     return { result: 'done' }
   }
   if (turnId) return { result: 'busy' }
@@ -34,6 +34,10 @@ async function carryOut($, job) {
 
 async function take($, line) {
   const job = JSON.parse(line)
+  if (job.verb === 'judge') {
+    isAsking = false
+    return
+  }
   const report = await carryOut($, job).catch((error) => ({ result: 'failed', text: String(error) }))
   tell($, { job: job.id, ...report })
 }
@@ -68,14 +72,12 @@ export function register(on) {
     return next(e)
   })
   on('tool.judge', async ($, e, next) => {
-    if (!asking) return next(e)
-    asking = 'begun'
+    if (!isAsking) return next(e)
     return { decision: 'ask', reason: 'You switched to asking, from your phone.' }
   })
   on('turn.complete', async ($, e, next) => {
     if (e.agentId === undefined) {
       turnId = undefined
-      if (asking === 'begun') asking = undefined
       tellOfEnd($, e).catch(() => {})
     }
     return next(e)
