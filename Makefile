@@ -54,7 +54,7 @@ agents: setup
 	$(NO_TOKEN) sh tests/real/install.sh
 
 $(READY): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gonogo needs Python 3.11 or newer. Name one: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "gonogo needs Python 3.14 or newer. Name one: make PYTHON=python3.14")'
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || $(NO_TOKEN) sh deploy/need.sh python3-venv
 	$(NO_TOKEN) $(PYTHON) -m venv $(VENV)
 	$(NO_TOKEN) $(BIN)/pip install -q -c constraints.txt -e '.[dev]'

@@ -41,7 +41,13 @@ class App:
         self._bot: Bot = api.make_bot(settings)
         outbox = Outbox(self.store)
         self._chat = Chat(home, self.store, outbox, self._fleet, self._bot)
-        self._sender = Sender(self._bot, self.store, outbox, partial(sound.is_quiet, self._chat))
+        self._sender = Sender(
+            self._bot,
+            self.store,
+            outbox,
+            partial(sound.is_quiet, self._chat),
+            self._chat.hand.holds_the_phone,
+        )
         router = Router(self._chat, self._sender, self._report)
         self._poller = Poller(self._bot, self.store, settings, router.handle, partial(relay.gap, self._chat))
         self._reported: Report | None = None
@@ -66,7 +72,14 @@ class App:
         )
         chores = (partial(duty, self._chat) for duty in duties)
         jobs: tuple[Callable[[], Awaitable[None]], ...]
-        jobs = (self._poller.run, self._sender.run, *chores, self._keep_house, self._set_menu)
+        jobs = (
+            self._poller.run,
+            self._sender.run,
+            self._chat.live.run,
+            *chores,
+            self._keep_house,
+            self._set_menu,
+        )
         await asyncio.gather(*map(persist, jobs), self._fleet.run())
 
     async def _report(self) -> None:

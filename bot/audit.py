@@ -33,7 +33,7 @@ def gate_closed(store: BotStore, gate: Gate) -> None:
     """One entry for each gate, rewritten as its outcome becomes known."""
     decision, said = gate.decision, []
     if decision and (choice := gate.choice(decision.choice)):
-        answers = map(rules.in_words, gate.ask.questions, decision.answers)
+        answers = map(rules.in_words, gate.ask.questions, decision.answers, strict=False)
         said = [choice.past, *answers, decision.reason, choice.grant]
     entry = Entry(
         at=gate.decided_at or gate.changed_at,

@@ -12,7 +12,9 @@ from bridge.api.values import Value
 CODE_SECONDS = 600
 GUESSES = 5  # wrong ones from one account, until the next code is issued
 
-_THE_OWNERS = "outbox sent buttons held topics leases followed favourites groups bursts live_pictures put_by"
+_THE_OWNERS = """
+    outbox sent buttons held topics leases followed favourites groups bursts live_pictures put_by
+    unread addressees"""
 
 
 class Owner(Value):

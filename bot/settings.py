@@ -44,7 +44,7 @@ def stored() -> dict[str, str]:
         return {name: kept[name].strip() for name in Settings._fields}
     except FileNotFoundError:
         return {}
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise Problem(f"{path} is damaged. Delete it, then run `gonogo setup`.") from None
 
 
@@ -53,7 +53,7 @@ class Settings(NamedTuple):
     api_url: str
 
     @classmethod
-    def read(cls, token: str) -> "Settings":
+    def read(cls, token: str) -> Settings:
         """The environment comes first, then what `gonogo setup` stored."""
         from bridge import secrets
         from bridge.secrets import known

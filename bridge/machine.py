@@ -24,7 +24,8 @@ from bridge.api.machine import (
     Report,
     Request,
 )
-from bridge.api.proposals import InProject, NewProject, Proposed, RunCommand
+from bridge.api.proposals import InProject, NewProject, Proposed, ResumeSession, RunCommand
+from bridge.api.values import APPROVE, Decision
 from bridge.gates import allow_list, rules
 from bridge.gates.keeper import Keeper, Proposal
 from bridge.gates.scripts import Scripts
@@ -52,6 +53,7 @@ class LocalMachine:
         self._commands = allow_list.Commands(self._keeper, home.config)
         self._scripts = Scripts(self._keeper, self._store)
         self._projects = Projects(self._keeper, self._store, home, self._agents, self._commands)
+        self._agents.catching_up.project_folders = self._project_folders
         self._handlers = {
             **self._agents.handlers,
             **self._projects.handlers,
@@ -137,7 +139,7 @@ class LocalMachine:
                 await self._keeper.decide(request)
             case Propose():
                 if proposal := await self._proposal(request.what):
-                    self._keeper.propose(proposal, request.origin, rules.fingerprint(request_id))
+                    await self._propose(proposal, request, rules.fingerprint(request_id))
             case Report():
                 if request.unpaired_at > self._store.report.unpaired_at:
                     self._forget_the_chat()
@@ -147,13 +149,24 @@ class LocalMachine:
                 return await self._handlers[type(request)](request_id, request)
         return Done()
 
+    async def _propose(self, proposal: Proposal, request: Propose, gate_id: str) -> None:
+        is_new = self._keeper.get(gate_id) is None
+        self._keeper.propose(proposal, request.origin, gate_id)
+        if is_new and request.approved_by and isinstance(request.what, ResumeSession):
+            decision = Decision(choice=APPROVE.id, by=request.approved_by)
+            await self._keeper.decide(
+                Decide(gate=gate_id, fingerprint=proposal.ask.fingerprint, decision=decision)
+            )
+
+    def _project_folders(self) -> dict[str, str]:
+        return {project.name: project.folder for project in self._projects.list()}
+
     async def _proposal(self, what: Proposed) -> Proposal | None:
         if isinstance(what, RunCommand):
             return await self._commands.propose(what.words)
         if isinstance(what, InProject | NewProject):
             return await self._projects.propose(what)
-        folders = {project.name: project.folder for project in self._projects.list()}
-        return await self._agents.propose(what, folders)
+        return await self._agents.propose(what, self._project_folders())
 
     def _forget_the_chat(self) -> None:
         for kept in self._keeper.waiting():

@@ -156,7 +156,7 @@ def test_output_is_capped_and_masked(world):
     (world.home / "token").write_text(f"{samples.github_token()} {world.api.token}")
     allow(world, "flood", ["sh", "-c", "yes | head -c 50000000; cat token >&2; exit 4"])
     card = approve(world, "flood", "it failed", "Exit status 4", "earlier output dropped")
-    assert card.text.endswith("[masked] [masked]")
+    assert "y\n[masked] [masked]\n" in card.text
     assert len(card.text) < 3500
 
 

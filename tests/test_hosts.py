@@ -249,7 +249,7 @@ def test_the_cap_counts_messages_and_comes_back():
         AGENT.but(id=""),
         AGENT.but(since=float("nan")),
         GateChanged(gate=GATE.but(opened_at=1e300)),
-        Notice(who="", text="x" * 500_001),
+        Notice(who="", text="x" * 1_200_001),
         Present(agents=(AGENT,) * 501),
     ],
 )

@@ -24,7 +24,8 @@ def test_a_spec_goes_from_event_to_card_to_effect_unless_it_is_rewritten(bare):
     assert phone.tap(old, "Approve")
     phone.sees("It changed", on=old)
     card = phone.sees("Export everything?", "Approve")
-    assert "needs a reason" in phone.tap(card, "Reject")
+    phone.tap(card, "Reject")
+    assert phone.sees("Your reason:").wants_reply
     assert shop.writes() == []
     bare.run("git", "config", "filter.crypt.clean", "encrypt", cwd=shop.folder)
     (shop.folder / ".git/settings").mkdir()

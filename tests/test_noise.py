@@ -17,20 +17,22 @@ def rings(world):
     return [it.text.split("\n")[0] for it in world.phone.bubbles if it.from_bot and not it.silent]
 
 
-def test_a_long_turn_has_one_progress_message_and_rings_at_its_end(world):
+def test_with_no_drafts_a_long_turn_has_one_progress_message(world):
+    world.api.has_drafts = False
     phone, desk = world.phone, world.agent()
     world.bind()
     world.deliver(desk.scripted(*[STEP] * 40, ("Wait", "go on"), LIST, reply="x" * 13_000))
     progress = phone.sees("shop is working since", "40 steps", "Read app.py", "Stop")
     assert phone.sees("Nobody needs you", "shop · working since").silent
     assert rings(world) == []
+    world.put_the_phone_down()
     (desk.folder / "go on").touch()
     card = phone.sees("wants to run")
     board = phone.sees("Needs you: shop")
     phone.tap(card, "Allow")
     assert phone.sees("the same reply").file == b"x" * 13_000
     assert phone.sees("shop worked from", "41 steps", on=progress).labels == []
-    assert rings(world) == ["shop · Claude wants to run", "shop · Claude"]
+    assert rings(world) == ["shop · Claude wants to run"]
     assert [it.id for it in phone.bubbles if it.pinned] == [board.id]
     assert sum(" worked from" in text or " is working" in text for text in world.bot_texts()) == 1
 
@@ -52,8 +54,9 @@ def test_it_is_quiet_at_the_desk(world):
     assert rings(world) == []
     world.move_clock(31)
     phone.tap(phone.sees("wants to run\npwd"), "Allow")
-    phone.sees("Left alone.")  # the tap shows that the owner has gone
-    assert not any("ls" in text.split() or "Seen at" in text for text in world.bot_texts())
+    phone.sees("Seen at the desk.")  # the tap shows that the owner has gone
+    phone.sees("Left alone.")
+    assert not any("ls" in text.split() for text in world.bot_texts())
     os.close(keyboard)
     os.close(terminal)
 
@@ -102,7 +105,8 @@ def test_a_pile_of_cards_becomes_one_summary(world):
     world.api.blocked.clear()
     phone.write("/mute off")
     summary = phone.sees(*(f"Gate {number}?" for number in range(7)))
-    assert len(rings(world)) == 1
+    world.put_the_phone_down()
+    eventually(lambda: len(rings(world)) == 1, "one ring")
     world.gonogo("gate", "One more?")
     phone.tap(phone.sees("One more?", "Approve"), "Reject")
     phone.tap(summary, summary.labels[0])

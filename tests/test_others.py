@@ -30,6 +30,7 @@ TAPS = [
     actions.PageAsText(agent=X, back=0),
     actions.GoLive(agent=X, picture="x"),
     actions.SendHeld(held="x", agent=X),
+    actions.AfterTheTurn(held="x"),
     actions.DiscardHeld(held="x"),
     actions.UseOnCard(held="x", gate=X, question=0),
     actions.ShowPhases(project=X, roadmap=0),

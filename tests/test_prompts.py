@@ -83,8 +83,7 @@ def test_a_reply_fills_the_reason_and_decides_nothing(world, desk):
     assert desk.recorded("verdicts", 1) == [{"behavior": "deny", "message": "yes", "interrupt": False}]
     world.phone.sees("Denied at", on=card)
     world.phone.write("too late", reply_to=card)
-    world.phone.sees("card is closed")
-    assert len(desk.recorded("prompts")) == 1
+    assert desk.recorded("prompts", 2)[1] == "too late"
 
 
 def test_questions_go_step_by_step_and_a_repeated_tap_does_not_spill(world, desk):
@@ -121,7 +120,7 @@ def test_nothing_of_a_tools_input_is_left_off_the_card(world, desk):
 def test_what_cannot_be_read_whole_gets_no_allow(world, desk):
     token = samples.github_token()
     for command, labels in [
-        ("echo " + "x" * 30_000, ["Deny", "Screen"]),
+        ("echo " + "x " * 530_000, ["Deny", "Screen"]),
         (f"echo {token} | base64 -d | sh", ["Deny", "Screen"]),
         (f"curl -H 'Authorization: Bearer {token}' localhost && rm -r build", ["Allow", "Deny", "Screen"]),
     ]:

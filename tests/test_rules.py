@@ -21,7 +21,7 @@ from bot import pairing
 from bot.chat import cards
 from bot.chat.commands import agents
 from bot.chat.context import Chat, Interaction
-from bot.chat.input import delivery, held, leases
+from bot.chat.input import addressing, delivery, held, leases
 from bot.store import BotStore
 from bot.store.held import Text
 from bot.telegram.outbox import Outbox
@@ -202,7 +202,13 @@ class Rules(RuleBasedStateMachine):
     @rule(age=st.sampled_from([0, 0, 121]))
     def write(self, age):
         self.written[text := str(next(self.numbers))] = self.now - age
-        self.run(delivery.write(self.chat, Text(text, 1, text), self.now - age, None))
+
+        async def write():
+            await self.look()
+            address, _ = await addressing.read(self.chat, text, None)
+            await delivery.write(self.chat, Text(text, 1, text), self.now - age, address)
+
+        self.run(write())
 
     @precondition(lambda self: held.every(self.chat))
     @rule(number=ANY)

@@ -29,7 +29,7 @@ def test_mistakes_on_the_command_line_exit_1(world):
     assert "quotes" in world.error("gate", "Ship", "it?")
     assert "empty" in world.error("gate", " ")
     assert "no-such-program" in world.error("gate", "Go?", "--", "no-such-program")
-    assert "too many to read" in world.error("gate", "x" * 30_000)
+    assert "too many to read" in world.error("ask", "x" * 30_000)
     assert world.finish(world.gonogo("gate", "Go?", "--timeout", "soon"))[0] == 1
     assert len(world.bot_texts()) == 1
 

@@ -28,7 +28,7 @@ def plain(bare):
 def test_questions_on_a_line_become_cards_and_quoted_ones_do_not(bare, plain):
     phone = bare.phone
     bare.deliver("quote")
-    assert not phone.sees("shop · Plain now shows").silent
+    phone.sees("shop · Plain now shows")
     bare.deliver("confirm, in a message so long that it fills most of the line")
     first = phone.sees("Plain asks", "rm -r build\nRun this? [y/N]")
     assert first.labels == ["Yes", "No", "Screen"]
@@ -55,7 +55,7 @@ def test_an_unknown_blocked_screen_comes_with_guarded_keys(bare, plain):
     assert plain.recorded("answers", 1) == [["two lines"]]
     bare.deliver("secret")
     toolbar = phone.sees("is blocked on this screen")
-    assert (toolbar.kind, toolbar.silent, toolbar.labels) == ("photo", False, ["x", "Enter", "↑", "Refresh"])
+    assert (toolbar.kind, toolbar.labels) == ("photo", ["x", "Enter", "↑", "Refresh"])
     assert (phone.tap(toolbar, "x"), phone.tap(toolbar, "Enter")) == ("", "")
     assert plain.recorded("answers", 2)[-1] == ["x"]
     assert "no key was pressed" in phone.tap(toolbar, "x")
@@ -72,7 +72,9 @@ def test_an_unknown_blocked_screen_comes_with_guarded_keys(bare, plain):
 
 def test_a_screen_that_asks_is_caught_while_it_moves(bare, plain):
     bare.deliver("spin")
-    assert not bare.phone.sees("is blocked on this screen").silent
+    bare.phone.sees("is blocked on this screen")
+    bare.move_clock(31)
+    assert not bare.phone.sees("Unread: shop").silent
     assert [agent["state"] for agent in bare.agents()] == ["waiting"]
     bare.settle()
     assert sum("is blocked" in text for text in bare.bot_texts()) == 1
@@ -169,4 +171,4 @@ def test_a_secret_that_wraps_in_a_draft_is_masked(world):
     world.phone.write("hello")
     held = world.phone.sees("Its draft")
     assert "is the one" in held.text
-    assert password[:6] not in held.text and password[-6:] not in held.text
+    assert not any(part in held.text for part in (password[:6], password[-6:]))

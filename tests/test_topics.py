@@ -23,7 +23,6 @@ def test_each_agent_has_a_topic_which_comes_back_when_deleted(world):
     for name in ("shop", "blog"):
         there = topic(world, 1001, name)
         there.write(f"for {name}")
-        there.tap(there.sees(f"It can go to {name}"), "Bind and send")
         there.sees(f"{name} · Claude\nI got")
     there = topic(world, 1001, "shop")
     there.write("build it")
@@ -139,7 +138,7 @@ def test_a_bot_that_is_no_admin_does_not_promise_to_hear_its_name(world):
     desk, room = world.agent(), world.phone.at(GROUP)
     room.write("/bind shop")
     room.tap(room.sees("Use this group"), "Use this group")
-    bound = room.sees("Bound to shop", "as a reply to me is typed")
+    bound = room.sees("Bound to shop", "as a reply to me goes to it")
     room.write("@gonogo_demo_bot unheard")
     room.write("heard", reply_to=bound)
     assert desk.recorded("prompts", 1) == ["heard"]

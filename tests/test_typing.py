@@ -73,7 +73,7 @@ def test_with_no_binding_the_offer_is_bind_and_send(world):
     world.phone.tap(notice, "Bind and send")
     assert "already" in world.phone.tap(notice, "Bind and send")
     assert desk.recorded("prompts", 2) == ["first", "second"]
-    assert world.phone.sees("No longer held", on=notice).labels == []
+    assert world.phone.sees("Sent.", on=notice).labels == []
 
 
 def test_an_old_message_is_held_until_sent_or_discarded(world, desk):
@@ -141,16 +141,16 @@ def test_released_text_waits_for_its_own_agent_only(world, desk):
     notice = world.phone.sees("has a draft")
     world.phone.tap(notice, "Send")
     world.bind("blog")
-    world.phone.sees("binding ended", "It can go to shop", on=notice)
     world.deliver("for the blog")
     assert (desk.recorded("prompts"), other.recorded("prompts", 1)) == ([], ["for the blog"])
+    desk.press("C-u")
+    assert desk.recorded("prompts", 1) == ["for the shop"]
 
 
 def test_a_reply_to_another_agents_message_is_not_typed_to_the_bound_one(world, desk):
     other = world.agent("blog")
     other.wake("hello")
     world.phone.write("go on", reply_to=world.phone.sees("blog · Claude"))
-    world.phone.tap(world.phone.sees("Held", "It can go to blog"), "Bind and send")
     assert (other.recorded("prompts", 2), desk.recorded("prompts")) == (["hello", "go on"], [])
 
 

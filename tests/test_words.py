@@ -24,7 +24,7 @@ def test_an_agents_words_lose_nothing_and_become_no_commands_or_links(world):
         ("Bash", {"command": "ls", "description": words}), ("ExitPlanMode", {"plan": words}), reply=reply
     )
     for title, label in (("wants to run", "Allow"), ("has a plan", "Approve")):
-        card = phone.sees(title, words)
+        card = phone.sees(title, words if label == "Allow" else words.replace("**", ""))
         assert card.tappable == []
         phone.tap(card, label)
     answer = phone.sees("read README.md and run deploy.sh", "2*3*4", "rm out/*.o out/*.map", "int | None")

@@ -163,7 +163,7 @@ def _further_messages(event: Event) -> int:
         case Notice():
             return len(event.text) // MESSAGE_CHARACTERS + bool(event.text and event.file)
         case TurnEnded():
-            return len(event.reply) // MESSAGE_CHARACTERS
+            return (len(event.earlier) + len(event.reply)) // MESSAGE_CHARACTERS
     return 0
 
 
@@ -175,7 +175,7 @@ def _in_words(event: Event) -> Notice | None:
         case TurnEnded():
             return Notice(
                 who=f"{event.agent.name} failed" if event.failed else event.agent.name,
-                text=event.reply,
+                text=f"{event.earlier}\n\n{event.reply}".strip(),
                 ring=event.ring,
             )
         case WorthALook():

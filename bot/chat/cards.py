@@ -1,9 +1,11 @@
 """Keeps each gate's card true, and turns taps on it into one decision."""
 
 import time
+import uuid
 
 from bot import audit
 from bot.chat.context import Chat, Interaction
+from bot.store.addressees import Addressee
 from bot.store.view import Card
 from bot.telegram import keys
 from bot.telegram.outbox import Rank
@@ -14,6 +16,7 @@ from bridge.api.values import ANSWER, Answer, Decision, Gate, Ref, State
 from renderers.text import cards
 from renderers.text.actions import Choose, OnCard, OnQuestion
 from renderers.text.cards import Draft
+from renderers.text.message import Message, row
 
 CLOSED = "This card is closed, so nothing was done."
 SLOW_SECONDS = 15
@@ -40,12 +43,17 @@ def gate_changed(chat: Chat, gate: Gate) -> None:
     key = keys.of_gate(gate.ref)
     if gate.state is State.OPEN:
         show(chat, gate, Draft(), delay=max(gate.ask.quiet_until - time.time(), 0))
+        if gate.ask.proposal and _takes_only_words(gate, 0):
+            _ask_for_words(chat, Card(gate, Draft()))
         return
     # A prompt that came and went before its card left is no news.
     no_news = gate.decision is None and bool(gate.ask.agent or not chat.outbox.is_queued(key))
     delay = 0.5 if gate.state is State.CLAIMED else 0  # most actions end at once, and then one edit will do
     chat.say(cards.card(gate, Draft()), key, Rank.CARD, delay=delay, if_shown=no_news)
     chat.view.remove_card(gate.ref)
+    chat.store.unread.remove(key)
+    if gate.agent:
+        chat.store.addressees.put(key, Addressee(gate.agent))
     audit.gate_closed(chat.store, gate)
     chat.may_type.set()
     # By now the card may have scrolled away, and an edit makes no sound.
@@ -57,8 +65,31 @@ def gate_changed(chat: Chat, gate: Gate) -> None:
 def on_card(chat: Chat, action: OnCard) -> None:
     card = _card(chat, action.gate)
     if action.verb == "other":
-        raise Refused("Reply to this card with your own answer.")
-    _move_here(chat, card)
+        _ask_for_words(chat, card)
+    else:
+        _move_here(chat, card)
+
+
+def _takes_only_words(gate: Gate, question: int) -> bool:
+    return any(not asked.options for asked in gate.ask.questions[question : question + 1])
+
+
+def _ask_for_words(chat: Chat, card: Card) -> None:
+    """A message cannot have both buttons and an open reply, so this is one of its own."""
+    gate, draft = card
+    with chat.store.transaction():
+        chat.view.put_card(
+            Card(gate, draft.but(awaits_words_in=chat.place.origin, awaits_since=time.time())), None
+        )
+        prompt = Message(row("Your answer:" if gate.ask.questions else "Your reason:"), wants_reply=True)
+        chat.say(prompt, f"{keys.of_gate(gate.ref)}:words:{uuid.uuid4().hex}", Rank.CARD)
+
+
+def awaiting_words(chat: Chat) -> Ref | None:
+    """The card for which the next message here is meant."""
+    here = [card for card in chat.view.cards() if card.draft.awaits_words_in == chat.place.origin]
+    last = max(here, key=lambda card: card.draft.awaits_since, default=None)
+    return last.gate.ref if last and last.draft.awaits_since else None
 
 
 def bring_here(chat: Chat, gate: Ref) -> None:
@@ -91,7 +122,9 @@ async def choose(chat: Chat, interaction: Interaction, action: Choose) -> None:
     choice = gate.choice(action.choice)
     if action.is_confirmed and draft.confirming != action.choice:
         raise Refused("That is no longer on show.")
-    if choice and (choice.grant or choice.caution) and not action.is_confirmed:
+    if choice and choice.needs_reason and not draft.reason:
+        _ask_for_words(chat, Card(gate, draft))
+    elif choice and (choice.grant or choice.caution) and not action.is_confirmed:
         show(chat, gate, draft.but(confirming=action.choice))
     else:
         reason = draft.reason if choice and choice.takes_reason else ""
@@ -120,6 +153,8 @@ async def _answer(chat: Chat, interaction: Interaction, card: Card, answer: Answ
     answers = (*card.draft.answers, answer)
     if len(answers) < len(card.gate.ask.questions):
         show(chat, card.gate, Draft(answers=answers))
+        if _takes_only_words(card.gate, len(answers)):
+            _ask_for_words(chat, Card(card.gate, Draft(answers=answers)))
     else:
         await _decide(chat, interaction, card.gate, ANSWER.id, answers)
 

@@ -11,12 +11,14 @@ from typing import Literal, NamedTuple, Protocol
 from telegram import Bot
 
 from bot import pairing
+from bot.chat.hand import Hand
 from bot.chat.input.leases import Lease
 from bot.pairing import Owner
 from bot.store import BotStore
+from bot.telegram.live import LiveMessages
 from bot.telegram.outbox import Outbox, Rank
 from bot.telegram.places import Place
-from bridge.api.machine import Overview, R, Reply, Request, expect
+from bridge.api.machine import Overview, Reply, Request, expect
 from bridge.api.values import Ref
 from bridge.runtime.home import Home
 from bridge.runtime.tasks import wait
@@ -55,11 +57,13 @@ class Chat:
         self.machines = machines
         self._place: Place | None = None
         self._keyboards: defaultdict[Place, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.hand = Hand()
+        self.live = LiveMessages(bot, store, outbox)
         self.may_type = asyncio.Event()  # something that held text back may be over
         self.changed = asyncio.Event()  # the board may be out of date
         self.relayed = asyncio.Event()  # the view has taken in an event
 
-    def at(self, place: Place | None) -> "Chat":
+    def at(self, place: Place | None) -> Chat:
         there = copy.copy(self)
         there._place = place
         return there
@@ -99,7 +103,7 @@ class Chat:
         if pairing.owner(self.store):
             self.outbox.upload(self.place, kind, name, file, caption, key, rank)
 
-    async def ask(self, host: str, request: Request, wanted: type[R], request_id: str = "") -> R:
+    async def ask[R: Reply](self, host: str, request: Request, wanted: type[R], request_id: str = "") -> R:
         """Raises `Refused`, whose words are for the owner."""
         return expect(await self.machines.request(host, request_id or uuid.uuid4().hex, request), wanted)
 
@@ -123,6 +127,7 @@ class Chat:
     @lease.setter
     def lease(self, lease: Lease | None) -> None:
         self.store.bindings.set_lease(self.place, lease)
+        self.changed.set()
 
     @property
     def bound(self) -> Ref | None:

@@ -1,9 +1,11 @@
 """Which place hears of which agent or project."""
 
+import time
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from bot.chat.context import Chat
+from bot.chat.input import leases
 from bot.telegram import places
 from bot.telegram.places import Place
 from bridge.api.values import Agent, Gate, Ref
@@ -41,8 +43,11 @@ def of_agent(chat: Chat, agent: Agent) -> Chat:
         there = _topic(chat, *topic_for(topics[0], agent, "agent"))
         if (last := bindings.favourite(there.place)) is None or last.ref != agent.ref:
             bindings.set_favourite(there.place, agent)
+            # A topic addresses its agent. A successor takes it over only by a reply, its name or a tap.
+            if last is None and there.lease is None and chat.view.agent(agent.ref):
+                there.lease = leases.after(None, agent.ref, agent.name, time.time(), is_own_topic=True)
         return there
-    place = bindings.follower_of_folder(agent.folder)
+    place = bindings.place_left_by(agent.ref) or bindings.follower_of_folder(agent.folder)
     if place or topics is None:
         return chat.at(place)
     place, name = topic_for(topics[0], agent, "project")

@@ -3,9 +3,10 @@
 import sqlite3
 import time
 
+from bot import pairing
 from bot.chat import cards, destinations, drawing, notices
 from bot.chat.cap import Cap
-from bot.chat.commands import agents, steering
+from bot.chat.commands import agents, history, steering
 from bot.chat.context import Chat
 from bot.hosts import names
 from bot.telegram import keys
@@ -26,8 +27,8 @@ from bridge.api.machine import (
 )
 from bridge.api.values import Outcome, State
 from bridge.runtime.tasks import log, spawn
-from renderers.text import lists
-from renderers.text.message import Message, clock, command, moment, on_agent, one_line, plain
+from renderers.text import turns
+from renderers.text.message import Message, command, on_agent, one_line, plain, row, when
 
 PICTURE_SECONDS = 20
 
@@ -39,7 +40,7 @@ async def relay(chat: Chat, host: str, machine: Machine) -> None:
             with chat.store.transaction():  # the message and the bookmark, or neither
                 _take_in(chat, host, cap, number, event)
                 chat.view.set_bookmark(host, number)
-        except (sqlite3.OperationalError, OSError):
+        except sqlite3.OperationalError, OSError:
             raise  # a full disk, say: the job starts again at the bookmark
         except Exception:  # one event that cannot be shown must not hold up the rest
             log.exception("Could not relay an event.")
@@ -106,16 +107,16 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
             chat.view.put_agent(agent)
             chat.may_type.set()
         case Progress(agent=agent):
-            key = keys.of_agent(agent.ref, event.turn)
-            destinations.of_agent(chat, agent).say(
-                lists.progress(event), key, Rank.PROGRESS, if_shown=event.over
-            )
+            there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref, event.turn)
+            if event.over:
+                chat.live.end(agent.ref)
+                there.say(turns.progress(event), key, Rank.PROGRESS, if_shown=True)
+            elif pairing.owner(chat.store):
+                chat.live.show(there.place, agent.ref, key, turns.progress(event))
         case TurnEnded(agent=agent):
             there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref, number)
-            there.say(lists.turn(event), key, Rank.TURN)
-            if chat.outbox.is_long(key):
-                caption = plain(f"{agent.name}: the same reply")
-                there.upload("document", "reply.md", event.reply.encode(), caption, keys.of_agent(agent.ref))
+            chat.live.end(agent.ref)
+            history.say_whole(there, agent, turns.ended(event), key, event.earlier, event.reply, Rank.TURN)
         case WorthALook(agent=agent):
             there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref)
             words = one_line(agent.name) + (" is blocked." if event.blocked else " has finished.")
@@ -123,6 +124,7 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
             there.say(in_words, key, delay=PICTURE_SECONDS)
             spawn(_look(there, event, key, in_words))
         case AgentEnded():
+            chat.live.end(event.agent.ref)
             agents.ended(chat, event)
         case Notice():
             there = destinations.of_project(chat, event.project)
@@ -150,6 +152,6 @@ async def _look(chat: Chat, event: WorthALook, key: str, in_words: Message) -> N
 
 
 def gap(chat: Chat, since: float) -> None:
-    words = f"gonogo was out of reach from {moment(since)} to {clock(time.time())}."
-    words += " Taps in that time may have been lost."
-    chat.say(plain(words, [[command("Inbox", "inbox")]], ring=bool(chat.view.cards())))
+    words = row("gonogo was out of reach from ", when(since), " to ", when(time.time()))
+    words += row(". Taps in that time may have been lost.")
+    chat.say(Message(words, [[command("Inbox", "inbox")]], ring=bool(chat.view.cards())))

@@ -10,8 +10,8 @@ from bot.chat import cards, taps
 from bot.chat.commands import locking, table, topics
 from bot.chat.commands.table import COMMANDS
 from bot.chat.context import Chat, Interaction
-from bot.chat.input import delivery, media
-from bot.chat.input.delivery import Reply
+from bot.chat.input import addressing, corrections, delivery, media
+from bot.chat.input.addressing import Address
 from bot.chat.input.split_messages import Gatherer, Parts
 from bot.store.held import Text
 from bot.telegram import formatting, keys, places, rights
@@ -19,10 +19,13 @@ from bot.telegram.incoming import Incoming, Said, Tapped
 from bot.telegram.outbox import Rank
 from bot.telegram.sender import Sender
 from bridge.api.errors import Problem, Refused
+from bridge.api.values import Ref
+from bridge.runtime import lock
 from bridge.runtime.tasks import report
 from renderers.text import actions
-from renderers.text.message import command, moment, plain
+from renderers.text.message import Message, command, plain, row, when
 
+LATE_SECONDS = 2  # its date is in whole seconds, by Telegram's clock
 STALE_SECONDS = 600  # Telegram keeps a message for a day
 
 
@@ -36,7 +39,12 @@ class Router:
     async def handle(self, item: Incoming) -> None:
         store = self._chat.store
         owner = pairing.owner(store)
-        if owner is None and isinstance(item, Said) and not item.second_hand and item.chat > 0:
+        if (
+            owner is None
+            and isinstance(item, Said)
+            and not (item.second_hand or item.is_edit)
+            and item.chat > 0
+        ):
             await self._pair(item)
         if owner is None or item.sender.id != owner.id:
             return
@@ -46,6 +54,7 @@ class Router:
                 self._chat.say(rights.NEW_THREADS)
             return
         chat = self._chat.at(places.of_thread(store, item.chat, item.thread, item.topic_title))
+        _note_the_hand(chat, item)
         interaction, refusal = Interaction(item.id, item.sender), ""
         try:
             await (
@@ -91,6 +100,10 @@ class Router:
         await taps.handle(chat, interaction, action)
 
     async def _said(self, chat: Chat, interaction: Interaction, said: Said) -> None:
+        if said.is_edit:
+            if _is_ours(chat) and not (said.second_hand or lock.is_locked(chat.home)):
+                await corrections.offer(chat, said)
+            return
         if not said.second_hand and (parts := self._gatherer.join(said)):
             await parts.dealt_with.wait()  # until then it stays stored, in case of a crash
             return
@@ -108,14 +121,14 @@ class Router:
         if not _is_ours(chat):
             topics.ask_consent(chat, name if name in ("bind", "topics") else "topics", arguments)
         elif name and name not in locking.STILL_ALLOWED and time.time() - said.written_at > STALE_SECONDS:
-            words = f"Not done: this is from {moment(said.written_at)}, and things may have moved on."
-            chat.say(plain(words, [[command("Do it now", name, arguments)]]), reply_to=said.message)
+            spans = row("Not done: this is from ", when(said.written_at), ", and things may have moved on.")
+            chat.say(Message(spans, [[command("Do it now", name, arguments)]]), reply_to=said.message)
         elif name:
             async with self._gatherer.begin(said) as parts:  # a long one may have been split too
                 await self._gatherer.finish(parts)
                 await table.run(chat, interaction, name, _arguments(name, parts))
         elif said.file and said.file.is_voice:
-            reply = _reply(chat, await self._replied_to(chat, said))
+            reply = addressing.of_reply(chat, await self._replied_to(chat, said))
             meant_for = reply.agent if reply else chat.bound
             words = await media.transcribe(chat, said.file)
             await delivery.offer(chat, Text(said.id, said.message, _with_quote(said, words)), meant_for)
@@ -130,20 +143,24 @@ class Router:
         async with chat.keyboard:
             await self._gatherer.finish(parts)
             key = await self._replied_to(chat, first)
-            subject, reply = keys.subject(key or ""), _reply(chat, key)
-            if isinstance(subject, keys.AboutGate):
+            reply = addressing.of_reply(chat, key)
+            if gate := _card_to_fill(chat, key, parts.joined(), reply):
                 if first.file:
                     raise Refused("A card takes only text.")
-                is_for_an_agent = reply and reply.agent
+                card = chat.view.card(gate)
+                is_for_an_agent = card and card.gate.agent
                 answer = _with_quote(first, parts.joined()) if is_for_an_agent else parts.joined(bare=True)
-                await cards.fill(chat, interaction, subject.gate, answer)
+                await cards.fill(chat, interaction, gate, answer)
                 return
+            address, words = await addressing.read(chat, parts.joined(), reply)
             files = await asyncio.gather(
                 *(media.save(chat, said.id, said.file) for said in parts.said if said.file)
             )
-            words = re.sub(r"^/(?=/\w)", "", parts.joined())
+            words = re.sub(r"^/(?=/\w)", "", words)
             text = Text(first.id, parts.said[-1].message, _with_quote(first, words), tuple(files))
-            await delivery.write(chat, text, first.written_at, reply)
+            await delivery.write(chat, text, first.written_at, address)
+            if len(parts.said) == 1:
+                corrections.remember(chat, first, address)
 
     async def _replied_to(self, chat: Chat, said: Said) -> str | None:
         """The key of the bot's message that this replies to. Empty when that message is forgotten."""
@@ -152,6 +169,24 @@ class Router:
         if chat.outbox.key_of(said.chat, said.replies_to_bot) is None:
             await self._sender.settled()
         return chat.outbox.key_of(said.chat, said.replies_to_bot) or ""
+
+
+def _note_the_hand(chat: Chat, item: Incoming) -> None:
+    """A message that has waited out an outage is no sign that the owner is there now."""
+    if isinstance(item, Said) and item.is_edit:
+        return
+    at = min(item.written_at + LATE_SECONDS, item.received_at) if isinstance(item, Said) else time.time()
+    chat.hand.note(at)
+    if chat.store.unread.mark_as_read(chat.place, at):
+        chat.changed.set()
+
+
+def _card_to_fill(chat: Chat, key: str | None, words: str, reply: Address | None) -> Ref | None:
+    """A reply to an agent's card that has closed is for that agent."""
+    subject = keys.subject(key or "")
+    if isinstance(subject, keys.AboutGate):
+        return subject.gate if chat.view.card(subject.gate) or not (reply and reply.agent) else None
+    return None if reply or addressing.starts_with_a_name(chat, words) else cards.awaiting_words(chat)
 
 
 def _with_quote(said: Said, words: str) -> str:
@@ -165,20 +200,6 @@ def _arguments(name: str, parts: Parts) -> str:
     """A task's own words keep their formatting. Names lose it."""
     arguments = "".join(parts.joined(bare=name not in ("new", "bug")).split(maxsplit=1)[1:]).strip()
     return re.sub(r"^(`|\*\*)(\S+)\1(?!\S)", r"\2", arguments)
-
-
-def _reply(chat: Chat, key: str | None) -> Reply | None:
-    """None when it is no reply, or one to a message that is about no agent."""
-    match keys.subject(key or ""):
-        case keys.AboutGate(gate):
-            card = chat.view.card(gate)
-            return Reply(card.gate.agent if card else None)
-        case keys.AboutHeld(held_id):
-            batch = chat.store.held.get(held_id)
-            return Reply(batch.agent) if batch else None
-        case keys.AboutAgent(agent):
-            return Reply(agent)
-    return Reply(None) if key == "" else None
 
 
 def _is_ours(chat: Chat) -> bool:

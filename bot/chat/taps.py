@@ -3,7 +3,18 @@
 from typing import assert_never
 
 from bot.chat import cards
-from bot.chat.commands import agents, changes, locking, projects, proposals, screens, steering, table, topics
+from bot.chat.commands import (
+    agents,
+    changes,
+    history,
+    locking,
+    projects,
+    proposals,
+    screens,
+    steering,
+    table,
+    topics,
+)
 from bot.chat.context import Chat, Interaction
 from bot.chat.input import delivery
 from renderers.text import actions
@@ -36,6 +47,8 @@ async def handle(chat: Chat, interaction: Interaction, action: Action) -> None:
             await screens.go_live(chat, agent, picture)
         case actions.SendHeld():
             await delivery.send(chat, interaction, action)
+        case actions.AfterTheTurn():
+            await delivery.after_the_turn(chat, action)
         case actions.DiscardHeld():
             await delivery.discard(chat, action)
         case actions.UseOnCard():
@@ -78,6 +91,8 @@ async def _on_agent(chat: Chat, interaction: Interaction, action: actions.OnAgen
             await steering.keys_of(chat, agent)
         case "stop":
             await steering.stop_this(chat, interaction, agent)
+        case "last":
+            await history.last_of(chat, agent)
         case "diff":
             await changes.of_agent(chat, agent)
         case "model" | "compact":

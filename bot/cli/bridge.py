@@ -26,7 +26,7 @@ def run(token: str) -> None:
     asyncio.run(app.run(Home.find(), settings, _greet))
 
 
-def _greet(store: "BotStore", name: str) -> None:
+def _greet(store: BotStore, name: str) -> None:
     from bot import pairing
 
     if owner := pairing.owner(store):

@@ -10,6 +10,7 @@ EXAMPLES = {
         ("gonogo ask 'Deploy where?' --option staging --option production", "prints the choice"),
         ("gonogo ask 'Release name?' --timeout 600", "prints their own words"),
     ],
+    "attach": [("gonogo attach shop", "")],
     "completion": [
         ("gonogo completion bash >> ~/.bashrc", ""),
         ("gonogo completion zsh >> ~/.zshrc", "after compinit"),

@@ -17,7 +17,7 @@ def hooks() -> None:
     """Let agents tell gonogo when they need you."""
 
 
-def agents_found() -> list["Kind"]:
+def agents_found() -> list[Kind]:
     from bridge.agents.kinds.known import WITH_HOOKS
 
     found = [kind for kind in WITH_HOOKS if kind.is_installed()]
@@ -27,7 +27,7 @@ def agents_found() -> list["Kind"]:
     return found
 
 
-def lacks(kind: "Kind", home: Home) -> list[str]:
+def lacks(kind: Kind, home: Home) -> list[str]:
     """What an install by an earlier release does not have. All that it did have still works."""
     from bridge.agents.drivers.hooks import install
     from bridge.agents.drivers.protocol import mod_files

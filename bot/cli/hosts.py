@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,20 +17,19 @@ if TYPE_CHECKING:
     from bot.hosts.store import HostStore
 
 LINK_SECONDS = 15
-T = TypeVar("T")
 
 program_option = click.option(
     "--program", default="gonogo", metavar="PATH", help="Where gonogo is on the other machine."
 )
 
 
-def _store() -> "HostStore":
+def _store() -> HostStore:
     from bot.hosts.store import HostStore
 
     return HostStore(Home.find())
 
 
-def _introduce(destination: str, attempt: Callable[[bool], Coroutine[Any, Any, T]]) -> T:
+def _introduce[T](destination: str, attempt: Callable[[bool], Coroutine[Any, Any, T]]) -> T:
     """As the link will run, with no prompts. Only if the host key is new may ssh ask, at the terminal."""
     import asyncio
 

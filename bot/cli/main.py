@@ -13,7 +13,7 @@ from bot.settings import take_token
 from bridge.api.errors import Problem
 
 # Each has a table COMMANDS. They load in this order until the command is found, so scripts start fastest.
-MODULES = ("scripts", "bridge", "setup", "hooks", "projects", "render", "owner", "hosts")
+MODULES = ("scripts", "bridge", "setup", "hooks", "projects", "render", "owner", "hosts", "attach")
 
 
 def _commands() -> Iterator[click.Command]:
@@ -55,7 +55,7 @@ def main() -> None:
         sys.exit(status)
     except click.ClickException as error:
         error.show()
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         sys.exit(130)
     except Problem as problem:
         click.echo(f"gonogo: {problem}", err=True)

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from bot.store import BotStore
 
 
-def _new_link(store: "BotStore", name: str) -> str:
+def _new_link(store: BotStore, name: str) -> str:
     from bot import pairing
 
     return f"https://t.me/{name}?start={pairing.issue(store)}"
 
 
-def print_link(store: "BotStore", name: str) -> None:
+def print_link(store: BotStore, name: str) -> None:
     import io
 
     import segno
@@ -97,7 +97,7 @@ def unpair(token: str) -> None:
     )
 
 
-def _remove_leftovers(home: Home, store: "BotStore") -> None:
+def _remove_leftovers(home: Home, store: BotStore) -> None:
     """A host does the same when it next hears from the bot."""
     from bot.cli.running_bridge import ask_bridge
     from bot.hosts.store import HostStore

@@ -20,7 +20,7 @@ def project() -> None:
     """Choose the projects whose state, events and gates come to the chat."""
 
 
-def _registry() -> "Registry":
+def _registry() -> Registry:
     from bridge.projects.registry import Registry
     from bridge.runtime.store import MachineStore
 
@@ -45,7 +45,7 @@ def add_project(path: Path) -> None:
     _tell_the_bridge()
 
 
-def _add(registry: "Registry", path: Path) -> list[Path]:
+def _add(registry: Registry, path: Path) -> list[Path]:
     """Returns the projects that come with it. Adding it again must not trust a list that has changed."""
     system, is_new = registry.add(path)
     verb = "Added" if is_new else "Already following"

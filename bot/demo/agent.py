@@ -31,7 +31,7 @@ class SampleAgent:
         self.draft = ""
         self.session = str(uuid.uuid4())
         self.status_file = Path.home() / f".claude/sessions/{os.getpid()}.json"
-        self.transcript = Path.home() / f".claude/projects/{self.session}.jsonl"
+        self.transcript = Path.home() / f".claude/projects/sample/{self.session}.jsonl"
         for path in (self.status_file, self.transcript):
             path.parent.mkdir(parents=True, exist_ok=True)
         self._call = ""
@@ -74,12 +74,15 @@ class SampleAgent:
 
     def set_status(self, status: str) -> None:
         new = self.status_file.with_suffix(".new")
-        new.write_text(json.dumps({"status": status, "statusUpdatedAt": time.time() * 1000}))
+        new.write_text(
+            json.dumps({"status": status, "statusUpdatedAt": time.time() * 1000, "sessionId": self.session})
+        )
         new.replace(self.status_file)
 
     def write_down(self, speaker: str, block: Json, stop_reason: str | None = None, **more: object) -> None:
         message = {"id": uuid.uuid4().hex, "content": [block], "stop_reason": stop_reason}
         record = {"type": speaker, "message": message, "timestamp": datetime.now(UTC).isoformat(), **more}
+        record |= {"sessionId": self.session, "cwd": os.getcwd()}
         with self.transcript.open("a") as file:
             file.write(json.dumps(record) + "\n")
 

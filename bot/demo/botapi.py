@@ -54,6 +54,7 @@ class Bubble:
     silent: bool = False
     reaction: str = ""
     pinned: bool = False
+    wants_reply: bool = False
     thread: int | None = None
     at: float = field(default_factory=time.time)
 
@@ -86,6 +87,8 @@ class BotApi:
         self.changed = threading.Condition()
         self.version = 0
         self.bubbles: dict[int, Bubble] = {}
+        self.drafts: list[Bubble] = []  # each that was ever sent; a message to its chat hides it
+        self.has_drafts = True
         self.updates: list[tuple[float, Json]] = []
         self.answers: dict[str, str | None] = {}  # by tap; None until the bot has answered
         self.commands: list[Json] = []
@@ -261,6 +264,21 @@ class BotApi:
     def _do_send_message(self, given: Json) -> Json:
         return self._send(given, **_text(given))
 
+    def _do_send_message_draft(self, given: Json) -> bool:
+        if not self.has_drafts:
+            raise ApiError(404, "Not Found")
+        _require(self._chat(given) > 0, "TEXTDRAFT_PEER_INVALID")
+        _require(int(given["draft_id"]), "RANDOM_ID_INVALID")
+        thread = int(given.get("message_thread_id", 0)) or None
+        self.drafts.append(
+            Bubble(-self._next_message, self._chat(given), True, thread=thread, **_text(given))
+        )
+        return True
+
+    def draft_on_show(self) -> list[Bubble]:
+        last = self.drafts[-1:]
+        return [draft for draft in last if draft.id == -self._next_message and time.time() - draft.at < 30]
+
     def _do_send_photo(self, given: Json) -> Json:
         return self._send(given, **_photo(*given["photo"]), **_caption(given))
 
@@ -346,6 +364,7 @@ class BotApi:
         self._spend(chat)
         silent = given.get("disable_notification") == "true"
         reply_to = reply["message_id"] if found else None
+        content["wants_reply"] = bool(json.loads(given.get("reply_markup", "{}")).get("force_reply"))
         content["thread"] = int(given.get("message_thread_id", 0)) or None
         return self.add(chat, True, buttons=buttons, silent=silent, reply_to=reply_to, **content).as_message()
 
@@ -360,6 +379,7 @@ def _text(given: Json) -> Json:
     for entity in entities:
         inside = entity["offset"] >= 0 and 0 < entity["length"] <= units - entity["offset"]
         _require(inside, "can't parse entities: entity ends after the end of the text")
+        _require(entity["type"] != "date_time" or "unix_time" in entity, "can't parse entities: no time")
     cleaned = re.sub("[\r\u2028-\u202e]", "", re.sub("[\0-\t\v\f\x0e-\x1f]", " ", text))
     return {"text": cleaned.rstrip(), "entities": entities[:100]}
 

@@ -57,7 +57,10 @@ class Page:
             case "chat":
                 with api.changed:
                     api.changed.wait_for(lambda: str(api.version) != given.get("seen"), 20)
-                    bubbles = [{**vars(bubble), "file": zlib.crc32(bubble.file)} for bubble in phone.bubbles]
+                    bubbles = [
+                        {**vars(bubble), "file": zlib.crc32(bubble.file)}
+                        for bubble in (*phone.bubbles, *api.draft_on_show())
+                    ]
                     return as_json({"version": api.version, "bubbles": bubbles, "commands": api.commands})
             case "terminal":
                 return as_json(self._terminal())

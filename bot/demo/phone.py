@@ -3,11 +3,10 @@
 import copy
 import uuid
 from collections.abc import Callable
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from bot.demo.botapi import BotApi, Bubble
 
-T = TypeVar("T")
 PATIENCE_SECONDS = 30
 
 
@@ -44,6 +43,12 @@ class Phone:
             quoted = {"reply_to_message": {**start, "forum_topic_created": created}}
         self.api.push("message", {**bubble.as_message(), "from": self.user, **quoted, **overrides})
         return bubble
+
+    def edit(self, bubble: Bubble, text: str) -> None:
+        bubble.text = text
+        self.api.push(
+            "edited_message", {**bubble.as_message(), "from": self.user, "edit_date": int(bubble.at) + 1}
+        )
 
     def _in_a_new_thread(self) -> Self:
         """What a client does with a message that is typed in "All"."""
@@ -112,7 +117,7 @@ class Phone:
 
         return self.until(look, f"a message with {words}")
 
-    def until(self, look: Callable[[], T | None], what: str) -> T:
+    def until[T](self, look: Callable[[], T | None], what: str) -> T:
         with self.api.changed:
             if found := self.api.changed.wait_for(look, PATIENCE_SECONDS):
                 return found

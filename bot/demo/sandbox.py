@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import libtmux
 import psutil
@@ -24,10 +24,8 @@ from bot.demo.web import serve_api
 from bridge.api.errors import Problem
 from bridge.runtime.python import GONOGO, PYTHON
 
-T = TypeVar("T")
 
-
-def eventually(look: Callable[[], T | None], what: str) -> T:
+def eventually[T](look: Callable[[], T | None], what: str) -> T:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (found := look()):
         if time.monotonic() > deadline:

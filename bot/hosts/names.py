@@ -4,9 +4,9 @@ Whatever has an id gets its `host`. A name that the owner reads becomes `HOST:NA
 """
 
 import re
-from typing import Any, TypeVar
+from typing import Any
 
-from bridge.api.agents import Keyboard
+from bridge.api.agents import Exchange, Keyboard, PastSession
 from bridge.api.captures import Changes
 from bridge.api.errors import Problem
 from bridge.api.machine import Notice, Overview, Present, Progress, Refusal
@@ -17,7 +17,7 @@ from bridge.api.values import Agent, Ask, Gate, Outcome, Value
 from bridge.secrets.excerpts import clip
 from renderers.text.message import one_line
 
-CHARACTERS = 500_000
+CHARACTERS = 1_200_000  # a card's attachment, with room for masks
 ITEMS = 50_000
 LISTED = 500  # of a host's agents, gates or projects
 NAME_CHARACTERS = 500
@@ -40,6 +40,7 @@ _NAMES: Fields = {
     Project: ("name", "folder"),
     Changes: ("name", "folder"),
     Worker: ("name",),
+    PastSession: ("name",),
 }
 _MAY_BE_EMPTY = ("agent", "started", "gate", "project", "pane")
 _LINES: Fields = {
@@ -53,9 +54,9 @@ _MOMENTS: Fields = {
     Ask: ("expires_at", "quiet_until"),
     Progress: ("began_at",),
     Happening: ("at",),
+    PastSession: ("at",),
+    Exchange: ("at",),
 }
-
-V = TypeVar("V", bound=Value)
 
 
 class Unacceptable(Problem):
@@ -63,7 +64,7 @@ class Unacceptable(Problem):
         super().__init__("What it sent was malformed or too large.")
 
 
-def qualified(host: str, value: V, ahead: float = 0) -> V:
+def qualified[V: Value](host: str, value: V, ahead: float = 0) -> V:
     """Also checks its size, and moves its times to our clock. Raises `Unacceptable`."""
     kind, ahead = type(value), round(ahead) if abs(ahead) > SKEW_SECONDS else 0
 

@@ -43,7 +43,7 @@ class Entry(NamedTuple):
         """While this stays the same, what the chat knows of the host holds."""
         return f"{self.identity} {self.added_at}"
 
-    def is_same(self, other: "Entry") -> bool:
+    def is_same(self, other: Entry) -> bool:
         return self._replace(trouble=other.trouble, since=other.since) == other
 
 

@@ -2,12 +2,14 @@
 
 import time
 
+from bot.store.addressees import Addressees
 from bot.store.bindings import Bindings
 from bot.store.chats import Chats
 from bot.store.held import HeldTexts
 from bot.store.inbox import Inbox
 from bot.store.migrations import MIGRATIONS, SPOOL
 from bot.store.running_messages import RunningMessages
+from bot.store.unread import Unread
 from bot.store.view import View
 from bridge.runtime.database import Database
 from bridge.runtime.home import Home
@@ -29,14 +31,15 @@ class BotStore(Database):
         self.running = RunningMessages(self, self.spool)
         self.chats = Chats(self)
         self.inbox = Inbox(self)
+        self.unread = Unread(self)
+        self.addressees = Addressees(self)
 
     def prune(self) -> None:
         before = time.time() - KEEP_SECONDS
         with self.transaction():
             self.run("DELETE FROM inbox WHERE at < ? AND incoming IS NULL", before)
-            self.run("DELETE FROM sent WHERE at < ?", before)
-            self.run("DELETE FROM buttons WHERE at < ?", before)
-            self.run("DELETE FROM bursts WHERE at < ?", before)
+            for table in ("sent", "buttons", "bursts", "unread", "addressees"):
+                self.run(f"DELETE FROM {table} WHERE at < ?", before)
             self.run("DELETE FROM audit WHERE at < ?", time.time() - AUDIT_SECONDS)
         self.drop_unused_files()
 

@@ -24,6 +24,8 @@ class Held(Value):
     why: str
     at: float
     released: bool = False  # it goes when the agent can take it
+    steer_at: float | None = 0  # from then on it may join a running turn. None: it waits for the end
+    is_correction: bool = False
     draft: str = ""  # that stands in the agent's input box
     draft_mark: str = ""
     clear: str = ""  # the mark of a draft that the owner has given up

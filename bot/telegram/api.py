@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import TypeVar
 
 import httpx
 from telegram import Bot
@@ -15,7 +14,6 @@ from bot.settings import BadToken, Settings
 from bot.store import BotStore
 from bridge.api.errors import Problem
 
-T = TypeVar("T")
 BAD_TOKEN = "Telegram refused the bot token. Copy it again from @BotFather, and give it to `gonogo setup`."
 
 
@@ -34,7 +32,7 @@ def make_bot(settings: Settings) -> Bot:
         request = HTTPXRequest(
             read_timeout=20, write_timeout=20, media_write_timeout=120, httpx_kwargs=options
         )
-    except (ValueError, httpx.InvalidURL):  # its words could hold the proxy's password
+    except ValueError, httpx.InvalidURL:  # its words could hold the proxy's password
         raise Problem(
             "HTTPS_PROXY, HTTP_PROXY, ALL_PROXY or NO_PROXY cannot be read. "
             "A proxy looks like http://HOST:PORT or socks5://HOST:PORT."
@@ -69,7 +67,7 @@ def explained(settings: Settings) -> Iterator[None]:
         raise Unreachable(unreachable(settings, error)) from None
 
 
-def call(settings: Settings, method: Callable[[Bot], Awaitable[T]]) -> T:
+def call[T](settings: Settings, method: Callable[[Bot], Awaitable[T]]) -> T:
     """For commands that have no bridge running round them."""
 
     async def once() -> T:

@@ -65,7 +65,7 @@ def _marked(style: str, text: str, detail: str | None) -> str:
             return f"`{text}`" if ticks == "`" else f"{ticks} {text} {ticks}"
         case "pre":
             fence = max(ticks, "```")
-            return f"{fence}{detail or ''}\n{text.removesuffix(chr(10))}\n{fence}"
+            return f"{fence}{detail or ''}\n{text.removesuffix('\n')}\n{fence}"
         case "text_link" | "url" if detail and text.rstrip("/") not in (
             detail.rstrip("/"),
             detail.partition("://")[2].rstrip("/"),

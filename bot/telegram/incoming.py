@@ -47,6 +47,7 @@ class Said(_From):
     code_digest: str = ""
     replies_to_bot: int | None = None
     mentions_bot: bool = False
+    is_edit: bool = False
     second_hand: bool = False  # forwarded, or written by an inline bot
 
 
@@ -61,7 +62,7 @@ INCOMING: TypeAdapter[Incoming] = TypeAdapter(Incoming)
 
 
 def read(update: Update, bot_id: int, bot_name: str) -> Incoming | None:
-    """Only what a person did under their own name. Edits are not asked for, and are dropped."""
+    """Only what a person did under their own name."""
     user, chat, about = update.effective_user, update.effective_chat, update.effective_message
     if user is None or chat is None or user.is_bot or user.id in _NOBODY or 0 < chat.id != user.id:
         return None
@@ -80,7 +81,7 @@ def read(update: Update, bot_id: int, bot_name: str) -> Incoming | None:
     if query := update.callback_query:
         tap = {"id": f"{update.update_id}:{query.id}", "query": query.id, "token": query.data or ""}
         return Tapped.model_validate(dict(origin) | tap)
-    message = update.message
+    message = update.message or update.edited_message
     if message is None or message.sender_chat:
         return None
     opens_thread = bool(
@@ -120,6 +121,7 @@ def read(update: Update, bot_id: int, bot_name: str) -> Incoming | None:
         code_digest=code_digest,
         replies_to_bot=quoted.id if quoted and is_reply else None,
         mentions_bot=bool(mentions or command),
+        is_edit=update.message is None,
         second_hand=bool(message.forward_origin or message.via_bot),
     )
 

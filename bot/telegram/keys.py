@@ -41,3 +41,7 @@ def subject(key: str) -> AboutGate | AboutAgent | AboutHeld | None:
     if kind == GATE:
         return AboutGate(ref)
     return AboutAgent(ref) if kind == AGENT else None
+
+
+def of_owners(chat: int, message: int) -> str:
+    return f"said:{chat}:{message}"

@@ -16,7 +16,7 @@ from bridge.gates import rules
 from bridge.secrets.excerpts import clip
 from renderers.text import inert
 from renderers.text.actions import ACTION, Action
-from renderers.text.message import Button, Entity, Message, Part, Span, in_order, plain, split
+from renderers.text.message import Button, Entity, Message, Part, Span, in_order, lines, plain, split
 
 LONGEST_PARTS = 30
 FIRST_PARTS = 3  # the rest of a long turn lets other messages go ahead
@@ -47,6 +47,7 @@ class Post(Value):
     ring: bool = False
     pin: bool = False
     if_shown: bool = False
+    wants_reply: bool = False
     reply_to: int | None = None
     file_name: str = ""
     file_digest: str = ""
@@ -85,6 +86,12 @@ def _as_text(spans: Iterable[Span]) -> Iterator[Span]:
     return inert.guarded(span._replace(text=in_order(span.text)) for span in spans)
 
 
+def first_part(message: Message) -> Post:
+    """For what is not queued."""
+    part = split(_as_text(message.spans), most=1)[0]
+    return Post(text=part.text, entities=part.entities)
+
+
 def _labels(buttons: Sequence[Button]) -> list[str]:
     """As long as the keyboard has room for."""
     for length in range(LABEL_CHARACTERS, 0, -1):
@@ -115,19 +122,27 @@ class Outbox:
         key = key or uuid.uuid4().hex
         # A card has a limit of its own, past which it cannot be approved.
         parts = split(_as_text(message.spans), most=None if rank is Rank.CARD else LONGEST_PARTS)
+        if message.signature and len(parts) > 1:
+            parts = split(_as_text(lines(message.spans, message.signature)))
         with self._store.transaction():
             place = self.place_of(key) or place
             self.cancel(key)
-            last = len(parts) - 1
+            first = int(bool(message.file))
+            last = first + len(parts) - 1
             already = self._store.one("SELECT count(*) FROM sent WHERE key = ?", key)
-            for number, part in enumerate(parts + [Part("…", ())] * (already - len(parts))):
+            if message.file and not already:
+                name, digest = message.file[0], self._spooled(message.file[1])
+                file = Post(kind="document", file_name=in_order(name), file_digest=digest, if_shown=if_shown)
+                self._add(place, key, 0, rank, file, delay=delay)
+            for number, part in enumerate(parts + [Part("…", ())] * (already - last - 1), first):
                 post = Post(
                     text=part.text,
                     entities=part.entities,
                     # Buttons come last, so they exist only once all that they approve has arrived.
                     keyboard=self._keyboard(message) if number == last else (),
-                    ring=message.ring and number == 0,
+                    ring=message.ring and number == first,
                     if_shown=if_shown,
+                    wants_reply=message.wants_reply,
                     pin=message.pin and number == 0,
                     reply_to=reply_to if number == 0 else None,
                 )
@@ -224,13 +239,17 @@ class Outbox:
     def is_queued(self, key: str) -> bool:
         return bool(self._store.one("SELECT 1 FROM outbox WHERE key = ?", key))
 
+    def has_urgent(self, chat: int) -> bool:
+        query = "SELECT 1 FROM outbox WHERE chat = ? AND rank <= ? AND not_before < ?"
+        return bool(self._store.one(query, chat, int(Rank.TURN), time.time()))
+
     def is_long(self, key: str) -> bool:
         return bool(self._store.one("SELECT 1 FROM outbox WHERE key = ? AND part >= ?", key, FIRST_PARTS))
 
     def unsent(self, kind: str) -> list[str]:
         """The keys of this kind that are due, and of which nothing has left yet."""
         query = """
-            SELECT key FROM outbox LEFT JOIN sent USING (key, part) WHERE key LIKE ? AND part = 0
+            SELECT key FROM outbox LEFT JOIN sent USING (key, part) WHERE key LIKE ?
             AND message ISNULL AND not_before < ? AND json_extract(post, '$.ring')"""
         return [key for (key,) in self._store.run(query, f"{kind}:%", time.time())]
 

@@ -72,7 +72,7 @@ def renumber(store: Database, old: int, new: int) -> None:
     """A group that becomes a supergroup gets a new id, and its messages new ones too."""
     with store.transaction():
         store.run("DELETE FROM sent WHERE chat = ?", old)
-        for table in ("groups", "outbox", "topics", "leases", "followed", "held", "favourites"):
+        for table in ("groups", "outbox", "topics", "leases", "followed", "held", "favourites", "unread"):
             store.run(f"UPDATE OR REPLACE {table} SET chat = ? WHERE chat = ?", new, old)
 
 
@@ -81,5 +81,5 @@ def leave(store: Database, group: int, private: int) -> None:
     with store.transaction():
         for table in ("outbox", "held"):
             store.run(f"UPDATE {table} SET chat = ?, topic = '' WHERE chat = ?", private, group)
-        for table in ("groups", "sent", "topics", "leases", "followed"):
+        for table in ("groups", "sent", "topics", "leases", "followed", "unread"):
             store.run(f"DELETE FROM {table} WHERE chat = ?", group)

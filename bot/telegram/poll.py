@@ -50,7 +50,9 @@ class Poller:
         while True:
             try:
                 updates = await self._bot.get_updates(
-                    offset, timeout=seconds, allowed_updates=[Update.MESSAGE, Update.CALLBACK_QUERY]
+                    offset,
+                    timeout=seconds,
+                    allowed_updates=[Update.MESSAGE, Update.EDITED_MESSAGE, Update.CALLBACK_QUERY],
                 )
                 self._keep(updates)
             except RetryAfter as error:

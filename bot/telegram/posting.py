@@ -1,10 +1,12 @@
 """One post as a call to the Bot API."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 from telegram import (
     Bot,
+    ForceReply,
     InlineKeyboardButton,
     InlineKeyboardMarkup,
     InputMediaDocument,
@@ -15,15 +17,21 @@ from telegram import (
 from telegram.error import TelegramError
 
 from bot.telegram.outbox import Post
+from renderers.text.message import Entity
 
 STYLES = {"go": "success", "stop": "danger"}
 
 
 def _entities(post: Post) -> list[MessageEntity]:
-    return [
-        MessageEntity(entity.type, entity.offset, entity.length, language=entity.language or None)
-        for entity in post.entities
-    ]
+    return list(map(_entity, post.entities))
+
+
+def _entity(entity: Entity) -> MessageEntity:
+    if entity.type != MessageEntity.DATE_TIME:
+        return MessageEntity(entity.type, entity.offset, entity.length, language=entity.language or None)
+    shape = "t" if entity.length <= len("23:59") else "dt"
+    at = datetime.fromtimestamp(entity.at, UTC)
+    return MessageEntity(entity.type, entity.offset, entity.length, date_time_format=shape, unix_time=at)
 
 
 def _options(chat: int, post: Post) -> dict[str, Any]:
@@ -53,6 +61,8 @@ async def edit(bot: Bot, chat: int, message: int, post: Post, file: bytes) -> No
 async def send(bot: Bot, chat: int, thread: int | None, post: Post, file: bytes) -> int:
     options = _options(chat, post)
     options.update(disable_notification=not post.ring, message_thread_id=thread)
+    if post.wants_reply:
+        options["reply_markup"] = ForceReply()
     if post.reply_to:
         options["reply_parameters"] = ReplyParameters(post.reply_to, allow_sending_without_reply=True)
     if post.kind == "text":
@@ -65,3 +75,7 @@ async def send(bot: Bot, chat: int, thread: int | None, post: Post, file: bytes)
         with suppress(TelegramError):  # a group may not allow it, and the message is no less sent
             await bot.pin_chat_message(chat, sent.id, disable_notification=True)
     return sent.id
+
+
+async def draft(bot: Bot, chat: int, thread: int | None, number: int, post: Post) -> None:
+    await bot.send_message_draft(chat, number, post.text, message_thread_id=thread, entities=_entities(post))

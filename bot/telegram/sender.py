@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -31,7 +32,7 @@ def trouble(store: BotStore) -> str:
     """Why messages are waiting, if they are."""
     for chat in Outbox(store).chats():
         standing = store.chats.get(chat)
-        if _flood_delay(store, chat) > 10:
+        if flood_delay(store, chat) > 10:
             until = moment(standing.paused_until)
             return f"Telegram takes no more messages until {until}. They are kept until then."
         if standing.cannot_send:
@@ -39,7 +40,7 @@ def trouble(store: BotStore) -> str:
     return ""
 
 
-def _flood_delay(store: BotStore, chat: int) -> float:
+def flood_delay(store: BotStore, chat: int) -> float:
     standing, now = store.chats.get(chat), time.time()
     if now < standing.paused_at:  # the clock went back, so Telegram is asked again
         return 0
@@ -48,12 +49,18 @@ def _flood_delay(store: BotStore, chat: int) -> float:
 
 class Sender:
     def __init__(
-        self, bot: Bot, store: BotStore, outbox: Outbox, is_quiet: Callable[[], bool] = bool
+        self,
+        bot: Bot,
+        store: BotStore,
+        outbox: Outbox,
+        is_quiet: Callable[[], bool] = bool,
+        is_in_hand: Callable[[], bool] = bool,
     ) -> None:
         self._bot = bot
         self._store = store
         self._outbox = outbox
         self._is_quiet = is_quiet
+        self._is_in_hand = is_in_hand
         self._budgets: dict[int, Budget] = {}
         self._failures: dict[int, int] = {}
         self._retry_at: dict[int, float] = {}
@@ -77,16 +84,16 @@ class Sender:
 
     async def answer(self, chat: int, query: str, text: str) -> None:
         """Stop a button's spinner. This is worthless seconds later, so it is not queued."""
-        if _flood_delay(self._store, chat) <= 0:
+        if flood_delay(self._store, chat) <= 0:
             with suppress(TelegramError):
                 await self._bot.answer_callback_query(query, clip(text, 190), show_alert=bool(text))
 
     async def _lane(self, ranks: tuple[Rank, Rank]) -> None:
         while True:
             changed, pause = self._outbox.changed, 2.0  # the command line also adds to the outbox
-            flood_delay = cache(partial(_flood_delay, self._store))
+            paused_for = cache(partial(flood_delay, self._store))
             for queued in self._outbox.waiting(ranks):
-                pause = min(pause, max(self._delay(queued), flood_delay(queued.chat)))
+                pause = min(pause, max(self._delay(queued), paused_for(queued.chat)))
                 if pause <= 0:
                     async with self._lanes[ranks]:
                         await self._attempt(queued)
@@ -205,6 +212,9 @@ class Sender:
             return queued.message
         thread = await self._thread(queued.place) if queued.topic else None
         self._budget(queued.chat).spend(time.monotonic(), queued.kind)
-        if post.ring and self._is_quiet():
-            post = post.but(ring=False)
-        return await posting.send(self._bot, queued.chat, thread, post, file)
+        is_hushed = self._is_in_hand()
+        as_sent = post.but(ring=post.ring and not (is_hushed or self._is_quiet()))
+        if post.ring:  # before it is sent, since the owner may answer it at once
+            with suppress(sqlite3.OperationalError):  # a full disk must not keep it from the chat
+                self._store.unread.add(queued.key, queued.place, is_hushed)
+        return await posting.send(self._bot, queued.chat, thread, as_sent, file)

@@ -1,5 +1,8 @@
 """Pictures of a pane, keys from the toolbar, and `/stop`."""
 
+import asyncio
+import os
+import re
 from contextlib import suppress
 
 from bridge import config
@@ -12,11 +15,11 @@ from bridge.agents.registry import Registry
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
-from bridge.agents.state.observations import Stopping
+from bridge.agents.state.observations import Activity, CommandAnswered, Stopping
 from bridge.agents.state.session import Route
 from bridge.agents.store import AgentStore
 from bridge.agents.watcher import Watcher
-from bridge.api.agents import Interrupt, Keyboard, LastWords, Press, Words
+from bridge.api.agents import HasFile, Interrupt, Keyboard, Press, Verdict
 from bridge.api.captures import Capture, Captured
 from bridge.api.errors import Problem
 from bridge.api.machine import Done
@@ -27,6 +30,8 @@ from bridge.runtime.tasks import spawn
 from bridge.runtime.threads import in_thread
 from bridge.secrets import env_files
 
+GOES_ON_SECONDS = 2
+GOES_ON = "It is at work again, perhaps on a message that was queued. /stop stops that too."
 PUT_BACK_SECONDS = 0.3
 
 
@@ -61,10 +66,11 @@ class Controls:
         dump = await history.dump(running.pane, request.back)
         return Captured(agent=running.agent, screen=await in_thread(dump.page), back=dump.back)
 
-    async def last_words(self, request_id: str, request: LastWords) -> Words:
-        running = self._registry.find(request.agent)
-        said = [ending.text for ending in running.recall().endings if ending.text]
-        return Words(text=running.session.last_words or "".join(said[-1:]))
+    async def has_file(self, request_id: str, request: HasFile) -> Verdict:
+        path = os.path.expanduser(re.sub(r"[#:]L?\d+(-\d+)?$", "", request.path))
+        return Verdict(
+            yes=os.path.exists(os.path.join(self._registry.find(request.agent).record.folder, path))
+        )
 
     async def press(self, request_id: str, request: Press) -> Keyboard:
         running, allowed = self._registry.find(request.agent), config.current(self._home.config).keys
@@ -113,8 +119,17 @@ class Controls:
         await (channel.interrupt() if channel else stopping.stop(running, self._watcher))
         if turn and had_no_draft:
             spawn(_note_the_prompt_put_back(running, turn.prompt))
+        spawn(self._tell_if_it_goes_on(running))
         self._sessions.stirred.set()
         return Done()
+
+    async def _tell_if_it_goes_on(self, running: Running) -> None:
+        """A stop starts whatever was queued inside the agent."""
+        await asyncio.sleep(GOES_ON_SECONDS)
+        await self._watcher.refresh(running)
+        session = running.session
+        if session.status.activity is Activity.WORKING and session.typed_at < session.stopping_at:
+            self._sessions.observe(running, CommandAnswered(GOES_ON))
 
 
 async def _has_no_draft(running: Running) -> bool:

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from functools import partial
 
+from bridge import config
 from bridge.agents.answering import Answers
 from bridge.agents.awake import Awake
+from bridge.agents.catching_up import CatchingUp
 from bridge.agents.controls import Controls
 from bridge.agents.desk import Desk
 from bridge.agents.drivers.hooks.listener import Listener
@@ -12,6 +14,7 @@ from bridge.agents.drivers.protocol.codex.daemons import Daemons
 from bridge.agents.drivers.protocol.mod import Mods
 from bridge.agents.kinds.known import KINDS
 from bridge.agents.launcher import Launcher
+from bridge.agents.login_shell import LoginShell
 from bridge.agents.messages import Messenger
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
@@ -23,11 +26,11 @@ from bridge.agents.store import AgentStore
 from bridge.agents.switches import Switches
 from bridge.agents.uploads import Uploads
 from bridge.agents.watcher import Watcher
-from bridge.api.agents import Interrupt, LastWords, Press, Save, Type, Typed
+from bridge.api.agents import HasFile, Interrupt, LastTurn, ListSessions, Press, Save, Type, Typed
 from bridge.api.captures import Capture
 from bridge.api.errors import Problem
 from bridge.api.machine import Handlers
-from bridge.api.proposals import ChangeMode, EndAgent, NewAgent, ResumeAgent
+from bridge.api.proposals import ChangeMode, EndAgent, NewAgent, ResumeAgent, ResumeSession
 from bridge.gates.keeper import Keeper, Proposal
 from bridge.ipc import server
 from bridge.runtime import lock
@@ -49,7 +52,10 @@ class Agents:
         self._answers = Answers(
             keeper, self.registry, self._sessions, self._watcher, self._messenger, self._switches
         )
-        self._launcher = Launcher(keeper, self.registry, self._records, self._messenger, self._scope)
+        shell = LoginShell()
+        self.catching_up = CatchingUp(self.registry, self._records, self._scope, shell)
+        self._home = home
+        self._launcher = Launcher(keeper, self.registry, self._records, self._messenger, self._scope, shell)
         controls = Controls(home, self.registry, self._records, self._sessions, self._watcher, self.desk)
         daemons, mods = Daemons(self.registry, self._sessions), Mods(self.registry, self._sessions)
         listener = Listener(self.registry, self._sessions, self._watcher, daemons)
@@ -64,7 +70,9 @@ class Agents:
             Type: self._type,
             Save: self._uploads.save,
             Capture: controls.capture,
-            LastWords: controls.last_words,
+            LastTurn: self.catching_up.last_turn,
+            ListSessions: self.catching_up.list_sessions,
+            HasFile: controls.has_file,
             Press: controls.press,
             Interrupt: controls.interrupt,
         }
@@ -81,12 +89,19 @@ class Agents:
             self._sessions.observe(running, Unpaired())
 
     async def propose(
-        self, what: NewAgent | ResumeAgent | ChangeMode | EndAgent, projects: Mapping[str, str]
+        self,
+        what: NewAgent | ResumeAgent | ResumeSession | ChangeMode | EndAgent,
+        projects: Mapping[str, str],
     ) -> Proposal:
         if isinstance(what, NewAgent):
-            return await self._launcher.propose_new(what.words, projects)
+            return await self._launcher.propose_new(
+                what.words, projects, config.current(self._home.config).roots
+            )
         if isinstance(what, ResumeAgent):
             return await self._launcher.propose_resume(what.agent)
+        if isinstance(what, ResumeSession):
+            sources = [one for one in self.catching_up.sources() if one.kind.name == what.agent_kind]
+            return await self._launcher.propose_past(sources, what.session)
         return await self._switches.propose(what.kind, what.agent)
 
     async def _type(self, request_id: str, request: Type) -> Typed:
@@ -100,7 +115,7 @@ class Agents:
             return needs.GONE
         text = self._text(running, request)
         return await self._messenger.send(
-            request_id, running, text, request.waited, request.is_confirmed, request.clear
+            request_id, running, text, request.waited, request.is_confirmed, request.clear, request.may_steer
         )
 
     def _text(self, running: Running, request: Type) -> str:

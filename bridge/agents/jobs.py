@@ -30,7 +30,7 @@ def on_linux(pid: int) -> Job | None:
     try:
         with open(f"/proc/{pid}/stat", "rb", buffering=0) as file:
             stat = file.read(4096).rpartition(b")")[2].decode().split(maxsplit=20)
-    except (FileNotFoundError, ProcessLookupError):
+    except FileNotFoundError, ProcessLookupError:
         return None
     return None if stat[0] == "Z" else Job(stat[19], int(stat[2]), int(stat[5]), _linux_device(int(stat[4])))
 

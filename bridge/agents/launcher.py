@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from bridge.agents import history, roots
 from bridge.agents.drivers.terminal.tmux import windows
 from bridge.agents.kinds.kind import Kind
 from bridge.agents.login_shell import TOKEN, LoginShell
@@ -25,9 +26,12 @@ from bridge.gates import rules
 from bridge.gates.keeper import Keeper, Kept, Proposal, Standing
 from bridge.repo import git
 from bridge.runtime.home import short_path
+from bridge.runtime.threads import in_thread
+from bridge.secrets.excerpts import free_name
 
 SOURCE = "launch"
 START_SECONDS = 30
+MOST_OFFERED = 30
 WORKTREE = Choice(id="worktree", label="In a fresh worktree", past="Approved, in a fresh worktree")
 RESUME = Choice(id="resume", label="Resume the last session", past="Approved, resuming")
 
@@ -42,16 +46,24 @@ class Launch(Value):
 
 class Launcher:
     def __init__(
-        self, keeper: Keeper, registry: Registry, records: AgentStore, messenger: Messenger, scope: Scope
+        self,
+        keeper: Keeper,
+        registry: Registry,
+        records: AgentStore,
+        messenger: Messenger,
+        scope: Scope,
+        shell: LoginShell,
     ) -> None:
         self._registry = registry
         self._records = records
         self._scope = scope
         self._messenger = messenger
-        self._shell = LoginShell()
+        self._shell = shell
         keeper.sources[SOURCE] = self._reread
 
-    async def propose_new(self, words: Sequence[str], projects: Mapping[str, str]) -> Proposal:
+    async def propose_new(
+        self, words: Sequence[str], projects: Mapping[str, str], under: Sequence[str]
+    ) -> Proposal:
         """`words` are a project and, optionally, all the rest as one text."""
         _need_tmux()
         newest = sorted(self._records.records().values(), key=lambda record: -record.agent.since)
@@ -59,13 +71,21 @@ class Launcher:
         for record in newest:  # where agents have run needs no set-up
             if record.folder not in folders.values() and os.path.isdir(record.folder):
                 folders.setdefault("-".join(Path(record.folder).name.split()), record.folder)
+        for repository in await in_thread(roots.repositories, under):
+            if repository not in folders.values():
+                folders[free_name(Path(repository).name, folders)] = repository
+        is_known = words and words[0].lower() in map(str.lower, folders)
+        if words and not is_known and (named := roots.folder(under, words[0])):
+            folders[words[0]] = named
         folders = {name: folder for name, folder in folders.items() if not self._scope.ignores(folder)}
         if not folders:
-            raise Refused("No folder is known yet. At the desk, run: gonogo project add PATH")
+            raise Refused(
+                "No folder is known yet. At the desk, run `gonogo project add PATH`, or set `roots`."
+            )
         name = next((known for known in folders if words and known.lower() == words[0].lower()), None)
         if name is None:
             why = f"There is no project {words[0]}. These are:" if words else "In which project?"
-            raise Refused(why, tuple((known, (known, *words[1:])) for known in folders))
+            raise Refused(why, tuple((known, (known, *words[1:])) for known in list(folders)[:MOST_OFFERED]))
         path = (await self._shell.environment())["PATH"]
         installed = {
             kind.name: kind for kind in self._registry.kinds() if shutil.which(kind.argv()[0], path=path)
@@ -99,6 +119,19 @@ class Launcher:
         )
         return await self._proposal(launch)
 
+    async def propose_past(self, sources: Sequence[history.Source], session: str) -> Proposal:
+        is_an_id = history.SESSION_ID.fullmatch(session)
+        past = await in_thread(lambda: next(history.newest(sources, session), None)) if is_an_id else None
+        if past is None:
+            raise Gone("That session is no longer on disk. See /sessions.")
+        launch = Launch(
+            kind=past.source.kind.name,
+            folder=past.heading.folder,
+            session=session,
+            config_folder=past.source.variable,
+        )
+        return await self._proposal(launch)
+
     async def _proposal(self, launch: Launch) -> Proposal:
         return Proposal(SOURCE, launch.model_dump_json(), await self._read(launch))
 
@@ -117,7 +150,7 @@ class Launcher:
         if not folder.is_dir():
             raise Gone(f"{short_path(folder)} no longer exists.")
         if any(
-            launch.session == running.record.session
+            launch.session in (running.record.session, running.status().session)
             for running in self._registry.running.values()
             if running.is_alive()
         ):
@@ -162,7 +195,11 @@ class Launcher:
         why = (
             f" The prompt is not confirmed: it {typed.why}." if typed and typed.result != "delivered" else ""
         )
-        return Outcome(state=State.FAILED if why else State.DONE, words=words + why, started=running.agent.id)
+        state, last_reply = (
+            State.FAILED if why else State.DONE,
+            await in_thread(_last_reply, running, launch.session),
+        )
+        return Outcome(state=state, words=words + why, started=running.agent.id, last_reply=last_reply)
 
     async def _open(self, launch: Launch, kind: Kind, folder: Path, argv: Sequence[str]) -> str:
         variables, unset = await self._shell.environment(), ["-u", TOKEN]  # tmux's server may have it
@@ -186,6 +223,12 @@ class Launcher:
                 break
             await asyncio.sleep(0.1)
         return None
+
+
+def _last_reply(running: Running, session: str | None) -> str:
+    source = history.Source(running.kind, running.record.config_folder or "")
+    past = next(history.newest([source], session), None) if session else None
+    return history.last_turn(running.kind, str(past.path)).reply if past else ""
 
 
 def _need_tmux() -> None:

@@ -25,18 +25,18 @@ _NOT_HANDED_ON = re.compile(rf"{TOKEN}|TERM(_PROGRAM\w*)?|TMUX(_PANE)?|(OLD)?PWD
 
 class LoginShell:
     def __init__(self) -> None:
-        self._variables: dict[str, str] = {}
+        self.last_known: dict[str, str] = {}
         self._read_at = 0.0
 
     async def environment(self) -> dict[str, str]:
-        if not self._variables or time.monotonic() - self._read_at > FRESH_SECONDS:
+        if not self.last_known or time.monotonic() - self._read_at > FRESH_SECONDS:
             found = await _ask_the_shell() or dict(os.environ)
             # A relative entry would find programs inside whichever repository the agent runs in.
             folders = filter(os.path.isabs, [*os.get_exec_path(found), *os.get_exec_path()])
             found["PATH"] = os.pathsep.join(dict.fromkeys(folders))
-            self._variables = {name: value for name, value in found.items() if _is_handed_on(name)}
+            self.last_known = {name: value for name, value in found.items() if _is_handed_on(name)}
             self._read_at = time.monotonic()
-        return dict(self._variables)
+        return dict(self.last_known)
 
 
 def _is_handed_on(name: str) -> bool:

@@ -54,6 +54,7 @@ class Messenger:
         waited: float = 0,
         is_confirmed: bool = True,
         clear: str = "",
+        may_steer: bool = True,
     ) -> Typed:
         written_at = time.time() - waited
         while needs.is_taking_an_answer(running.session):
@@ -62,6 +63,8 @@ class Messenger:
             if earlier := self._markers.marker(request_id):
                 return earlier
             channel = running.channel
+            if not may_steer and (busy := await self._busy(running)):
+                return busy
             if channel is None or not channel.takes(text):
                 if running.location:
                     return await self._typist.type(request_id, running, text, clear)
@@ -88,6 +91,15 @@ class Messenger:
                     return await self._typist.type(request_id, running, text, clear)
                 return WRITTEN_BEFORE_A_STOP
             return typed
+
+    async def _busy(self, running: Running) -> Typed | None:
+        await self._watcher.refresh(running)
+        if running.session.phase is not Phase.WORKING:
+            return None
+        by_the_pane = running.location and running.kind.traits.queues_text
+        return needs.BUSY.but(
+            could_steer=bool(by_the_pane or (running.channel and running.channel.can_steer))
+        )
 
     async def _by_protocol(self, request_id: str, running: Running, channel: Channel, text: str) -> Typed:
         text = pasteable(text)

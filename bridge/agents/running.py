@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bridge.agents import jobs
+from bridge.agents.drivers.narrator import Narrator
 from bridge.agents.drivers.protocol.channel import Channel
 from bridge.agents.drivers.terminal import dialogs
 from bridge.agents.drivers.terminal.locating import Location
@@ -41,6 +42,7 @@ class Running:
     is_hosted: bool = False  # by an editor or a daemon, whose terminal it may have inherited
     has_been_in: set[str] = field(default_factory=set)  # ignored folders that its hooks or its thread named
     runs_its_hooks: bool = False  # so it shares no server
+    narrator: Narrator = field(default_factory=Narrator)
     left_in_box: str = ""  # by gonogo, as the box shows it
     to_collect: Collection | None = None
     is_leaving_auto_mode: bool = False  # with the next answer that a hook carries

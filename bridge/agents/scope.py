@@ -42,6 +42,11 @@ class Scope:
         real = Path(os.path.realpath(folder)) if ignored else Path()
         return any(real.is_relative_to(os.path.realpath(os.path.expanduser(one))) for one in ignored)
 
+    def has_consent(self) -> bool:
+        """To relay sessions outside the default tmux. This asks nobody."""
+        chosen = config.current(self._home.config).sessions
+        return chosen == "all" if chosen else bool(self._store.get(EVERYWHERE, "yes") == "yes")
+
     def is_everywhere(self) -> bool:
         """Asked of a session outside the default tmux."""
         if chosen := config.current(self._home.config).sessions:

@@ -18,11 +18,14 @@ from bridge.agents.state.observations import (
     CouldNotLook,
     LeftOpen,
     Looked,
+    Narrated,
     Observation,
     Polled,
     Reached,
+    Replied,
     Requested,
     Restarted,
+    TurnOver,
 )
 from bridge.agents.state.session import Now
 from bridge.agents.state.step import step
@@ -60,6 +63,20 @@ class Sessions:
         return Now(time.time(), self._desk.is_occupied(), self._desk.phone_is_reachable())
 
     def observe(self, running: Running, observation: Observation) -> None:
+        is_in_a_turn = running.session.open_turn or running.session.replies
+        if isinstance(observation, Asked | Announced | Replied | TurnOver) or (
+            is_in_a_turn and isinstance(observation, Polled)
+        ):
+            self.read_on(running)
+        self._take(running, observation)
+
+    def read_on(self, running: Running) -> None:
+        """In its transcript, unless its protocol tells the same."""
+        is_told = running.channel and running.channel.status()
+        if not is_told and (news := running.narrator.news(running.kind, running.record.transcript)):
+            self._take(running, Narrated(tuple(news)))
+
+    def _take(self, running: Running, observation: Observation) -> None:
         """On a full disk it waits in memory, in its order, unless it is of a kind that comes again anyway."""
         was_behind = bool(self._unstored)
         self._unstored.append((running, observation, self.now()))

@@ -19,6 +19,7 @@ from bridge.runtime.tasks import wait
 
 RESTING_SECONDS, BUSY_SECONDS, QUICK_SECONDS = 2, 0.35, 0.1
 DIALOG_SECONDS = 3  # after its announcement
+CALL_SECONDS = 0.2
 REST_SECONDS = 2  # after its reply
 _QUESTION = re.compile(
     r"[?:>] *$|press .*(key|enter)|\b(enter|esc(ape)?) to (?!interrupt|stop|abort)", re.IGNORECASE
@@ -106,6 +107,15 @@ class Watcher:
             await self.try_to_look(running)
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, 0.1)
+
+    async def expect_call(self, running: Running) -> None:
+        """A transcript trails its hook, and a card must have the words that led to the call."""
+        deadline = time.monotonic() + CALL_SECONDS
+        while running.session.open_turn and running.record.transcript and time.monotonic() < deadline:
+            self._sessions.read_on(running)
+            if running.session.story.calls:
+                break
+            await asyncio.sleep(0.004)
 
     async def expect_rest(self, running: Running) -> None:
         """The same for a reply, which goes out once its turn has surely ended."""

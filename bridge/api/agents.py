@@ -4,7 +4,7 @@ from typing import Literal
 
 from bridge.api.captures import Captured
 from bridge.api.machine import Reply, Request
-from bridge.api.values import Id, Ids
+from bridge.api.values import Id, Ids, Value
 
 
 class Type(Request):
@@ -17,6 +17,7 @@ class Type(Request):
     command: str = ""  # or the agent's own command for this, such as "compact"
     waited: float = 0  # seconds since the owner wrote it, or tapped Send
     is_confirmed: bool = True  # by a tap
+    may_steer: bool = True  # it may join a running turn
     clear: str = ""  # the mark of a draft that may be deleted to make room
 
 
@@ -24,6 +25,7 @@ class Typed(Reply):
     # Unless "delivered" or "unsure", the pane is untouched and the same request may be tried again.
     result: Literal["delivered", "busy", "dialog", "blocked", "refused", "gone", "unsure"]
     why: str = ""
+    could_steer: bool = False
     draft: str = ""  # that stands in the way
     draft_mark: Id = ""
 
@@ -45,14 +47,48 @@ class Interrupt(Request):
     agent: str
 
 
-class LastWords(Request):
-    """Answered by `Words`."""
+class LastTurn(Request):
+    """Answered by `Exchange`."""
 
     agent: str
 
 
-class Words(Reply):
-    text: str
+class Exchange(Reply):
+    prompt: str = ""
+    earlier: str = ""
+    reply: str = ""
+    at: float = 0
+
+
+class HasFile(Request):
+    """Whether a mention names something in the agent's folder. Answered by `Verdict`."""
+
+    agent: str
+    path: str
+
+
+class Verdict(Reply):
+    yes: bool
+
+
+class ListSessions(Request):
+    """Answered by `PastSessions`."""
+
+    project: str = ""
+
+
+class PastSession(Value):
+    kind: Id
+    session: Id
+    agent_title: str
+    name: Id
+    title: str
+    reply: str  # its start
+    at: float
+
+
+class PastSessions(Reply):
+    sessions: tuple[PastSession, ...] = ()
 
 
 class Press(Request):

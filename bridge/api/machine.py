@@ -5,14 +5,14 @@ events and the requests about gates; each module beside it adds the requests of 
 """
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from typing import Annotated, Any, Literal, Protocol, TypeVar
+from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import Field, TypeAdapter
 
 from bridge.api.errors import Offers, Refused
 from bridge.api.proposals import Proposed
 from bridge.api.roadmap import Project
-from bridge.api.values import IDENTIFIER, Agent, Decision, Gate, Id, Value
+from bridge.api.values import IDENTIFIER, Agent, Decision, Gate, Id, Todo, Value
 
 
 class GateChanged(Value):
@@ -37,6 +37,10 @@ class Progress(Value):
     steps: int
     doing: str
     over: bool = False
+    words: str = ""  # the latest, in whole lines
+    todos: tuple[Todo, ...] = ()
+    command: str = ""  # the last that has ended
+    output: str = ""
 
 
 class TurnEnded(Value):
@@ -44,6 +48,7 @@ class TurnEnded(Value):
     agent: Agent
     turn: Id  # empty if its prompt is not known, so that it cannot be tried again
     reply: str
+    earlier: str = ""  # all else that it said in this turn
     failed: bool = False
     ring: bool = True
 
@@ -117,6 +122,7 @@ class Propose(Request):
 
     what: Proposed
     origin: str = ""  # comes back in the gate
+    approved_by: str = ""  # the button showed all that the card would, so its tap is the decision
 
 
 class Report(Request):
@@ -155,10 +161,7 @@ class Machine(Protocol):
         """A request that is repeated with the same id has its effect at most once."""
 
 
-R = TypeVar("R", bound=Reply)
-
-
-def expect(reply: Reply, wanted: type[R]) -> R:
+def expect[R: Reply](reply: Reply, wanted: type[R]) -> R:
     if isinstance(reply, Refusal):
         raise Refused(reply.why, reply.offers)
     if not isinstance(reply, wanted):

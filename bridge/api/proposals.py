@@ -38,6 +38,12 @@ class ResumeAgent(Value):
     agent: str
 
 
+class ResumeSession(Value):
+    kind: Literal["session-resume"] = "session-resume"
+    agent_kind: str
+    session: str
+
+
 class ChangeMode(Value):
     kind: Literal["agent-mode"] = "agent-mode"
     agent: str
@@ -49,6 +55,6 @@ class EndAgent(Value):
 
 
 Proposed = Annotated[
-    RunCommand | NewAgent | NewProject | InProject | ResumeAgent | ChangeMode | EndAgent,
+    RunCommand | NewAgent | NewProject | InProject | ResumeAgent | ResumeSession | ChangeMode | EndAgent,
     Field(discriminator="kind"),
 ]

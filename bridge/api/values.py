@@ -112,7 +112,10 @@ class Ask(Value):
 
     who: Id = ""
     title: str
+    words: str = ""  # what its agent said just before
+    files: Ids = ()  # that it would change
     text: str = ""
+    is_markdown: bool = False  # `text` is
     code: str = ""  # exactly what would run or change
     runs: bool = False  # `code` is a command
     folder: Id = ""  # where it would run
@@ -126,6 +129,7 @@ class Ask(Value):
     project: Id = ""
     proposal: bool = False  # the owner opened it, so nobody else waits for the answer
     origin: Id = ""  # the chat's own name for the place in which they did
+    is_asked_for: bool = False  # an agent's menu, which the owner's own command opened
     starts_agent: bool = False
     has_screen: bool = True  # its agent has
     expires_at: float | None = None
@@ -144,6 +148,7 @@ class Outcome(Value):
     words: str = ""
     output: str = ""  # the target's own words
     started: Id = ""  # the id of an agent that this started
+    last_reply: str = ""  # of the session that this resumed
 
 
 class Gate(OnHost):
@@ -166,6 +171,11 @@ class Gate(OnHost):
         return next((choice for choice in self.ask.choices if choice.id == choice_id), None)
 
 
+class Todo(Value):
+    text: str
+    state: Literal["open", "doing", "done"] = "open"
+
+
 class Agent(OnHost):
     """Its id names one process or, where none is known, one session."""
 
@@ -180,6 +190,7 @@ class Agent(OnHost):
     advice: str = ""  # what it lacks, and what would mend that
     takes_text: bool = True
     usage: str = ""
+    has_unread: bool = False  # a reply that waits for the owner to leave the desk
 
     def with_task(self, note: str) -> str:
         return " · ".join(filter(None, [note, self.task and f'task: "{self.task}"']))

@@ -23,6 +23,7 @@ LARGEST = 1 << 20
 class Config(Value):
     quiet_hours: Hours = ""
     ignore: tuple[Folder, ...] = ()
+    roots: tuple[Folder, ...] = ()
     sessions: Literal["all", "tmux"] | None = None
     keep_awake: bool = True
     keys: Keys = DEFAULT_KEYS

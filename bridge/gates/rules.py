@@ -10,7 +10,8 @@ from bridge.shell import harm, hidden
 
 PROPOSAL_SECONDS = 600
 CLOCK_SLACK_SECONDS = 60
-READABLE_CHARACTERS = 20_000  # five messages; past that nobody reads what they approve
+READABLE_CHARACTERS = 20_000  # five messages; a longer body comes as a file
+ATTACHED_CHARACTERS = 1 << 20
 
 
 def fingerprint(*facts: object) -> str:
@@ -21,16 +22,17 @@ def as_shown(ask: Ask, now: float) -> Ask:
     """Give a proposal its deadline. The unreadable gets no approval, and the destructive takes two taps."""
     if ask.proposal:
         ask = ask.but(expires_at=now + PROPOSAL_SECONDS)
-    size = len(ask.text) + len(ask.code) + len(ask.note) + len(ask.options) + sum(map(_size, ask.questions))
-    size += max((len(choice.grant) for choice in ask.choices), default=0)
-    if size > READABLE_CHARACTERS:
+    rest = len(ask.note) + len(ask.options) + sum(map(_size, ask.questions)) + sum(map(len, ask.files))
+    rest += max((len(choice.grant) for choice in ask.choices), default=0)
+    size = len(ask.text) + len(ask.code) + rest
+    if rest > READABLE_CHARACTERS or size - rest > ATTACHED_CHARACTERS:
         # Masked first: a secret that is cut in two is no longer recognised.
         starts = {
             part: secrets.mask(getattr(ask, part)[:READABLE_CHARACTERS])[:1000]
             for part in ("text", "code", "note", "options")
         }
         why = f"This is only the start of {size:,} characters, too many to read here"
-        return without_approval(ask.but(**starts), why)
+        return without_approval(ask.but(**starts, files=ask.files[:10]), why)
     if ask.runs and hides_code(ask.code):
         return without_approval(ask, "Part of this is masked as a secret, and that part could be run")
     if ask.runs and (caution := harm.of(ask.code, ask.folder)):
@@ -74,7 +76,7 @@ def objection(gate: Gate, seen: str, decision: Decision) -> str | None:
         return "That can no longer carry a reason. Tap again to answer without one."
     questions = gate.ask.questions
     if decision.choice == ANSWER.id and not (
-        len(decision.answers) == len(questions) and all(map(_fits, questions, decision.answers))
+        len(decision.answers) == len(questions) and all(map(_fits, questions, decision.answers, strict=True))
     ):
         return "Every question needs an answer."
     return None

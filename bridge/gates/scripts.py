@@ -128,7 +128,7 @@ def _need_a_listener(call: _Call) -> None:
 async def _answer(caller: Caller, ask: Ask, decision: Decision) -> Outcome:
     if caller.last_words.done():
         raise Problem("The script stopped waiting.")
-    answer = "".join(map(rules.in_words, ask.questions, decision.answers))
+    answer = "".join(map(rules.in_words, ask.questions, decision.answers, strict=False))
     caller.reply({"rejected": decision.choice == REJECT.id, "answer": answer})
     match (await asyncio.shield(caller.last_words)).split():
         case [b"taken"]:
@@ -165,6 +165,6 @@ def _caller_name(pid: int) -> str:
         parent = psutil.Process(psutil.Process(pid).ppid())
         name, argv = parent.name(), parent.cmdline()
         is_script = len(argv) > 1 and Path(parent.cwd(), argv[1]).is_file()
-    except (psutil.Error, OSError):
+    except psutil.Error, OSError:
         return "a script"
     return Path(argv[1]).name if is_script else name

@@ -87,7 +87,7 @@ async def listen(path: Path, handlers: Mapping[str, Handler]) -> asyncio.Server:
                 body = await reader.readexactly(int(length))
             caller = Caller(int(pid), surrogates.mended(body), reader, writer)
             caller.entrypoint = "".join(entrypoint)
-        except (ValueError, OSError, EOFError, RecursionError):
+        except ValueError, OSError, EOFError, RecursionError:
             writer.close()
             return
         try:

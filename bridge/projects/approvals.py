@@ -33,7 +33,7 @@ class Subject(NamedTuple):
     words: tuple[str, ...] = ()  # the adapter's name for its gate, or a verb and its words
 
     @classmethod
-    def of(cls, kept: Kept) -> "Subject":
+    def of(cls, kept: Kept) -> Subject:
         project, kind, words = json.loads(kept.subject)
         return cls(project, kind, tuple(words))
 

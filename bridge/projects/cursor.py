@@ -41,7 +41,7 @@ def _is_whole(rest: bytes) -> bool:
     """A line with no end is still being written, unless it is a whole JSON object."""
     try:
         return isinstance(json.loads(rest), dict)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

@@ -25,7 +25,7 @@ QUIET_MS, BURST_MS = 100, 250
 class Follower:
     """One project. Its log, its gates and its state each go at their own pace."""
 
-    def __init__(self, system: System, watch: "Watch") -> None:
+    def __init__(self, system: System, watch: Watch) -> None:
         self.system = system
         self.folders: set[str] = set()
         self._watch = watch

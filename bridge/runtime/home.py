@@ -10,7 +10,7 @@ class Home(NamedTuple):
     state: Path
 
     @classmethod
-    def find(cls) -> "Home":
+    def find(cls) -> Home:
         if chosen := os.environ.get("GONOGO_HOME"):
             return cls.inside(Path(chosen).expanduser().absolute())
         import platformdirs
@@ -19,7 +19,7 @@ class Home(NamedTuple):
         return cls(config, platformdirs.user_state_path("gonogo"))
 
     @classmethod
-    def inside(cls, folder: Path) -> "Home":
+    def inside(cls, folder: Path) -> Home:
         return cls(folder / "config.toml", folder / "state")
 
     @property

@@ -12,6 +12,9 @@ def remove(store: MachineStore, home: Home) -> None:
     with store.transaction():
         store.run("DELETE FROM gates WHERE state NOT IN ('open', 'claimed')")
         store.run("DELETE FROM journal")
-        store.run("UPDATE agents SET agent = json_replace(agent, '$.turn.prompt', '', '$.agent.task', '')")
+        blanks = (
+            "'$.turn.prompt', '', '$.agent.task', '', '$.unread', NULL, '$.agent.has_unread', json('false')"
+        )
+        store.run(f"UPDATE agents SET agent = json_replace(agent, {blanks})")
     store.drop_unused_files()
     store.wipe_free_space()

@@ -5,11 +5,10 @@ import logging
 import sqlite3
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from bridge.api.errors import Problem
 
-T = TypeVar("T")
 AGAIN_SECONDS = 2
 
 
@@ -60,7 +59,7 @@ async def persist(job: Callable[[], Awaitable[None]]) -> None:
             await asyncio.sleep(AGAIN_SECONDS)
 
 
-async def insist(write: Callable[[], T]) -> T:
+async def insist[T](write: Callable[[], T]) -> T:
     """Record what has already happened. On a full disk this waits for room, so it is not done again."""
     while True:
         with suppress(sqlite3.OperationalError):

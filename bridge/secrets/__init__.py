@@ -1,7 +1,8 @@
 """Masks secrets, once, as text leaves the machine."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from bridge.api.screen import Screen
 from bridge.api.values import IDENTIFIER, Value
@@ -10,8 +11,6 @@ from bridge.secrets.finding import find
 from bridge.secrets.on_screen import mask_screen
 
 MASK = "[masked]"
-
-V = TypeVar("V", bound=Value)
 
 
 def mask(text: str) -> str:
@@ -32,7 +31,21 @@ def _mask(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
-def masked(value: V) -> V:
+def mask_together(texts: Sequence[str]) -> list[str]:
+    """As one text, since a name may end one and its value begin the next."""
+    spans, start, result = list(find("\n\n".join(texts))), 0, []
+    for text in texts:
+        pieces, position = [], 0
+        for first, last in spans:
+            if first < start + len(text) and last > start:
+                pieces += [text[position : max(first - start, 0)], MASK]
+                position = last - start
+        result.append("".join(pieces) + text[position:])
+        start += len(text) + 2
+    return result
+
+
+def masked[V: Value](value: V) -> V:
     """The same value with every text in it masked. Its identifiers stay as they are."""
     fields = ((name, getattr(value, name)) for name in _text_fields(type(value)))
     changes = {name: new for name, old in fields if (new := _masked(old)) != old}

@@ -26,16 +26,16 @@ class Word(NamedTuple):
     text: str
     places: Sequence[int]  # of each character, in the outermost line
     is_literal: bool = True
-    inner: tuple["Simple", ...] = ()  # the commands whose output becomes a part of it
+    inner: tuple[Simple, ...] = ()  # the commands whose output becomes a part of it
 
-    def after(self, count: int) -> "Word":
+    def after(self, count: int) -> Word:
         return self._replace(text=self.text[count:], places=self.places[count:])
 
 
 class Simple:
     """A program and its arguments, with what is redirected and piped."""
 
-    def __init__(self, words: Iterable[Word] = (), fed_by: Sequence["Simple"] = ()) -> None:
+    def __init__(self, words: Iterable[Word] = (), fed_by: Sequence[Simple] = ()) -> None:
         self.words = list(words)
         self.assignments: list[Word] = []  # each NAME=value
         self.documents: list[Word] = []  # here-documents and here-strings
@@ -111,14 +111,14 @@ def _without(word: Word, dropped: Iterable[int]) -> Word:
 
 
 @cache
-def _parser() -> "Parser":
+def _parser() -> Parser:
     import tree_sitter_bash
     from tree_sitter import Language, Parser
 
     return Parser(Language(tree_sitter_bash.language()))
 
 
-def _tree(text: str) -> "Node":
+def _tree(text: str) -> Node:
     """One byte for each character, so that the parser's offsets are the text's."""
     return _parser().parse(text.encode("ascii", "replace")).root_node
 
@@ -138,7 +138,7 @@ class _Reader:
         self._source = source
         self.found: list[Simple] = []
 
-    def statement(self, node: "Node", fed_by: list[Simple]) -> list[Simple]:
+    def statement(self, node: Node, fed_by: list[Simple]) -> list[Simple]:
         """Returns the commands in it, apart from those in substitutions."""
         match node.type:
             case "command" | "declaration_command" | "for_statement":
@@ -160,7 +160,7 @@ class _Reader:
         self.found.append(Simple(fed_by=fed_by))
         return self.found[-1]
 
-    def _command(self, node: "Node", fed_by: list[Simple]) -> list[Simple]:
+    def _command(self, node: Node, fed_by: list[Simple]) -> list[Simple]:
         """`export A=1` and `for A in …` count as commands, since they give a variable its value."""
         commands = [command := self._new(fed_by)]
         for child in node.children:
@@ -174,7 +174,7 @@ class _Reader:
                 command.words.append(self._word(child))
         return commands
 
-    def _redirected(self, node: "Node", fed_by: list[Simple]) -> list[Simple]:
+    def _redirected(self, node: Node, fed_by: list[Simple]) -> list[Simple]:
         body = node.child_by_field_name("body")
         commands = self.statement(body, fed_by) if body else []
         commands = commands or [self._new(fed_by)]
@@ -184,7 +184,7 @@ class _Reader:
                 commands += self._redirect(child, target)
         return commands
 
-    def _redirect(self, node: "Node", command: Simple) -> list[Simple]:
+    def _redirect(self, node: Node, command: Simple) -> list[Simple]:
         """Returns the commands that follow on a here-document's first line, which the grammar puts in it."""
         if node.type == "file_redirect":
             words = [self._word(child) for child in node.children_by_field_name("destination")]
@@ -209,7 +209,7 @@ class _Reader:
                 following += self.statement(child, [])
         return following
 
-    def _document(self, redirect: "Node", body: "Node") -> Word:
+    def _document(self, redirect: Node, body: Node) -> Word:
         """The grammar misses backticks and indented substitutions in one, so they are looked for here."""
         text = self._slice(body.start_byte, body.end_byte)
         delimiter = next(child for child in redirect.children if child.type == "heredoc_start")
@@ -222,7 +222,7 @@ class _Reader:
         self.found += inner
         return text._replace(is_literal=not re.search("[$`]", text.text), inner=tuple(inner))
 
-    def _word(self, node: "Node") -> Word:
+    def _word(self, node: Node) -> Word:
         start, end = node.start_byte, node.end_byte
         match node.type:
             case "raw_string":
@@ -237,7 +237,7 @@ class _Reader:
                 return self._slice(start, end)._replace(is_literal=False, inner=tuple(inner))
         return self._around(node, _ESCAPE)
 
-    def _around(self, node: "Node", escape: re.Pattern[str], margin: int = 0) -> Word:
+    def _around(self, node: Node, escape: re.Pattern[str], margin: int = 0) -> Word:
         """Its own text, with its quoted parts and expansions in their places."""
         pieces, position = [], node.start_byte + margin
         for child in node.named_children:

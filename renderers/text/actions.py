@@ -7,7 +7,9 @@ from pydantic import Field, TypeAdapter
 from bridge.api.proposals import Proposed
 from bridge.api.values import Ref, Value
 
-AgentVerb = Literal["bind", "unbind", "screen", "live", "keys", "diff", "stop", "panel", "model", "compact"]
+AgentVerb = Literal[
+    "bind", "unbind", "screen", "live", "keys", "diff", "stop", "panel", "model", "compact", "last"
+]
 
 
 class Command(Value):
@@ -94,6 +96,11 @@ class SendHeld(Value):
     clear: str = ""  # the mark of the draft that was shown
 
 
+class AfterTheTurn(Value):
+    kind: Literal["after"] = "after"
+    held: str
+
+
 class DiscardHeld(Value):
     kind: Literal["discard"] = "discard"
     held: str
@@ -164,6 +171,7 @@ Action = (
     | PageAsText
     | GoLive
     | SendHeld
+    | AfterTheTurn
     | DiscardHeld
     | UseOnCard
     | ShowPhases

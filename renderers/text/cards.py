@@ -1,10 +1,12 @@
 """The one card that every gate gets: who asks, what exactly, what for, then buttons."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 from bridge.api.values import ANSWER, Answer, Ask, Choice, Gate, Id, Question, State, Value
 from bridge.gates import rules
 from bridge.secrets.excerpts import clip
+from renderers.text import markdown
 from renderers.text.actions import Choose, OnCard, OnQuestion
 from renderers.text.message import (
     Button,
@@ -13,13 +15,19 @@ from renderers.text.message import (
     advice,
     block,
     bold,
-    clock,
     column,
+    counted,
+    is_long,
     lines,
     on_agent,
     one_line,
+    quoted,
+    row,
     visible,
+    when,
 )
+
+PREVIEW_CHARACTERS = 600
 
 
 class Draft(Value):
@@ -29,6 +37,8 @@ class Draft(Value):
     picked: tuple[int, ...] = ()  # ticked so far in the current question
     reason: str = ""
     confirming: Id = ""  # a choice whose grant or caution is on show
+    awaits_words_in: Id = ""  # the place whose next message fills it in
+    awaits_since: float = 0
 
 
 def headline(ask: Ask) -> str:
@@ -36,30 +46,89 @@ def headline(ask: Ask) -> str:
 
 
 def gist(ask: Ask) -> str:
-    return "\n".join(filter(None, [ask.text, ask.code, *(question.text for question in ask.questions)]))
+    return "\n".join(
+        filter(None, [*ask.files, ask.text, ask.code, *(question.text for question in ask.questions)])
+    )
 
 
 def card(gate: Gate, draft: Draft) -> Message:
-    ask, is_open = gate.ask, gate.state is State.OPEN
-    answers = gate.decision.answers if gate.decision else draft.answers
-    reason = gate.decision.reason if gate.decision else draft.reason
-    granted = gate.choice(gate.decision.choice if gate.decision else draft.confirming)
-    spans = lines(
-        bold(headline(ask)),
-        visible(ask.text),
-        block(visible(ask.code)),
-        visible(ask.options) if is_open else "",
-        *_questions(ask, answers, is_open),
+    ask = gate.ask
+    file = _attachment(ask)
+    if gate.state is not State.OPEN:
+        return Message(_closed(gate), file=file)
+    granted = gate.choice(draft.confirming)
+    words = quoted(markdown.render(visible(ask.words)), is_long(ask.words))
+    body = lines(bold(headline(ask)), words, *_body(ask, may_fold=True), visible(ask.options))
+    rest = lines(
+        *_questions(ask, draft.answers, is_open=True),
         Span(one_line(ask.note), ("italic",)),
         ask.warning and f"⚠ {ask.warning}",
-        reason and f"Reason: {visible(reason)}",
+        draft.reason and f"Reason: {visible(draft.reason)}",
         [bold("This also grants:\n"), Span(visible(granted.grant))] if granted and granted.grant else "",
-        bold(f"⚠ This looks destructive: it {granted.caution}.")
-        if is_open and granted and granted.caution
-        else "",
-        *([] if is_open else _outcome(gate)),
+        bold(f"⚠ This looks destructive: it {granted.caution}.") if granted and granted.caution else "",
     )
-    return Message(spans, _buttons(gate, draft) if is_open else (), ring=is_open)
+    again = bold(" · ".join([headline(ask), *map(one_line, ask.files[:3])]))
+    return Message(
+        lines(body, rest),
+        _buttons(gate, draft),
+        ring=not (ask.proposal or ask.is_asked_for),
+        file=file,
+        signature=again,
+    )
+
+
+def _attachment(ask: Ask) -> tuple[str, bytes] | None:
+    if len(ask.text) + len(ask.code) <= rules.READABLE_CHARACTERS:
+        return None
+    name = PurePosixPath(ask.files[0]).name if len(ask.files) == 1 else "whole"
+    whole = "\n\n".join(filter(None, [ask.text, ask.code]))
+    return f"{one_line(name)[-100:]}.txt", visible(whole).replace("⇥", "\t").encode()
+
+
+def _body(ask: Ask, may_fold: bool) -> Iterator[Sequence[Span] | str]:
+    yield from (row(Span(one_line(path), ("code",))) for path in ask.files)
+    text, code = ask.text, ask.code
+    if len(text) + len(code) > rules.READABLE_CHARACTERS:
+        size = counted(len(f"{text}{code}".splitlines()), "line")
+        yield f"The whole of it, {size}, is in the file above. It starts:"
+        text, code = clip(text, PREVIEW_CHARACTERS), clip(code, PREVIEW_CHARACTERS)
+    shown = markdown.render(visible(text)) if ask.is_markdown else row(visible(text))
+    for spans, source in ((shown, text), (row(block(visible(code))), code)):
+        yield quoted(spans, is_folded=True) if may_fold and is_long(source) else spans
+
+
+def _closed(gate: Gate) -> list[Span]:
+    """One line, and what came of it. The rest is folded."""
+    ask, decision = gate.ask, gate.decision
+    granted = decision and gate.choice(decision.choice)
+    answers = decision.answers if decision else ()
+    rest = lines(
+        headline(ask),
+        visible(ask.words),
+        *_body(ask, may_fold=False),
+        *_questions(ask, answers, is_open=False),
+        one_line(ask.note),
+        ask.warning and f"⚠ {ask.warning}",
+        f"Reason: {visible(decision.reason)}" if decision and decision.reason else "",
+        f"This also grants:\n{visible(granted.grant)}" if granted and granted.grant else "",
+    )
+    outcome = advice(gate.outcome.words), block(gate.outcome.output)
+    return lines(_summary(gate), *outcome, quoted(rest, is_folded=True))
+
+
+def _summary(gate: Gate) -> list[Span]:
+    ask, answers = gate.ask, gate.decision.answers if gate.decision else ()
+    what = ", ".join(map(rules.in_words, ask.questions, answers, strict=False)) or ", ".join(ask.files)
+    what = (
+        what
+        or (ask.code if ask.runs and not ask.proposal else "")
+        or (ask.title if ask.proposal else gist(ask))
+        or ask.title
+    )
+    return [
+        *_verdict(gate),
+        Span(f" · {one_line(ask.who)} · {one_line(clip(what.strip().partition('\n')[0], 60))}"),
+    ]
 
 
 def _questions(ask: Ask, answers: tuple[Answer, ...], is_open: bool) -> Iterator[str]:
@@ -72,16 +141,16 @@ def _questions(ask: Ask, answers: tuple[Answer, ...], is_open: bool) -> Iterator
             for option in question.options:
                 if option.about or len(option.label) > 30:  # a button shows only so much
                     yield visible(f"• {option.label}" + (f": {option.about}" if option.about else ""))
-            if not question.options:
+            if not (question.options or ask.proposal):
                 yield "Reply to this message with your answer."
             return
 
 
-def _verdict(gate: Gate) -> str:
+def _verdict(gate: Gate) -> list[Span]:
     """How a gate that is no longer open reads."""
     choice = gate.decision and gate.choice(gate.decision.choice)
     if not choice:
-        return f"{gate.state.capitalize()} at {clock(gate.changed_at)}"
+        return row(bold(gate.state.capitalize()), " at ", when(gate.changed_at))
     endings = {
         State.CLAIMED: " · under way…",
         State.REFUSED: ", but it was refused",
@@ -91,11 +160,7 @@ def _verdict(gate: Gate) -> str:
     # "Allowed" would say that the agent has taken the answer.
     is_unproven = gate.agent and not gate.ask.proposal and gate.state is not State.DONE
     verdict = f"You tapped {choice.label.removesuffix('…')}" if is_unproven else choice.past
-    return f"{one_line(verdict)} at {clock(gate.decided_at)}{endings.get(gate.state, '')}"
-
-
-def _outcome(gate: Gate) -> list[Span | str]:
-    return [bold(_verdict(gate)), advice(gate.outcome.words), block(gate.outcome.output)]
+    return row(bold(one_line(verdict)), " at ", when(gate.decided_at), bold(endings.get(gate.state, "")))
 
 
 def ending(gate: Gate) -> Message:
@@ -107,11 +172,20 @@ def ending(gate: Gate) -> Message:
 
 
 def reminder(waiting: Sequence[Gate]) -> Message:
-    rows = [f"Since {clock(gate.opened_at)}: {one_line(gate.ask.who)}" for gate in waiting[:20]]
+    rows = [row("Since ", when(gate.opened_at), f": {one_line(gate.ask.who)}") for gate in waiting[:20]]
     buttons = column(
         Button(f"Show {one_line(gate.ask.who)}", OnCard(gate=gate.ref, verb="show")) for gate in waiting[:20]
     )
     return Message(lines(bold("Still waiting for you"), *rows), buttons, ring=True)
+
+
+def owed_ring(waiting: Sequence[Gate], repliers: Sequence[str]) -> Message:
+    rows = [f"Still open: {headline(gate.ask)}" for gate in waiting[:10]]
+    rows += [f"Unread: {one_line(', '.join(repliers))}"] * bool(repliers)
+    buttons = column(
+        Button(f"Show {one_line(gate.ask.who)}", OnCard(gate=gate.ref, verb="show")) for gate in waiting[:10]
+    )
+    return Message(lines(*rows or ["There is news above."]), buttons, ring=True)
 
 
 def _buttons(gate: Gate, draft: Draft) -> list[list[Button]]:

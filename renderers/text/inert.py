@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from renderers.text.message import Span
+from renderers.text.message import QUOTES, Span
 
 _TAPPABLE = re.compile(
     r"""(?P<address> https?://\S+ )             # a whole address shows where it leads, so it stays a link
@@ -16,7 +16,7 @@ _TAPPABLE = re.compile(
       | (?<!\w) (?: @\w{2,} | \#\w*[^\W\d]\w* | \$[A-Z]\w* )""",
     re.VERBOSE,
 )
-_ALREADY_INERT = {"code", "pre", "blockquote"}  # only the owner's own words are quoted
+_ALREADY_INERT = {"code", "pre"}
 
 
 def guarded(spans: Iterable[Span]) -> Iterator[Span]:
@@ -37,7 +37,8 @@ def _guard_run(spans: list[Span]) -> Iterator[Span]:
             if not (found["command"] and span.is_advice and not found.string.endswith("~", 0, found.start())):
                 first, last = max(found.start(), position), min(found.end(), end)
                 yield span._replace(text=span.text[position - start : first - start])
-                yield Span(span.text[first - start : last - start], ("code",))
+                quotes = (style for style in span.styles if style in QUOTES)
+                yield Span(span.text[first - start : last - start], (*quotes, "code"))
                 position = last
             if found.end() > end:
                 break

@@ -2,16 +2,16 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
 
-from bridge.api.machine import Notice, Progress, TurnEnded
+from bridge.api.machine import Notice
 from bridge.api.proposals import ChangeMode, EndAgent, ResumeAgent
 from bridge.api.roadmap import Project
 from bridge.api.values import Agent, Gate, Ref
 from bridge.secrets.excerpts import clip
 from renderers.text import cards, markdown
-from renderers.text.actions import AgentVerb, OnCard, Propose, Retry
+from renderers.text.actions import AgentVerb, OnCard, Propose
 from renderers.text.message import (
     LISTED,
     Button,
@@ -19,15 +19,14 @@ from renderers.text.message import (
     Span,
     and_more,
     bold,
-    clock,
     column,
     command,
-    counted,
     lines,
-    moment,
     on_agent,
     one_line,
     plain,
+    row,
+    when,
 )
 
 NO_AGENTS = "No agent is running. Start one in any terminal and it appears in /agents."
@@ -124,18 +123,13 @@ def let_go(agent: Agent) -> Message:
     return plain(words, [[command("Agents", "agents")]])
 
 
-def progress(told: Progress) -> Message:
-    name = one_line(told.agent.name)
-    steps = f" · {counted(told.steps, 'step')}" if told.steps else ""
-    if told.over:
-        return plain(f"{name} worked from {clock(told.began_at)} to {clock(told.agent.since)}{steps}")
-    spans = lines(
-        f"{name} is working since {clock(told.began_at)}{steps}", Span(one_line(told.doing), ("italic",))
-    )
-    return Message(spans, [[on_agent("Stop", "stop", told.agent.ref), look_at(told.agent)]])
-
-
-def board(running: Sequence[Agent], waiting: Sequence[Gate], lost: Sequence[str] = ()) -> Message:
+def board(
+    running: Sequence[Agent],
+    waiting: Sequence[Gate],
+    lost: Sequence[str] = (),
+    unread: Container[Ref] = (),
+    addressed: str = "",
+) -> Message:
     """Its first line is all that the bar above a chat shows."""
     since = {gate.ask.who: gate.opened_at for gate in reversed(waiting) if not gate.ask.proposal}
     since = {agent.name: agent.since for agent in running if agent.state == "waiting"} | since
@@ -143,15 +137,18 @@ def board(running: Sequence[Agent], waiting: Sequence[Gate], lost: Sequence[str]
     others = sorted(
         (agent for agent in running if agent.name not in since), key=lambda agent: agent.state != "working"
     )
-    rows = [f"⚠ {host}" for host in lost]
-    rows += [f"🔴 {one_line(name)} · since {moment(since[name])}" for name in needy]
+    rows = [row(clip(f"⚠ {host}", 90)) for host in lost]
+    rows += [row(f"🔴 {clip(one_line(name), 50)} · since ", when(since[name])) for name in needy]
     for agent in others:
-        light = "🟢" if agent.state == "working" else "⚪"
-        rows.append(f"{light} {one_line(agent.name)} · {agent.state} since {moment(agent.since)}")
+        light, state = "🟢" if agent.state == "working" else "⚪", str(agent.state)
+        if agent.state == "idle" and (agent.has_unread or agent.ref in unread):
+            light, state = "🔵", "finished, unread"
+        rows.append(row(f"{light} {clip(one_line(agent.name), 50)} · {state} since ", when(agent.since)))
     head = clip(f"Needs you: {one_line(', '.join(needy))}", 100) if needy else "Nobody needs you"
     if lost:
         head += f" · {len(lost)} out of reach"
-    spans = lines(bold(head), *(clip(row, 90) for row in rows[:40]), and_more(len(rows) - 40))
+    to = f"Your text goes to {clip(one_line(addressed), 50)}." if addressed else ""
+    spans = lines(bold(head), *rows[:40], and_more(len(rows) - 40), to)
     return Message(spans, [[command("Inbox", "inbox"), command("Agents", "agents")]], pin=True)
 
 
@@ -172,12 +169,12 @@ def inbox(waiting: Sequence[Gate]) -> Message:
         return plain("Nothing waits for you.")
     # Askers take turns, and then machines do, so that a flood from one leaves the others their buttons.
     in_turn = _in_turn(_in_turn(waiting, lambda gate: gate.ask.who), lambda gate: gate.host)
-    rows: list[Span | str] = []
+    rows: list[Span | list[Span] | str] = []
     buttons = []
     for number, gate in enumerate(in_turn[:LISTED], 1):
         title = f"{number}. {cards.headline(gate.ask)}"
-        facts = (one_line(clip(cards.gist(gate.ask), 80)), f"since {clock(gate.opened_at)}")
-        rows += [bold(title), " · ".join(filter(None, facts))]
+        gist = one_line(clip(cards.gist(gate.ask), 80))
+        rows += [bold(title), row(f"{gist} · since " if gist else "since ", when(gate.opened_at))]
         buttons.append(Button(title, OnCard(gate=gate.ref, verb="show")))
     if len(waiting) > LISTED:
         rows.append(f"And {len(waiting) - LISTED} more, once these are answered.")
@@ -205,15 +202,6 @@ def status(everything: Everything, bound: Ref | None, binding: str) -> Message:
         rows.append([bold(one_line(project.name)), Span(f" · {project.trouble or project.system}")])
     rows += [f"⚠ {trouble}" for trouble in everything.trouble]
     return Message(lines(*rows), [buttons])
-
-
-def turn(ended: TurnEnded) -> Message:
-    head = bold(one_line(f"{ended.agent.name} · {ended.agent.title}") + (" failed" if ended.failed else ""))
-    reply = [Span(ended.reply)] if ended.failed else markdown.render(ended.reply)
-    buttons = []
-    if ended.failed and ended.turn:
-        buttons.append([Button("Retry", Retry(agent=ended.agent.ref, turn=ended.turn), "go")])
-    return Message(lines(head, reply or "The turn ended with no reply."), buttons, ring=ended.ring)
 
 
 def notice(told: Notice) -> Message:

@@ -12,6 +12,8 @@ from renderers.text.actions import Action, AgentVerb, Command, OnAgent
 
 UNITS = 4096  # of UTF-16, in one message
 ENTITIES = 100  # Telegram ignores any more
+FOLD = "expandable_blockquote"
+QUOTES = ("blockquote", FOLD)
 LISTED = 90  # buttons in a column; a keyboard holds 100
 
 
@@ -20,6 +22,7 @@ class Span(NamedTuple):
     styles: tuple[str, ...] = ()  # Telegram's entity types
     language: str = ""
     is_advice: bool = False  # gonogo's own words, in which a command may be tapped
+    at: int = 0  # the moment that a "date_time" stands for
 
 
 class Button(NamedTuple):
@@ -34,6 +37,9 @@ class Message:
     buttons: Sequence[Sequence[Button]] = ()
     ring: bool = False
     pin: bool = False
+    file: tuple[str, bytes] | None = None  # its name and content; it arrives first
+    signature: Span | None = None  # stands under it if it takes several messages
+    wants_reply: bool = False
 
 
 class Entity(NamedTuple):
@@ -41,6 +47,7 @@ class Entity(NamedTuple):
     offset: int
     length: int
     language: str
+    at: int = 0
 
 
 class Part(NamedTuple):
@@ -64,20 +71,39 @@ def block(text: str, language: str = "") -> Span:
     return Span(text, ("pre",), language)
 
 
+def quoted(spans: Sequence[Span], is_folded: bool = False) -> list[Span]:
+    style = FOLD if is_folded else "blockquote"
+    return [
+        span._replace(styles=(style, *(one for one in span.styles if one not in QUOTES))) for span in spans
+    ]
+
+
+def is_long(text: str) -> bool:
+    """More than a glance takes in."""
+    return len(text) > 700 or text.count("\n") >= 14
+
+
+def when(at: float) -> Span:
+    """The phone shows it in its own zone."""
+    return Span(moment(at), ("date_time",), at=int(at))
+
+
+def row(*pieces: Span | str) -> list[Span]:
+    return [Span(piece) if isinstance(piece, str) else piece for piece in pieces]
+
+
 def lines(*rows: Span | Sequence[Span] | str) -> list[Span]:
     """Each row on a line of its own. Empty ones are left out."""
     spans: list[Span] = []
-    for row in rows:
-        pieces = _pieces(row)
+    for line in rows:
+        pieces = _pieces(line)
         if any(piece.text for piece in pieces):
             spans += [Span("\n"), *pieces] if spans else pieces
     return spans
 
 
-def _pieces(row: Span | Sequence[Span] | str) -> Sequence[Span]:
-    if isinstance(row, str):
-        return [Span(row)]
-    return [row] if isinstance(row, Span) else row
+def _pieces(line: Span | Sequence[Span] | str) -> Sequence[Span]:
+    return row(line) if isinstance(line, str | Span) else line
 
 
 def grid(buttons: Sequence[Button], width: int = 2) -> list[list[Button]]:
@@ -135,7 +161,7 @@ def visible(text: str) -> str:
 
     text = re.sub(r"[^\n -~]", show, text)
     text = re.sub(r" {60,}", lambda run: f" ⟨{len(run[0])} spaces⟩ ", text)
-    return re.sub(r"\n(?: *\n){4,}", lambda run: f"\n⟨{run[0].count(chr(10)) - 1} empty lines⟩\n", text)
+    return re.sub(r"\n(?: *\n){4,}", lambda run: f"\n⟨{run[0].count('\n') - 1} empty lines⟩\n", text)
 
 
 def in_order(text: str) -> str:
@@ -161,8 +187,7 @@ def split(spans: Iterable[Span], most: int | None = None) -> list[Part]:
         while start < len(whole):
             room = UNITS - used if len(entities) + len(span.styles) <= ENTITIES else 0
             piece = _fitting(whole, start, room)
-            if piece.strip():
-                entities += [Entity(style, used, units(piece), span.language) for style in span.styles]
+            _add_styles(entities, span, used, piece)
             text, used, start = text + piece, used + units(piece), start + len(piece)
             if start < len(whole):
                 parts.append(Part(text, tuple(entities)))
@@ -172,6 +197,20 @@ def split(spans: Iterable[Span], most: int | None = None) -> list[Part]:
                     return [part for part in (*parts, rest) if part.text.strip()]
     parts.append(Part(text, tuple(entities)))
     return [part for part in parts if part.text.strip()]
+
+
+def _add_styles(entities: list[Entity], span: Span, offset: int, piece: str) -> None:
+    """The spans of a quote make one quote."""
+    for style in span.styles:
+        going_on = (
+            number
+            for number, old in enumerate(entities)
+            if old.type == style and old.offset + old.length == offset
+        )
+        if style in QUOTES and (number := next(going_on, None)) is not None:
+            entities[number] = entities[number]._replace(length=entities[number].length + units(piece))
+        elif piece.strip():
+            entities.append(Entity(style, offset, units(piece), span.language * (style == "pre"), span.at))
 
 
 def _fitting(text: str, start: int, room: int) -> str:

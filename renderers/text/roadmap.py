@@ -17,15 +17,14 @@ from renderers.text.message import (
     Span,
     block,
     bold,
-    clock,
     column,
     command,
     grid,
     lines,
-    moment,
     one_line,
     plain,
     visible,
+    when,
 )
 
 MARKS: dict[Stage, str] = {"done": "✓", "doing": "▶", "todo": "·", "blocked": "✗", "held": "⏸"}
@@ -67,7 +66,7 @@ def board(everything: Everything) -> Message:
     projects = sorted(everything.projects, key=urgency)
     first_gates = [gate for _, gate in waiting[:10]]
     rows: list[Row] = [bold(f"{len(waiting)} waiting for you" if waiting else "Nothing waits for you")]
-    rows += [f"{cards.headline(gate.ask)} · since {clock(gate.opened_at)}" for gate in first_gates]
+    rows += [[Span(f"{cards.headline(gate.ask)} · since "), when(gate.opened_at)] for gate in first_gates]
     for number, project in enumerate(projects):
         facts = _summary(project, counts[project.name]) or project.system
         gap = Span("" if number else "\n")
@@ -212,7 +211,7 @@ def events(project: str, latest: Sequence[Happening]) -> Message:
     if not latest:
         return plain(f"No events in {one_line(project)} yet.")
 
-    rows = [f"{moment(happening.at)} {one_line(happening.text)}" for happening in latest]
+    rows = [[when(happening.at), Span(f" {one_line(happening.text)}")] for happening in latest]
     return Message(
         lines(bold(_joined(project, "latest events")), *rows), [[command("State", "state", project)]]
     )

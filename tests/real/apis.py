@@ -64,7 +64,13 @@ class Anthropic(Api):
             if "plan" in kind
             else ""
         )
+        if kind == "todos":
+            todos = [{"content": text, "activeForm": text, "status": status} for text, status in given]
+            return "TodoWrite", {"todos": todos}
+        if kind == "change":
+            return "Edit", {"file_path": f"{folder}/app.py", "old_string": given[0], "new_string": given[1]}
         return {
+            "look-up": ("mcp__till__look_up", {}),
             "shell": ("Bash", {"command": given, "description": ABOUT}),
             "read": ("Read", {"file_path": f"{folder}/app.py"}),
             "edit": ("Edit", {"file_path": f"{folder}/app.py", **EDIT}),
@@ -121,6 +127,8 @@ class OpenAI(Api):
                 answered.append(text_of(item["output"]))
             else:
                 said = text_of(item["content"]) if item.get("role") == "user" else ""
+                if item.get("type") == "agent_message" and item["author"] == "/root":  # a sub-agent's task
+                    said = "".join(re.findall(r'do-[^"]*', json.dumps(item)))
                 yield [said] * bool(said), answered
                 answered = []
 
@@ -132,11 +140,23 @@ class OpenAI(Api):
                 {"title": it["question"], "options": [o["label"] for o in it["options"]]} for it in given
             ]
             return "request_user_input_async", {"questions": asked}
+        if kind == "agent":
+            return "spawn_agent", {"task_name": new_id("job_")[:12], "message": given, "fork_turns": "none"}
         patch = "*** Begin Patch\n*** Update File: app.py\n@@\n-{old_string}\n+{new_string}\n*** End Patch\n"
         escalated = {"sandbox_permissions": "require_escalated", "justification": ABOUT}
+        if kind == "change":
+            kind, patch = "edit", patch.format(old_string=given[0], new_string=given[1])
+        elif kind == "write":
+            added = "".join(f"+{line}\n" for line in given.splitlines())
+            kind, patch = "edit", f"*** Begin Patch\n*** Add File: tall.txt\n{added}*** End Patch\n"
+        else:
+            patch = patch.format(**EDIT)
+        plan = [{"step": text, "status": status} for text, status in given] if kind == "todos" else []
         found = {
+            "todos": ("update_plan", {"plan": plan}),
+            "look-up": ("mcp__till__look_up", {}),
             "shell": ("exec_command", {"cmd": given, **escalated}),
-            "edit": ("apply_patch", patch.format(**EDIT)),
+            "edit": ("apply_patch", patch),
             "order": ("mcp__till__order", {}),
         }
         if kind in found and "exec" in self.tools():  # such a model calls its tools from JavaScript
@@ -155,6 +175,8 @@ class OpenAI(Api):
                 else {"type": "function_call", "arguments": json.dumps(given)}
             )
             items.append({"id": new_id("fc_"), "call_id": new_id("call_"), "name": name, **shape})
+            if name == "spawn_agent":
+                items[-1]["namespace"] = "collaboration"
         usage = {"input_tokens": 10, "output_tokens": 10, "total_tokens": 20}
         return server_events(
             [

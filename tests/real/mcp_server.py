@@ -1,4 +1,4 @@
-"""An MCP server whose one tool asks the user to fill in a form, and returns what they gave."""
+"""An MCP server whose tool `order` asks the user to fill in a form, and returns what they gave."""
 
 import json
 import sys
@@ -24,7 +24,16 @@ for message in map(json.loads, sys.stdin):
             about = {"protocolVersion": message["params"]["protocolVersion"], "capabilities": {"tools": {}}}
             send(id=message["id"], result={**about, "serverInfo": {"name": "till", "version": "1"}})
         case "tools/list":
-            send(id=message["id"], result={"tools": [{"name": "order", "inputSchema": {"type": "object"}}]})
+            send(
+                id=message["id"],
+                result={
+                    "tools": [
+                        {"name": name, "inputSchema": {"type": "object"}} for name in ("order", "look_up")
+                    ]
+                },
+            )
+        case "tools/call" if message["params"]["name"] == "look_up":
+            send(id=message["id"], result={"content": [{"type": "text", "text": "120 codes"}]})
         case "tools/call":
             call = message["id"]
             send(

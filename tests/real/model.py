@@ -10,6 +10,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.real import apis
+from tests.real.feature import STEPS as FEATURE
 
 BUILD = "mkdir -p build && touch build/ok"
 PLAN = "# Add a discount code\n\n1. Add a `discount` field to the cart.\n2. Add tests."
@@ -56,9 +57,15 @@ def steps(keyword, argument):
         "triplets": [[("agent", "do-shell sleep 3; echo x >> runs.txt")] * 3],
         "tall": [[("write", "".join(f"line {number}\n" for number in range(60)))]],
         "tallagent": [[("agent", "do-tall")]],
+        "feature": FEATURE,
         "order": [[("order", None)]],
         "subagents": [[("agent", "do-shell touch one.txt"), ("agent", "do-shell touch two.txt")]],
     }.get(keyword, [])
+
+
+def _response(api, step, folder):
+    words = dict(step).get("say", "I will see to it.")
+    return words, [api.call(*it, folder) for it in step if it[0] != "say"]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -90,9 +97,9 @@ class Handler(BaseHTTPRequestHandler):
         if results and self.server.waits_after_a_call:
             self.server.go_on.wait(120)
         folder = self.server.folder
-        script = [[api.call(*it, folder) for it in step] for step in steps(keyword, argument)]
-        script = [step for step in script if all(step)]
-        calls = script[len(results)] if len(results) < len(script) else []
+        script = [_response(api, step, folder) for step in steps(keyword, argument)]
+        script = [(words, calls) for words, calls in script if all(calls)]
+        words, calls = script[len(results)] if len(results) < len(script) else ("", [])
         text = f"Done: {results[-1][:400]}" if results else f"Received {len(prompt)} characters."
         if keyword == "quote":
             text = QUOTE
@@ -100,7 +107,7 @@ class Handler(BaseHTTPRequestHandler):
             text = self.server.essay
         elif keyword == "plan" and not script:
             text = f"Here is the plan.\n<proposed_plan>\n{PLAN}\n</proposed_plan>"
-        return self.send(200, *api.respond("I will see to it." if calls else text, calls))
+        return self.send(200, *api.respond(words if calls else text, calls))
 
     def send(self, status, content_type, body):
         with suppress(ConnectionError):  # the turn was interrupted

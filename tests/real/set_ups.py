@@ -409,7 +409,7 @@ def a_task_is_started_from_the_list_of_sessions(stage):
     park(stage)
     stage.desk.paste("do-shell touch other")
     stage.world.leave_the_desk()
-    stage.phone.tap(stage.phone.sees("shop-2 · Claude wants to run\ntouch other", "Allow"), "Allow")
+    stage.phone.tap(stage.phone.sees("shop-2 · Claude wants to run", "touch other", "Allow"), "Allow")
     eventually((stage.desk.folder / "other").exists, "the command")
     assert [one["name"] for one in stage.world.agents()] == ["shop", "shop-2"]
     if stage.has_protocol:
@@ -482,3 +482,46 @@ def the_desk_pastes_while_a_turn_is_stopped(stage):
     stage.phone.write("hello")
     stage.phone.sees("Received 5" if stage.has_protocol else "Clear and send")
     stage.desk.shows("[Pasted text")
+
+
+@row(*ALL)
+def another_hook_refuses_the_prompt(stage):
+    event = "BeforeAgent" if stage.name == "gemini" else "UserPromptSubmit"
+    stage.add_hook(event, "echo No secrets please >&2; exit 2")
+    stage.start()
+    stage.bind()
+    stage.phone.write("hello")
+    if stage.name == "codex" and stage.has_protocol:  # its daemon runs no hook that is not trusted
+        stage.phone.sees("Received 5")
+    else:
+        stage.phone.sees("No secrets please" if stage.has_protocol else "now shows")
+
+
+@row("claude")
+def a_panel_is_left_open(stage):
+    stage.start()
+    stage.bind()
+    stage.world.deliver("/config")
+    stage.phone.sees("is blocked on this screen")
+    stage.phone.write("hello")
+    stage.phone.sees("waits for a key at its terminal", "Keys")
+
+
+@row("claude")
+def the_warning_about_bypassing_permissions(stage):
+    stage.arguments.append("--dangerously-skip-permissions")
+    stage.variables["IS_SANDBOX"] = "1"
+    stage.ready = "I accept"
+    stage.world.leave_the_desk()
+    stage.start()
+    assert "Yes, I accept…" in stage.phone.sees("Bypass Permissions").labels
+
+
+@row("claude")
+def a_stop_starts_what_was_queued(stage):
+    stage.start()
+    stage.bind()
+    stage.start_waiting()
+    stage.desk.paste("do-wait some more")
+    stage.stop()
+    stage.phone.sees("at work again")

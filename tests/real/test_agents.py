@@ -43,7 +43,7 @@ def test_allow_deny_a_question_and_a_reply(world, model, name, size):
     assert (desk.folder / "allowed").exists()
 
     world.deliver("do-shell touch denied")
-    card = phone.sees("wants to run\ntouch denied", "Deny")
+    card = phone.sees("wants to run", "touch denied", "Deny")
     assert phone.tap(card, "Deny") == ""
     assert "but" not in phone.sees("Denied at", on=card).text
 
@@ -111,14 +111,14 @@ def test_a_prompt_from_before_the_start_a_restart_and_a_desk_answer(bare, model,
 
     world.bind()
     world.deliver("do-shell touch later")
-    card = phone.sees("wants to run\ntouch later", "Deny")
+    card = phone.sees("wants to run", "touch later", "Deny")
     world.settle()
     world.restart()
     assert phone.tap(card, "Allow") == ""
     phone.sees("Done:")
 
     world.deliver("do-shell touch desk")
-    card = phone.sees("wants to run\ntouch desk", "Deny")
+    card = phone.sees("wants to run", "touch desk", "Deny")
     desk.answer("1")
     phone.sees("Answered at the desk", on=card)
 
@@ -294,14 +294,14 @@ def test_two_codexes_in_one_folder_under_the_shared_daemon(world, model):
     eventually(lambda: "daemon" in world.agents()[1]["reach"] and model.prompts, "the turn")
     world.leave_the_desk()
     model.go_on.set()
-    card = phone.sees("shop-2 · Codex wants to run\ntouch second")
+    card = phone.sees("shop-2 · Codex wants to run", "touch second")
     world.bind("shop")
     world.deliver("do-shell touch first")
-    phone.tap(phone.sees("shop · Codex wants to run\ntouch first"), "Allow")
-    phone.sees("shop · Codex\nDone:")
+    phone.tap(phone.sees("shop · Codex wants to run", "touch first"), "Allow")
+    phone.sees("shop · Codex\n", "Done:")
     assert not (model.folder / "second").exists()
     phone.tap(card, "Allow")
-    phone.sees("shop-2 · Codex\nDone:")
+    phone.sees("shop-2 · Codex\n", "Done:")
     assert "app-server" in str([it.cmdline() for it in first.processes()])
 
 
@@ -364,6 +364,6 @@ def test_a_turn_rings_once_at_its_real_end(world, model):
 
     world.deliver("do-subagent")
     card = phone.sees("sub-agent wants to run")
-    assert phone.sees("shop · Claude\nDone: Async agent").silent
+    assert phone.sees("shop · Claude\n", "Done: Async agent").silent
     phone.tap(card, "Allow")
     phone.until(lambda: rings(card.id) == ["shop · Claude"], "the real end")

@@ -38,7 +38,7 @@ def test_the_whole_loop_through_the_chat_alone(bare, model):
     phone.sees("Paired")
     world.bind()
     world.deliver("do-shell echo x >> runs.txt")
-    card = phone.sees("shop · Claude wants to run\necho x >> runs.txt\nRun a build step")
+    card = phone.sees("shop · Claude wants to run", "echo x >> runs.txt\nRun a build step")
     assert card.labels[:2] == ["Allow", "Deny"]
 
     intrusion = world.stranger.start_tap(card, "Allow")
@@ -49,7 +49,7 @@ def test_the_whole_loop_through_the_chat_alone(bare, model):
     taps = [phone.start_tap(card, "Allow"), phone.start_tap(card, "Allow")]
     assert sorted(bool(phone.answer(tap)) for tap in taps) == [False, True]
     assert phone.sees("Allowed at", on=card).labels == []
-    phone.sees("shop · Claude\nDone:")
+    phone.sees("shop · Claude\n", "Done:")
     assert (desk.folder / "runs.txt").read_text() == "x\n"
 
     world.deliver("do-shell echo x >> runs.txt")

@@ -35,7 +35,7 @@ def listed(world):
 def test_an_edit_shows_its_diff_and_outlasts_a_restart_with_every_button(world, model):
     phone, desk = world.phone, bound(world, model)
     world.deliver("do-edit")
-    card = phone.sees("Codex wants to edit\n~/shop/app.py", "-PRICE = 10\n+PRICE = 12", "Always…")
+    card = phone.sees("Codex wants to edit", "\napp.py\n1 - PRICE = 10\n1 + PRICE = 12", "Always…")
     world.settle()
     world.restart()
     phone.tap(card, "Always…")
@@ -163,7 +163,7 @@ def test_threads_that_cannot_be_tied_are_unknown_and_text_to_one_takes_a_tap(bar
     assert model.prompts == []
     phone.tap(notice, "Send")
     phone.tap(phone.sees("shop-3 · Codex wants to run"), "Allow")
-    phone.sees("shop-3 · Codex\nDone:")
+    phone.sees("shop-3 · Codex\n", "Done:")
     eventually(lambda: sum("Done:" in desk.screen() for desk in desks) == 1, "one desk to show it")
 
 

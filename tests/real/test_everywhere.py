@@ -20,13 +20,13 @@ def check_everything(world, model, desk, name, takes_a_reason=True):
     phone.sees(f"{head}\nReceived 7 characters")
 
     world.deliver("do-shell touch allowed")
-    card = phone.sees(f"{head} wants to run\ntouch allowed", "Deny")
+    card = phone.sees(f"{head} wants to run", "touch allowed", "Deny")
     assert phone.tap(card, "Allow") == ""
-    phone.sees(f"{head}\nDone:")
+    phone.sees(f"{head}\n", "Done:")
     assert (desk.folder / "allowed").exists()
 
     world.deliver("do-shell touch denied")
-    card = phone.sees("wants to run\ntouch denied", "Deny")
+    card = phone.sees("wants to run", "touch denied", "Deny")
     if takes_a_reason:
         phone.write("use make", reply_to=card)
         phone.tap(phone.sees("Deny with this reason", on=card), "Deny with this reason")
@@ -51,10 +51,10 @@ def check_everything(world, model, desk, name, takes_a_reason=True):
     eventually(lambda: [one["state"] for one in desk.world.agents()] == ["idle"], "the stop")
 
     world.deliver("do-shell touch desk")
-    card = phone.sees("wants to run\ntouch desk", "Deny")
+    card = phone.sees("wants to run", "touch desk", "Deny")
     desk.answer("1")
     assert phone.sees("Answered at the desk", on=card).labels == []
-    phone.sees(f"{head}\nDone:")
+    phone.sees(f"{head}\n", "Done:")
     assert [entry["state"] for entry in world.audit() if entry["decision"][:4] in ("Allo", "Deni")] == [
         "done"
     ] * 2
@@ -101,7 +101,7 @@ def test_by_hooks_alone(world, model, name, place):
     phone.sees("can be stopped only at the desk")
     world.leave_the_desk()
     model.go_on.set()
-    card = phone.sees("wants to run\ntouch asked")
+    card = phone.sees("wants to run", "touch asked")
     if name == "claude":
         assert phone.tap(card, "Allow") == ""
         phone.sees("Claude\nDone:")

@@ -76,13 +76,13 @@ def test_the_whole_round_trip_with_claude_code(way, hub, far):
         desk = agents.start(far, model, "claude")
         assert "lab:shop" in hub.bind(f"lab:{desk.pane.pane_id}").text
         hub.deliver("do-shell echo x >> runs.txt")
-        card = phone.sees("lab:shop · Claude wants to run\necho x >> runs.txt")
+        card = phone.sees("lab:shop · Claude wants to run", "echo x >> runs.txt")
         phone.tap(card, "Screen")
         assert phone.sees("lab:shop", "Refresh").file.startswith(b"\x89PNG")
         dialler.clients()[0].kill()
         phone.tap(card, "Allow")
         phone.sees("Allowed at", on=card)
-        phone.sees("lab:shop · Claude\nDone:")
+        phone.sees("lab:shop · Claude\n", "Done:")
         assert (desk.folder / "runs.txt").read_text() == "x\n"
 
         hub.deliver("do-ask")

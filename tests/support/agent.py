@@ -1,7 +1,8 @@
 """The sample agent, with a record of its prompts, and a way to script its tool calls.
 
 A prompt that starts with "{" names a JSON file: `calls` lists [tool, input, hook fields], then `reply`.
-The tool "Wait" waits for a file, a call whose fields say "allowed" does not ask, and one whose fields say
+The tool "Say" says something, and "Wait" waits for a file.
+A call whose fields say "allowed" does not ask, and one whose fields say
 "until" runs until that file exists.
 """
 
@@ -38,6 +39,9 @@ class ScriptedAgent(SampleAgent):
         with open(json.loads(prompt)["script"]) as file:
             script = json.load(file)
         for tool, given, extra in script["calls"]:
+            if tool == "Say":
+                self.write_down("assistant", {"type": "text", "text": given}, "tool_use")
+                continue
             if tool == "Wait":  # for a file, as a silent tool would
                 while not os.path.exists(given):
                     time.sleep(0.01)

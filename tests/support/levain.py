@@ -34,7 +34,7 @@ def gate(item):
     path = ORCH / f"gates/{item}.gate"
     try:
         return path, dict(word.split("=", 1) for word in shlex.split(path.read_text()))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return path, {}
 
 
@@ -52,7 +52,7 @@ def daemon():
     path = ORCH / "daemon.pid"
     try:
         os.kill(pid := int(path.read_text()), 0)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return pid
 

@@ -120,7 +120,7 @@ class Desk:
         for child in self.processes():
             try:
                 argv = child.cmdline()
-                if any(word.endswith("client.py") for word in argv) and "follow:claude" not in argv:
+                if any("client.py" in word for word in argv) and "follow:claude" not in argv:
                     found.append(child)
             except psutil.Error:
                 continue
@@ -265,6 +265,9 @@ class World(Sandbox):
         """Whoever proposes something from the phone is not at the desk."""
         self.phone.write("/run")
         self.phone.sees("ommand")
+
+    def put_the_phone_down(self):
+        self.move_clock(31)
 
     def deliver(self, text):
         sent = self.phone.write(text)

@@ -1,21 +1,23 @@
 """`/agents`, `/bind` and `/unbind`."""
 
+import asyncio
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from bot import audit
 from bot.chat import destinations
 from bot.chat.commands import topics
 from bot.chat.context import Chat, Command, Interaction
 from bot.chat.input import held, leases
-from bot.chat.input.leases import Lease
 from bot.telegram import keys
 from bot.telegram.outbox import Rank
-from bridge.api.errors import Refused
+from bridge.api.agents import Exchange, LastTurn
+from bridge.api.errors import Problem, Refused
 from bridge.api.machine import AgentEnded
 from bridge.api.roadmap import Project
 from bridge.api.values import Agent, Gate, Ref, State
-from renderers.text import lists
+from renderers.text import lists, turns
 from renderers.text.actions import AgentVerb
 from renderers.text.message import command, one_line, plain
 
@@ -83,14 +85,14 @@ async def bind(chat: Chat, interaction: Interaction, arguments: str) -> None:
             if inside and all(agent.name != arguments for agent in running):
                 running, arguments = inside, ""
         if agent := which(chat, running, arguments, "bind"):
-            start_lease(chat, str(interaction.by), agent)
+            start_lease(chat, str(interaction.by), agent, await _last_reply(chat, agent))
 
 
 async def bind_this(chat: Chat, interaction: Interaction, ref: Ref) -> None:
     async with chat.keyboard:
         await topics.learn_rights(chat)
         if agent := await still_running(chat, ref, "bind"):
-            start_lease(chat, str(interaction.by), agent)
+            start_lease(chat, str(interaction.by), agent, await _last_reply(chat, agent))
 
 
 def _follow(chat: Chat, project: Project) -> None:
@@ -99,20 +101,29 @@ def _follow(chat: Chat, project: Project) -> None:
     chat.say(plain(words, [[command("State", "state"), command("New agent", "new", project.name)]]))
 
 
-def start_lease(chat: Chat, by: str, agent: Agent) -> None:
+async def _last_reply(chat: Chat, agent: Agent) -> str:
+    with suppress(Problem, TimeoutError):
+        async with asyncio.timeout(1):
+            return (await chat.ask(agent.host, LastTurn(agent=agent.id), Exchange)).reply
+    return ""
+
+
+def start_lease(chat: Chat, by: str, agent: Agent, last_reply: str = "") -> None:
     if agent.state == "suspended":
         raise Refused(f"{agent.name} is not in the foreground of its terminal. Bring it back with `fg`.")
     with chat.store.transaction():
-        chat.lease = Lease(agent=agent.ref, name=agent.name, used_at=time.time())
+        is_own_topic = chat.place.topic.startswith(("agent:", "thread:"))
+        chat.lease = leases.after(chat.lease, agent.ref, agent.name, time.time(), is_own_topic)
         chat.store.bindings.set_favourite(chat.place, agent)
         pane = f", pane {agent.pane}" if agent.pane else ""
         where = f"{agent.name} ({agent.title} in {agent.folder}{pane})"
         audit.note(chat.store, by, "Bound", where)
         what = _what_is_typed(chat)
-        words = f"Bound to {one_line(where)}. {what} is typed to it, until 2 idle hours have passed."
+        words = f"Bound to {one_line(where)}. {what} goes to it."
         if not agent.takes_text:
             words = f"Bound to {one_line(where)}. {agent.advice}"
-        chat.say(plain(words, lists.agent_buttons(agent, agent.ref)), keys.of_agent(agent.ref))
+        message = plain(words, lists.agent_buttons(agent, agent.ref))
+        chat.say(turns.with_last_reply(message, last_reply), keys.of_agent(agent.ref))
 
 
 def _what_is_typed(chat: Chat) -> str:
@@ -134,6 +145,9 @@ async def unbind(chat: Chat, interaction: Interaction, arguments: str) -> None:
         if arguments and arguments.lower() != name.lower():
             raise Refused(f"That one is not bound here. {one_line(name)} is, and stays so.")
         chat.lease = None
+        for batch in held.every(chat):
+            if batch.released and lease and batch.agent == lease.agent:
+                held.keep(chat, batch.but(why="the binding ended before this could be typed", released=False))
         if lease is None:
             chat.store.bindings.unfollow(chat.place)
         audit.note(chat.store, str(interaction.by), "Unbound", name)
@@ -164,8 +178,10 @@ def started(chat: Chat, gate: Gate) -> None:
         there.lease = old.but(paused_for=gate.id)
     if is_fresh and (agent := chat.view.agent(Ref(gate.host, gate.outcome.started))):
         new_place = destinations.of_agent(chat, agent) if gets_a_topic else there
-        if new_place.lease is None:  # or the owner has bound another meanwhile
-            start_lease(new_place, gate.decision.by, agent.but(state="idle"))
+        if (
+            new_place.lease is None or new_place.lease.agent == agent.ref
+        ):  # or the owner has bound another meanwhile
+            start_lease(new_place, gate.decision.by, agent.but(state="idle"), gate.outcome.last_reply)
             for batch in held.every(new_place):
                 if not batch.agent and batch.at > gate.decided_at:
                     held.keep(new_place, batch.but(agent=agent.ref, why=f"{agent.name} was starting"))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from bot.chat.context import Chat, Command, Interaction
 from bridge.api.errors import Offers, Problem, Refused
 from bridge.api.machine import Done, Propose
-from bridge.api.proposals import NewAgent, NewProject, Proposed, RunCommand, Worded
+from bridge.api.proposals import NewAgent, NewProject, Proposed, ResumeSession, RunCommand, Worded
 from renderers.text import actions
 from renderers.text.message import Button, column, one_line, plain
 
@@ -39,7 +39,10 @@ async def propose_anywhere(
 
 async def propose(chat: Chat, interaction: Interaction, host: str, what: Proposed) -> None:
     try:
-        await chat.ask(host, Propose(what=what, origin=chat.place.origin), Done, interaction.id)
+        by = str(interaction.by) if isinstance(what, ResumeSession) else ""
+        await chat.ask(
+            host, Propose(what=what, origin=chat.place.origin, approved_by=by), Done, interaction.id
+        )
     except Problem as refused:
         chat.say(plain(str(refused), column(_offers(chat, host, what, refused.offers))))
 

@@ -11,7 +11,7 @@ from bot.chat.context import Chat, Command, Interaction
 from bot.telegram import keys
 from bot.telegram.outbox import Rank
 from bot.telegram.places import Place
-from bridge.api.agents import LastWords, Words
+from bridge.api.agents import Exchange, LastTurn
 from bridge.api.captures import Capture, Captured
 from bridge.api.errors import Problem, Refused
 from bridge.api.screen import Screen, parse
@@ -37,7 +37,7 @@ EDIT_SECONDS = 8  # spreads the chat's 8 spare edits over their minute
 TEXT_LENGTH = 8000  # more than two messages' worth goes as a file
 OVER = "no longer live"
 
-_live: dict[Place, "_Live"] = {}  # the one picture that is live in each place
+_live: dict[Place, _Live] = {}  # the one picture that is live in each place
 
 
 async def screen(chat: Chat, interaction: Interaction, arguments: str) -> None:
@@ -55,8 +55,8 @@ async def has_screen(chat: Chat, ref: Ref) -> bool:
     agent = chat.view.agent(ref)
     if agent is None or agent.pane:
         return True
-    words = await chat.ask(ref.host, LastWords(agent=ref.id), Words)
-    chat.say(lists.no_screen(agent, words.text), keys.of_agent(ref))
+    words = await chat.ask(ref.host, LastTurn(agent=ref.id), Exchange)
+    chat.say(lists.no_screen(agent, words.reply), keys.of_agent(ref))
     return False
 
 

@@ -1,18 +1,22 @@
-"""When the phone may ring: `/mute`, `quiet_hours`, and the one reminder."""
+"""When the phone may ring: `/mute`, `quiet_hours`, the ring that was owed, and the one reminder."""
 
 import asyncio
 import re
 import time
+import uuid
 
 from bot.chat import destinations
 from bot.chat.context import Chat, Command, Interaction
+from bot.telegram import keys
 from bot.telegram.outbox import Rank
 from bridge import config
 from bridge.api.errors import Refused
+from bridge.api.values import Gate
 from bridge.config.agents import within
-from renderers.text.cards import reminder
-from renderers.text.message import command, moment, plain
+from renderers.text.cards import owed_ring, reminder
+from renderers.text.message import Message, command, plain, row, when
 
+OWED = "owed"
 LONGEST_MUTE = 30 * 86400
 _UNITS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _LENGTH = r"(\d{1,5}(?:[.,]\d+)?) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|)"
@@ -34,22 +38,46 @@ async def mute(chat: Chat, interaction: Interaction, arguments: str) -> None:
     until = chat.store.get("muted-until", 0)
     buttons = [command(span, "mute", span) for span in ("30m", "2h", "8h", "1d")]
     if until > time.time():
-        words = f"Muted until {moment(until)}. Cards still arrive, without a sound."
-        chat.say(plain(words, [[command("Unmute", "mute", "off")], buttons]))
+        words = row("Muted until ", when(until), ". Cards still arrive, without a sound.")
+        chat.say(Message(words, [[command("Unmute", "mute", "off")], buttons]))
     else:
-        words = "These are your quiet hours." if is_quiet(chat) else "Sound is on."
-        chat.say(plain(f"{words} Mute for:", [buttons]))
+        state = "These are your quiet hours." if is_quiet(chat) else "Sound is on."
+        chat.say(plain(f"{state} Mute for:", [buttons]))
 
 
 async def keep_reminding(chat: Chat) -> None:
     while True:
         await asyncio.sleep(1)
+        if chat.hand.has_put_it_down() and chat.store.unread.has_hushed():
+            with chat.store.transaction():
+                _ring_after_all(chat)
         if not chat.view.has_due_reminders(time.time()):
             continue
         with chat.store.transaction():
             if due := chat.view.take_due_reminders(time.time()):
                 there = destinations.of_gate(chat, due[0]) if len(due) == 1 else chat
                 there.say(reminder(due), rank=Rank.CARD)
+
+
+def _ring_after_all(chat: Chat) -> None:
+    """Once, for all that came while the phone was in the owner's hand and is still open or unread."""
+    waiting: list[Gate] = []
+    names: list[str] = []
+    places = set()
+    for key, place in chat.store.unread.take_hushed():
+        match keys.subject(key):
+            case keys.AboutGate(gate):
+                if (card := chat.view.card(gate)) is None:
+                    continue
+                waiting.append(card.gate)
+            case keys.AboutAgent(ref) if agent := chat.view.agent(ref):
+                names.append(agent.name)
+            case _ if key.startswith(OWED) or (key.startswith("cards:") and not chat.view.cards()):
+                continue
+        places.add(place)
+    if places and not is_quiet(chat):
+        there = chat.at(places.pop()) if len(places) == 1 else chat
+        there.say(owed_ring(waiting, list(dict.fromkeys(names))), f"{OWED}:{uuid.uuid4().hex}", Rank.CARD)
 
 
 COMMANDS = {"mute": Command(mute, "[2h|off]", "No sound for a while")}

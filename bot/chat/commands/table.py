@@ -2,7 +2,18 @@
 
 import time
 
-from bot.chat.commands import agents, changes, locking, projects, proposals, screens, sound, steering, topics
+from bot.chat.commands import (
+    agents,
+    changes,
+    history,
+    locking,
+    projects,
+    proposals,
+    screens,
+    sound,
+    steering,
+    topics,
+)
 from bot.chat.context import Chat, Command, Interaction
 from renderers.text import lists
 from renderers.text.message import Message, advice, bold, command, lines, one_line
@@ -31,7 +42,8 @@ async def explain(chat: Chat, interaction: Interaction, arguments: str) -> None:
             advice(f"/{name} {entry.arguments}".rstrip() + f" · {entry.about}")
             for name, entry in COMMANDS.items()
         ),
-        "Any other text or /command is typed to the bound agent. To send it /status, write //status.",
+        "To talk to an agent, reply to it or start with @name. What you write next goes to it too.",
+        "So does any other /command. To send it /status, write //status.",
     )
     chat.say(Message(spans, [[command("Status", "status"), command("Agents", "agents")]]))
 
@@ -44,6 +56,7 @@ COMMANDS = {
     "status": Command(status, "", "Everything at a glance"),
     "inbox": Command(inbox, "", "What waits for you"),
     **agents.COMMANDS,
+    **history.COMMANDS,
     **steering.COMMANDS,
     **screens.COMMANDS,
     **changes.COMMANDS,

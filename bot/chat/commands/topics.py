@@ -8,7 +8,7 @@ from bot import audit
 from bot.chat import destinations
 from bot.chat.context import Chat, Command, Interaction
 from bot.store.bindings import Per
-from bot.telegram import places, rights
+from bot.telegram import keys, places, rights
 from bot.telegram.places import Place
 from bridge import secrets
 from bridge.api.errors import Refused
@@ -115,10 +115,18 @@ def _move_bindings(chat: Chat, has_topics: bool) -> None:
         there = destinations.of_agent(chat, agent)
         name = one_line(agent.name)
         if agent.ref in leases and there.lease is None:
-            there.lease = leases[agent.ref]
-            there.say(f"{name} speaks here, and is still bound.")
+            there.lease = leases[agent.ref].but(
+                is_own_topic=there.place.topic.startswith("agent:"), earlier=()
+            )
+        if agent.ref in leases and there.bound == agent.ref:
+            there.say(f"{name} speaks here, and is still bound.", keys.of_agent(agent.ref))
+        elif there.bound == agent.ref:
+            there.say(f"{name} speaks here, and what you write here goes to it.", keys.of_agent(agent.ref))
         elif has_topics:
-            there.say(plain(f"{name} speaks here.", [[on_agent("Bind", "bind", agent.ref)]]))
+            there.say(
+                plain(f"{name} speaks here.", [[on_agent("Bind", "bind", agent.ref)]]),
+                keys.of_agent(agent.ref),
+            )
 
 
 def leave(chat: Chat, interaction: Interaction) -> None:

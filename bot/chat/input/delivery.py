@@ -4,77 +4,106 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import NamedTuple
 
 from bot import pairing
 from bot.chat import cards, destinations
 from bot.chat.commands import agents
 from bot.chat.context import Chat, Interaction
-from bot.chat.input import held, leases
-from bot.chat.input.leases import Lease
+from bot.chat.input import addressing, held, leases
+from bot.chat.input.addressing import Address
 from bot.store.held import Held, Text
+from bot.telegram import keys
+from bot.telegram.places import Place
 from bridge.api.agents import Type, Typed
 from bridge.api.errors import Problem, Refused
-from bridge.api.values import Ref
+from bridge.api.values import Agent, Ref
 from bridge.runtime.tasks import spawn, wait
-from renderers.text.actions import DiscardHeld, SendHeld, UseOnCard
+from renderers.text.actions import AfterTheTurn, DiscardHeld, SendHeld, UseOnCard
 from renderers.text.message import one_line, plain
 
 RECEIPT = "👍"
 STOPPED = "you interrupted the agent"
+STEER_SECONDS = 4  # for the owner to have it wait for the turn's end instead
+STEER_NOTICE_SECONDS = 0.5
 QUEUE_NOTICE_SECONDS = 2  # a turn that ends sooner than this needs no word about waiting for it
 
 _stopping: set[Ref] = set()
 
 
-class Reply(NamedTuple):
-    """The owner has replied to a message that may be some agent's."""
-
-    agent: Ref | None  # None: it cannot be told whose, or is no agent's to take
-
-
-async def write(chat: Chat, text: Text, written_at: float, reply: Reply | None) -> None:
+async def write(chat: Chat, text: Text, written_at: float, address: Address) -> None:
     """The caller holds the keyboard."""
     if _is_held(chat, text):
         return
-    lease = chat.lease
-    if lease is None or (reply and reply.agent != lease.agent):
-        why = "this replies to a message that is not the bound agent's" if lease else "no agent is bound"
-        await _offer_to_bind(chat, _batch(chat, text, reply.agent if reply else None, why))
+    agent = chat.view.agent(address.agent)
+    if agent is None:
+        await _offer_to_bind(
+            chat,
+            _batch(chat, text, address.agent, address.doubt or "that agent has ended"),
+            to_any=address.names_somebody,
+        )
         return
-    reason = STOPPED if lease.agent in _stopping else leases.reason_to_hold(lease, written_at, time.time())
+    reason = address.doubt
+    if not reason:
+        addressing.follow(chat, agent, always_say=not (text.text or text.files))
+        reason = (
+            STOPPED
+            if agent.ref in _stopping
+            else leases.reason_to_hold(agent.name, written_at, time.time()) or ""
+        )
+    if not (text.text or text.files):
+        return
     if reason:
-        held.keep(chat, _batch(chat, text, lease.agent, reason))
+        held.keep(chat, _batch(chat, text, agent.ref, reason))
     else:
-        await _type_in_turn(chat, lease, text, written_at)
+        await _type_in_turn(chat, agent, text, written_at)
 
 
-async def _type_in_turn(chat: Chat, lease: Lease, text: Text, written_at: float) -> None:
+async def _type_in_turn(chat: Chat, agent: Agent, text: Text, written_at: float) -> None:
     """What came earlier goes first. Behind a turn, text queues by itself; otherwise it needs a tap."""
-    ahead = await _send_released(chat)
-    obstacle = ahead or await _type(
-        chat, lease, text, written_at + 1, is_confirmed=False
-    )  # it is rounded down
+    ahead = (await _send_released(chat)).get(agent.ref)
+    is_a_command = text.text.startswith("/")
+    request = Type(agent=agent.id, is_confirmed=False, may_steer=is_a_command)
+    obstacle = ahead or await _type(chat, agent, text, written_at + 1, request)  # the time is rounded down
     if obstacle is None:
         return
     if obstacle.result != "busy":
-        await _hold(chat, _batch(chat, text, lease.agent, ""), lease, obstacle)
+        await _hold(chat, _batch(chat, text, agent.ref, ""), agent, obstacle)
     elif ahead:
-        last = [batch for batch in held.every(chat) if batch.released][-1]
-        held.keep(chat, last.but(texts=(*last.texts, text)), delay=QUEUE_NOTICE_SECONDS)
+        last = [batch for batch in held.every(chat) if _is_on_its_way(batch) and batch.agent == agent.ref][-1]
+        held.keep(chat, last.but(texts=(*last.texts, text)), delay=_notice_delay(obstacle))
     else:
-        alone = Held(id=text.request, texts=(text,), agent=lease.agent, why="", at=time.time(), released=True)
-        await _hold(chat, alone, lease, obstacle)
+        steer_at = time.time() + STEER_SECONDS if obstacle.could_steer else 0
+        alone = Held(
+            id=text.request,
+            texts=(text,),
+            agent=agent.ref,
+            why="",
+            at=time.time(),
+            released=True,
+            steer_at=steer_at,
+        )
+        await _hold(chat, alone, agent, obstacle)
+
+
+def _is_on_its_way(batch: Held) -> bool:
+    """Later text may pass what waits for a turn's end."""
+    return batch.released and batch.steer_at is not None
+
+
+def _notice_delay(obstacle: Typed) -> float:
+    if obstacle.result != "busy":
+        return 0
+    return STEER_NOTICE_SECONDS if obstacle.could_steer else QUEUE_NOTICE_SECONDS
 
 
 async def offer(chat: Chat, text: Text, agent: Ref | None) -> None:
     """Words that a machine heard are sent only once the owner has read them."""
     async with chat.keyboard:
         if not _is_held(chat, text):
-            lease = chat.lease
-            why = "this is what was heard" + (f", for {lease.name}" if lease and lease.agent == agent else "")
+            known = chat.view.agent(agent)
+            why = "this is what was heard" + (f", for {known.name}" if known else "")
             batch = Held(id=text.request, texts=(text,), agent=agent, why=why, at=0, spoken=True)
-            if agent and agent == chat.bound:
+            if chat.view.agent(agent):
                 held.keep(chat, batch)
             else:
                 await _offer_to_bind(chat, batch)
@@ -95,45 +124,30 @@ def _batch(chat: Chat, text: Text, agent: Ref | None, why: str) -> Held:
     return Held(id=text.request, texts=(text,), agent=agent, why=why, at=now)
 
 
-async def _offer_to_bind(chat: Chat, batch: Held) -> None:
+async def _offer_to_bind(chat: Chat, batch: Held, to_any: bool = False) -> None:
     running = [agent for agent in (await chat.look()).agents if agent.state != "suspended"]
-    held.keep(
-        chat,
-        batch,
-        [agent for agent in running if agent.ref == batch.agent] or destinations.likely(chat, running),
-    )
+    likely = [agent for agent in running if agent.ref == batch.agent] or destinations.likely(chat, running)
+    held.keep(chat, batch, running if to_any else likely)
 
 
-async def _hold(chat: Chat, batch: Held, lease: Lease, obstacle: Typed) -> None:
-    why = f"{lease.name} {obstacle.why}"
+async def _hold(chat: Chat, batch: Held, agent: Agent, obstacle: Typed) -> None:
+    why = f"{agent.name} {obstacle.why}"
     batch = batch.but(draft=obstacle.draft, draft_mark=obstacle.draft_mark)
+    if batch.steer_at and not obstacle.could_steer:  # something else is in the way now
+        batch = batch.but(steer_at=0)
     if obstacle.result == "gone":
         await _offer_to_bind(chat, batch.but(why=why, released=False))
     elif obstacle.result == "refused":  # what was sent to a locked machine must not go when it is unlocked
         held.keep(chat, batch.but(why=why, released=False))
     elif batch not in held.every(chat) or batch.why != why:
-        held.keep(
-            chat,
-            batch.but(why=why),
-            delay=QUEUE_NOTICE_SECONDS if obstacle.result == "busy" else 0,
-        )
+        held.keep(chat, batch.but(why=why), delay=_notice_delay(obstacle))
 
 
-async def _type(
-    chat: Chat, lease: Lease, text: Text, meant_at: float, is_confirmed: bool = True, clear: str = ""
-) -> Typed | None:
+async def _type(chat: Chat, agent: Agent, text: Text, meant_at: float, request: Type) -> Typed | None:
     """Returns the obstacle if the pane was left untouched."""
-    waited = max(time.time() - meant_at, 0)
-    request = Type(
-        agent=lease.agent.id,
-        text=text.text,
-        files=text.files,
-        waited=waited,
-        is_confirmed=is_confirmed,
-        clear=clear,
-    )
+    request = request.but(text=text.text, files=text.files, waited=max(time.time() - meant_at, 0))
     try:
-        typed = await chat.ask(lease.agent.host, request, Typed, text.request)
+        typed = await chat.ask(agent.host, request, Typed, text.request)
     except Problem as refused:
         typed = Typed(result="refused", why=f"could not be given this ({str(refused).rstrip('.')})")
     with chat.store.transaction():
@@ -141,32 +155,44 @@ async def _type(
         if typed.result == "delivered" and owner:
             chat.outbox.react(chat.place, text.message, RECEIPT)
         elif typed.result == "unsure":
-            words = one_line(f"Not confirmed: {lease.name} {typed.why}. It will not be typed again.")
-            chat.say(plain(words, [held.looks(chat, lease.agent, with_keys=True)]), reply_to=text.message)
+            words = one_line(f"Not confirmed: {agent.name} {typed.why}. It will not be typed again.")
+            message = plain(words, [held.looks(chat, agent.ref, with_keys=True)])
+            chat.say(message, keys.of_agent(agent.ref), reply_to=text.message)
         else:
             return typed
-        if chat.lease == lease:
+        if (lease := chat.lease) and chat.bound == agent.ref:
             chat.lease = lease.but(used_at=time.time())
     return None
 
 
-async def _send_released(chat: Chat) -> Typed | None:
-    """Returns what stands in the way of the rest."""
-    for batch in (batch for batch in held.every(chat) if batch.released):
-        for done, text in enumerate(batch.texts):
-            rest, lease = batch.but(texts=batch.texts[done:]), chat.lease
-            if lease is None or lease.agent != chat.bound or lease.agent != batch.agent:
-                why = "the binding ended before this could be typed"
-                await _offer_to_bind(chat, rest.but(why=why, released=False))
-                break
-            if batch.agent in _stopping:
-                held.keep(chat, rest.but(why=STOPPED, released=False))
-                break
-            if obstacle := await _type(chat, lease, text, batch.at, clear=batch.clear):
-                await _hold(chat, rest, lease, obstacle)
-                return obstacle
-        else:
-            held.close(chat, batch, "No longer held.")
+async def _send_released(chat: Chat) -> dict[Ref, Typed]:
+    """Returns what stands in the way of the rest, for each agent."""
+    obstacles: dict[Ref, Typed] = {}
+    for batch in held.every(chat):
+        if batch.released and batch.agent and batch.agent not in obstacles:
+            obstacle = await _send_batch(chat, batch)
+            if obstacle and batch.steer_at is not None:
+                obstacles[batch.agent] = obstacle
+    return obstacles
+
+
+async def _send_batch(chat: Chat, batch: Held) -> Typed | None:
+    for done, text in enumerate(batch.texts):
+        rest, agent = batch.but(texts=batch.texts[done:]), chat.view.agent(batch.agent)
+        if agent is None:
+            await _offer_to_bind(
+                chat, rest.but(why="its agent ended before this could be typed", released=False)
+            )
+            return None
+        if agent.ref in _stopping:
+            held.keep(chat, rest.but(why=STOPPED, released=False))
+            return None
+        may_steer = batch.steer_at is not None and not 0 < batch.steer_at - time.time() <= STEER_SECONDS
+        request = Type(agent=agent.id, clear=batch.clear, may_steer=may_steer)
+        if obstacle := await _type(chat, agent, text, batch.at, request):
+            await _hold(chat, rest, agent, obstacle)
+            return obstacle
+    held.close(chat, batch, "Sent.")
     return None
 
 
@@ -187,6 +213,15 @@ async def keep_trying(chat: Chat) -> None:
                 spawn(_send_there(there))
 
 
+def _places_for(chat: Chat, agent: Ref) -> set[Place]:
+    waiting = (
+        place
+        for place in chat.store.held.places()
+        if any(one.agent == agent for one in chat.store.held.at(place))
+    )
+    return {*waiting, *chat.store.bindings.places_of(agent)}
+
+
 @asynccontextmanager
 async def holding_back(chat: Chat, agent: Ref) -> AsyncIterator[None]:
     """What was queued for an agent must not set it going again as soon as it has been stopped."""
@@ -194,7 +229,7 @@ async def holding_back(chat: Chat, agent: Ref) -> AsyncIterator[None]:
     try:
         yield
         # Each keyboard comes free only after the text that was sent before the stop.
-        await asyncio.gather(*map(_send_there, destinations.bound_to(chat, agent)))
+        await asyncio.gather(*(_send_there(chat.at(place)) for place in _places_for(chat, agent)))
     finally:
         _stopping.discard(agent)
 
@@ -207,12 +242,22 @@ async def send(chat: Chat, interaction: Interaction, action: SendHeld) -> None:
             if (agent := chat.view.agent(action.agent)) is None:
                 await _offer_to_bind(chat, batch.but(why="that agent has ended", released=False))
                 raise Refused("That agent has ended.")
-            agents.start_lease(chat, str(interaction.by), agent)
+            if batch.agent == action.agent:
+                addressing.follow(chat, agent)
+            else:
+                agents.start_lease(chat, str(interaction.by), agent)
         held.keep(
-            chat, batch.but(agent=action.agent, released=True, at=time.time(), clear=action.clear), delay=0.5
+            chat,
+            batch.but(agent=action.agent, released=True, at=time.time(), clear=action.clear, steer_at=0),
+            delay=0.5,
         )
         await _send_released(chat)
     chat.may_type.set()
+
+
+async def after_the_turn(chat: Chat, action: AfterTheTurn) -> None:
+    async with chat.keyboard:
+        held.keep(chat, held.find(chat, action.held).but(steer_at=None))
 
 
 async def discard(chat: Chat, action: DiscardHeld) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bot.chat.context import Chat
+from bot.store.addressees import Addressee
 from bot.store.held import Held, Text
 from bot.telegram import keys
 from bot.telegram.outbox import Rank
@@ -11,7 +12,7 @@ from bridge.api.errors import Refused
 from bridge.api.values import Agent, Ref
 from bridge.secrets.excerpts import clip
 from renderers.text import lists
-from renderers.text.actions import DiscardHeld, SendHeld, UseOnCard
+from renderers.text.actions import AfterTheTurn, DiscardHeld, SendHeld, UseOnCard
 from renderers.text.message import Button, Message, Span, and_more, bold, column, lines, on_agent, one_line
 
 LONGEST_DRAFT = 1500
@@ -37,16 +38,37 @@ def keep(chat: Chat, held: Held, bindable: Sequence[Agent] | None = None, delay:
         buttons = [*column([*_to_card(chat, held), *_offers(held, agents)]), [discard]]
     else:
         buttons = _ways_on(chat, held, held.agent, discard)
-        if held.released:
-            head = f"Will be sent as soon as it can be: {held.why}."
+        head = _head(chat, held) or head
     with chat.store.transaction():
         chat.store.held.put(chat.place, held)
         chat.say(_notice(held, head, buttons), keys.of_held(held.id), Rank.CARD, held.texts[0].message, delay)
 
 
+def _head(chat: Chat, held: Held) -> str:
+    agent = chat.view.agent(held.agent)
+    name = agent.name if agent else "the agent"
+    if not held.released:
+        return f"You edited a message to {name}." if held.is_correction and not held.why else ""
+    if held.steer_at is None and not held.draft:
+        return f"Waits for the end of {name}'s turn."
+    return (
+        f"Joins {name}'s turn in a moment."
+        if held.steer_at
+        else f"Will be sent as soon as it can be: {held.why}."
+    )
+
+
 def _ways_on(chat: Chat, held: Held, agent: Ref, discard: Button) -> list[list[Button]]:
     send = SendHeld(held=held.id, agent=agent)
-    first = [] if held.released else [Button("Send", send, "go")]
+    if held.released and held.steer_at:
+        return [[Button("After this turn", AfterTheTurn(held=held.id)), Button("Now", send, "go"), discard]]
+    first = (
+        []
+        if held.released
+        else [Button("Send as a correction" if held.is_correction else "Send", send, "go")]
+    )
+    if held.is_correction and not (held.released or held.why):
+        return [[*first, discard]]
     if held.draft:
         first.insert(0, Button("Clear and send", send.but(clear=held.draft_mark), "go"))
     is_jammed = any(words in held.why for words in ("input box", "its terminal"))
@@ -71,6 +93,8 @@ def looks(chat: Chat, ref: Ref, with_keys: bool) -> list[Button]:
 def close(chat: Chat, held: Held, words: str) -> None:
     with chat.store.transaction():
         chat.store.held.remove(held.id)
+        if held.agent:
+            chat.store.addressees.put(keys.of_held(held.id), Addressee(held.agent))
         chat.say(_notice(held.but(draft=""), words, []), keys.of_held(held.id), Rank.CARD, if_shown=True)
 
 

@@ -28,7 +28,7 @@ async def _download(bot: Bot, file: File) -> bytes:
         try:
             # With --local, a self-hosted server names a file on its disk, and this reads it there.
             return bytes(await (await bot.get_file(file.id)).download_as_bytearray())
-        except (InvalidToken, PermissionError):  # the first is how the library reports a 404
+        except InvalidToken, PermissionError:  # the first is how the library reports a 404
             raise Refused(f"{file.name} could not be fetched, so nothing was typed. {NO_FILES}") from None
         except TelegramError as error:
             why = secrets.mask(error.message)

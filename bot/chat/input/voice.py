@@ -60,7 +60,7 @@ def _main(model: str, language: str) -> None:
 
     try:
         whisper = WhisperModel(os.path.expanduser(model), compute_type="int8", local_files_only=True)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         sys.exit(f"the model {model} is not on this machine yet. At the desk, run `gonogo voice`.")
     segments, _ = whisper.transcribe(
         io.BytesIO(sys.stdin.buffer.read()), language=language or None, vad_filter=True

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bridge.agents.drivers.terminal.dialogs import Dialog
+from bridge.agents.kinds.transcripts import Json
+from bridge.agents.state.entries import Entry
 from bridge.agents.state.observations import CallResult, Observation, Replied, Status
 from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
@@ -53,6 +55,15 @@ class Heard(NamedTuple):
     folder: str = ""
     has_left_auto_mode: bool = False
     collects: str = ""  # the start of the call whose answer it could carry, should one be ready
+
+
+class Heading(NamedTuple):
+    """What a line of a transcript tells of its session."""
+
+    session: str = ""
+    folder: str = ""
+    title: str = ""
+    is_a_worker: bool = False
 
 
 class Glimpse(NamedTuple):
@@ -181,6 +192,17 @@ class Kind(ABC):
     def has_rested(self, transcript: str, since: float) -> bool | None:
         """Whether a turn that began then is over for good. None: its transcript cannot tell."""
         return None
+
+    def entries(self, record: Json) -> Iterator[Entry]:
+        """Of one line of its transcript. May raise for a line of an unknown shape."""
+        return iter(())
+
+    def heading(self, record: Json, transcript: Path) -> Heading:
+        return Heading()
+
+    def transcripts(self, config_folder: Path, session: str = "") -> Iterator[Path]:
+        """Those of all its sessions, or those that may be this one's."""
+        return iter(())
 
     def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
         """How the last turn ended, if it has. `has_stopped` is the word of its status."""

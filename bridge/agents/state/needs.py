@@ -8,6 +8,7 @@ from bridge.api.agents import Typed
 FRESH_PROMPT_SECONDS = 10
 
 DIALOG = Typed(result="dialog", why="is waiting for an answer")
+UNKNOWN_WAIT = Typed(result="dialog", why="waits for a key at its terminal")
 BUSY = Typed(result="busy", why="is still working")
 STARTING = Typed(result="busy", why="is still starting")
 NO_BOX = Typed(
@@ -25,7 +26,10 @@ def obstacle_to_text(session: Session) -> Typed | None:
         return GONE
     if session.phase is Phase.SUSPENDED:
         return SUSPENDED
-    return DIALOG if session.blocking else None
+    if session.blocking:
+        return DIALOG
+    has_waited = session.is_in_the_net or (session.traits.reports_dialogs and not session.sight.had_a_gate)
+    return UNKNOWN_WAIT if session.status.activity is Activity.WAITING and has_waited else None
 
 
 def obstacle_to_typing(session: Session) -> Typed | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from bridge.agents.state.entries import Entry
 from bridge.api.values import Ask
 
 
@@ -106,6 +107,7 @@ class Replied:
     text: str
     how: Literal["done", "failed", "interrupted", "goes on"] = "done"
     at: float = 0  # when its transcript says so
+    is_a_guess: bool = False  # it only went idle
     may_go_on: bool = False  # another tool's hook may yet send it back to work
 
 
@@ -170,6 +172,11 @@ class CallResult:
     ran: bool | None  # None: the transcript has the call, and no result for it yet
     by_desk: bool = False
     at: float = 0
+
+
+@dataclass(frozen=True)
+class Narrated:
+    entries: tuple[Entry, ...]
 
 
 @dataclass(frozen=True)
@@ -316,6 +323,7 @@ Observation = (
     | Reached
     | LetGo
     | Stopping
+    | Narrated
     | Recalled
     | Polled
     | Looked

@@ -39,7 +39,11 @@ MOST_ANNOUNCED = 100
 
 def open_prompt(change: Change, prompt: Prompt) -> None:
     change.set(prompts=(*change.session.prompts, prompt))
-    ask = _signed(change, prompt.ask)
+    ask, story = _signed(change, prompt.ask), change.session.story
+    is_its_own_call = prompt.call and not prompt.outlives_turn
+    if is_its_own_call and change.session.open_turn:
+        ask = ask.but(words=story.words_for_a_card())
+        change.set(story=replace(story, shown=len(story.said)))
     is_for_later = prompt.route is Route.MESSAGE
     request = prompt.call if prompt.route is Route.PROTOCOL else ""
     change.effects.append(
@@ -53,6 +57,8 @@ def _signed(change: Change, ask: Ask) -> Ask:
         who=agent.name,
         agent=agent.id,
         folder=ask.folder or change.session.record.folder,
+        files=tuple(path.removeprefix(f"{change.session.record.folder}/") for path in ask.files),
+        is_asked_for=change.session.unheard == "command" and not change.session.open_turn,
         has_screen=change.session.has_screen,
         note=agent.with_task(ask.note),
         quiet_until=change.now + QUIET_SECONDS if change.owner_at_desk else 0,

@@ -5,6 +5,8 @@ from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from bridge.agents.state.observations import Activity, Announced, AnswerSent, Box, Presence, Replied, Status
+from bridge.agents.state.story import Story
+from bridge.api.machine import TurnEnded
 from bridge.api.values import Agent, Ask, Value
 
 STATUS_LAG_SECONDS = 1  # what an agent says of itself trails the start of its turn
@@ -67,6 +69,7 @@ class Record(Value):
     transcript: str = ""
     turn: Turn | None = None
     for_later: tuple[Ask, ...] = ()  # to be asked when the turn ends
+    unread: TurnEnded | None = None  # it ended while the owner was at the desk
     ended_at: float = 0
 
 
@@ -153,11 +156,13 @@ class Session:
     answers: tuple[SentAnswer, ...] = ()
     typing: str = ""
     last_typed: str = ""
+    typed_at: float = 0
     has_receipt: bool = False  # for what was last typed
     # What is under way with no hook to speak of it, so that only the screen can tell its end.
     unheard: Literal["", "message", "command", "work"] = ""
     unheard_since: float = 0
     has_worked_unheard: bool = False
+    story: Story = field(default_factory=Story)
     steps: int = 0
     doing: str = ""
     progress_due_at: float = 0

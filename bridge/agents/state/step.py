@@ -3,7 +3,18 @@
 from dataclasses import asdict
 from typing import Literal, assert_never
 
-from bridge.agents.state import answers, asides, net, prompts, requests, screen, screenless, turns
+from bridge.agents.state import (
+    answers,
+    asides,
+    net,
+    prompts,
+    requests,
+    screen,
+    screenless,
+    story,
+    telling,
+    turns,
+)
 from bridge.agents.state import observations as seen
 from bridge.agents.state.change import Change
 from bridge.agents.state.effects import Effect, SettleAnswer, Tell
@@ -84,6 +95,9 @@ def _take_in(change: Change, observation: Observation) -> None:
                 turns.note_reply(change, observation.text)
             else:
                 turns.end(change, observation)
+        case seen.Narrated(entries):
+            change.set(story=story.told(change.session.story, entries))
+            telling.expect_progress(change)
         case seen.Recalled(endings):
             turns.recalled(change, endings)
         case seen.HookLeft(gate, took_answer):
@@ -111,7 +125,12 @@ def _take_in(change: Change, observation: Observation) -> None:
         case seen.Stopping():
             change.set(stopping_at=change.now)
         case seen.Typing(text):
-            change.set(typing=text, last_typed=text or change.session.last_typed, has_receipt=False)
+            change.set(
+                typing=text,
+                last_typed=text or change.session.last_typed,
+                has_receipt=False,
+                typed_at=change.now,
+            )
             change.set_sight(is_blocked=False, is_settled=False, since=change.now)
         case seen.TookText(text):
             _took_text(change, text)
@@ -128,6 +147,7 @@ def _take_in(change: Change, observation: Observation) -> None:
             for gate_left_open in gates:
                 prompts.left_open(change, gate_left_open)
         case seen.Unpaired():
+            telling.mark_as_read(change)
             turn = change.session.record.turn
             change.store(turn=turn and turn.but(prompt=""), agent=change.session.agent.but(task=""))
         case _:
@@ -155,7 +175,9 @@ def _polled(change: Change, polled: seen.Polled) -> None:
         turns.end_if_at_rest(change, polled)
     elif session.open_turn or session.may_have_missed_a_turn or polled.ending:
         turns.polled(change, polled)
-    turns.tell_progress(change)
+    telling.progress_if_due(change)
+    if not change.owner_at_desk:
+        telling.send_unread(change)
 
 
 def _took_text(change: Change, text: str) -> None:
@@ -173,12 +195,15 @@ def _ended(change: Change, polled: seen.Polled) -> None:
         turns.end_at_last_reply(change)
     elif polled.ending and turns.is_news(change.session, polled.ending):
         turns.end(change, polled.ending)
+    if not change.owner_at_desk:
+        telling.send_unread(change)
     _end(change, why)
 
 
 def _end(change: Change, why: str, may_run_on: bool = False) -> None:
     prompts.close(change, change.session.prompts, why)
     change.set(presence=Presence.GONE, prompts=(), announced=())
+    telling.mark_as_read(change)
     change.store(turn=None, for_later=(), ended_at=change.now)
     is_no_news = change.owner_at_desk or may_run_on
     change.tell(AgentEnded(agent=change.session.agent, at_desk=is_no_news, may_run_on=may_run_on))

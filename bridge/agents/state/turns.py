@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from bridge.agents.state import answers, asides, prompts
+from bridge.agents.state import answers, asides, prompts, telling
 from bridge.agents.state.change import Change
 from bridge.agents.state.observations import Activity, Polled, Replied, Submitted
 from bridge.agents.state.session import Prompt, Route, Session, Turn
-from bridge.api.machine import Progress, TurnEnded
+from bridge.agents.state.telling import PROGRESS_SECONDS
+from bridge.api.machine import WorthALook
 from bridge.gates.rules import fingerprint
 from bridge.secrets.excerpts import first_words
 
-PROGRESS_SECONDS = 2
+WORDS_SECONDS = 0.3  # by which a transcript trails the hook
 LATE_HOOK_SECONDS = 1.5
 SILENT_TRANSCRIPT_SECONDS = 10
 ECHO_SECONDS = 60  # within which the same reply, with no turn between, is the same one told twice
@@ -42,6 +44,7 @@ def begin(change: Change, submitted: Submitted) -> None:
         is_the_phones or session.unheard == "command" or session.typing or session.answers
     ):
         change.see_the_owner()
+        telling.mark_as_read(change)
     if is_the_users:
         asides.user_spoke(change)
     # A message that joins a turn, or that the agent sends itself, goes on from the one before.
@@ -58,32 +61,9 @@ def begin(change: Change, submitted: Submitted) -> None:
 
 
 def count_step(change: Change, doing: str) -> None:
-    session = change.session
-    if session.open_turn:
-        due_at = session.progress_due_at or change.now + PROGRESS_SECONDS
-        change.set(steps=session.steps + 1, doing=doing, progress_due_at=due_at)
-
-
-def tell_progress(change: Change) -> None:
-    session = change.session
-    if session.progress_due_at and change.now >= session.progress_due_at:
-        change.set(progress_due_at=0)
-        if session.open_turn and not session.blocking:  # a card says more
-            _progress(change, session.open_turn, session.doing)
-
-
-def _progress(change: Change, turn: Turn, doing: str = "") -> None:
-    if turn.from_phone:
-        agent = change.session.agent
-        progress = Progress(
-            agent=agent if turn.is_open else agent.but(since=change.now),
-            turn=turn.id,
-            began_at=turn.began_at,
-            steps=change.session.steps,
-            doing=first_words(doing, 80),
-            over=not turn.is_open,
-        )
-        change.tell(progress)
+    if change.session.open_turn:
+        change.set(steps=change.session.steps + 1, doing=doing)
+        telling.expect_progress(change)
 
 
 def note_reply(change: Change, text: str) -> None:
@@ -93,6 +73,8 @@ def note_reply(change: Change, text: str) -> None:
 
 
 def end_if_at_rest(change: Change, polled: Polled) -> None:
+    if _awaits_its_words(change):
+        return
     activity = polled.status.activity
     is_in_the_dark = (
         polled.has_rested is None or change.age(change.session.replied_at) > SILENT_TRANSCRIPT_SECONDS
@@ -115,12 +97,30 @@ def end_if_at_rest(change: Change, polled: Polled) -> None:
         end_at_last_reply(change)  # it asks something that is no part of the turn
 
 
+def _awaits_its_words(change: Change) -> bool:
+    """What it said between its calls goes out with the reply."""
+    session = change.session
+    is_behind = session.replies and session.steps and not session.story.has_said(session.replies[-1])
+    return bool(is_behind and session.record.transcript) and change.age(session.replied_at) < WORDS_SECONDS
+
+
+def _earlier_words(session: Session, replied: Replied, whole: str) -> list[str]:
+    story = session.story
+    if replied.how in ("done", "goes on"):
+        return [text for text in story.leading_to(replied.text) if text.strip() not in whole]
+    unseen = [one.text for one in story.said[story.shown :] if session.open_turn]
+    return [text for text in unseen if text.strip() not in f"{whole}{session.last_words}"]
+
+
 def end_at_last_reply(change: Change) -> None:
     end(change, Replied(change.session.replies[-1]))
 
 
 def end(change: Change, replied: Replied) -> None:
     session, last = change.session, change.session.record.turn
+    was_the_phone = change.age(max(session.stopping_at, session.denied_at)) < prompts.STOP_SECONDS
+    if was_the_phone and replied.how == "done" and not replied.text:
+        replied = replace(replied, how="interrupted")
     earlier = [reply for reply in session.replies if reply.strip() not in replied.text]
     whole = "\n\n".join(filter(None, [*earlier, replied.text]))
     change.set(replies=())
@@ -135,25 +135,26 @@ def end(change: Change, replied: Replied) -> None:
     answers.turn_ended(change, replied)
     prompts.turn_is_over(change)
     change.store(turn=turn, for_later=())
-    was_the_phone = change.age(max(session.stopping_at, session.denied_at)) < prompts.STOP_SECONDS
     change.set(desk_stop_at=change.now if replied.how == "interrupted" and not was_the_phone else 0)
     change.set(last_words=whole or session.last_words, was_interrupted=replied.how == "interrupted")
     change.set(unheard="", likely_ending=None, progress_due_at=0, may_have_missed_a_turn=False)
     if session.open_turn and change.now - turn.began_at >= PROGRESS_SECONDS:
-        _progress(change, turn)
-    if (turn.from_phone or not change.owner_at_desk) and (earlier or replied.how != "interrupted"):
-        ring = replied.how in ("done", "failed") and not session.record.for_later  # or what follows rings
-        turn_to_retry = turn.id if turn.prompt else ""
-        change.tell(
-            TurnEnded(agent=session.agent, turn=turn_to_retry, reply=whole, failed=turn.failed, ring=ring)
-        )
+        telling.progress(change, turn)
+    ring = replied.how in ("done", "failed") and not session.record.for_later  # or what follows rings
+    earlier = _earlier_words(session, replied, whole)
+    is_wordless = not (whole or earlier or was_the_phone)
+    has_no_reason = replied.is_a_guess or replied.how == "done"
+    if is_wordless and has_no_reason and session.has_screen and turn.from_phone and not change.owner_at_desk:
+        change.tell(WorthALook(agent=session.agent, blocked=False))  # another tool's hook may have refused it
+    elif replied.how != "interrupted" or ((earlier or whole) and was_the_phone):
+        telling.ended(change, turn, earlier, whole, ring)
     for ask in session.record.for_later:
         prompts.open_prompt(change, Prompt(change.new_id(), ask, change.now, Route.MESSAGE))
 
 
 def over(change: Change, replied: Replied) -> None:
     turn = change.session.open_turn
-    if turn and turn.began_at <= replied.at:
+    if turn and turn.began_at <= replied.at and not (replied.how == "done" and _awaits_its_words(change)):
         end(change, replied)
 
 
@@ -212,6 +213,8 @@ def _ending(change: Change, polled: Polled) -> Replied | None:
         return polled.ending
     if session.open_turn:
         never_began = polled.ending is not None  # the transcript ends with the turn before
-        return Replied("", "interrupted") if activity is Activity.IDLE or never_began else None
+        return (
+            Replied("", "interrupted", is_a_guess=True) if activity is Activity.IDLE or never_began else None
+        )
     change.set(may_have_missed_a_turn=False)
     return None

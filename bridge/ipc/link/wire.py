@@ -169,7 +169,7 @@ class Wire:
                 while (frame := await self.receive()).head.kind == Beat.__name__:
                     pass
             return Welcome.model_validate_json(frame.body).words[:2000]
-        except (ValidationError, TimeoutError):
+        except ValidationError, TimeoutError:
             raise Broken("What answered is not gonogo.") from None
 
     async def _line(self) -> bytes:
@@ -177,7 +177,7 @@ class Wire:
             return await self._reader.readuntil()
         except asyncio.LimitOverrunError:
             raise Broken("The other end sent something that is malformed or too large.") from None
-        except (OSError, EOFError):
+        except OSError, EOFError:
             raise Closed from None
 
     def close(self, why: str = "") -> None:

@@ -1,11 +1,11 @@
 """A reader for GBLN 1.0. Where the specification and its reference parser differ, it takes both forms."""
 
 import re
-from typing import NoReturn, TypeAlias
+from typing import NoReturn
 
 from bridge.api.errors import Problem
 
-Data: TypeAlias = "dict[str, Data] | list[Data] | str | int | float | bool | None"
+type Data = "dict[str, Data] | list[Data] | str | int | float | bool | None"
 
 DEEPEST = 100
 _GAP = re.compile(r"(?:\s+|:\|[^\r\n]*)*+")

@@ -30,7 +30,7 @@ def git_folder(top: Path) -> Path:
     """In a linked worktree or a submodule, `.git` is a file that names the real one."""
     try:
         return (top / (top / ".git").read_text().removeprefix("gitdir:").strip()).resolve()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return top / ".git"
 
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 from bridge import config
 from bridge.api.errors import Gone, Problem
@@ -19,9 +19,6 @@ from bridge.projects.code import Code, read_code
 from bridge.runtime import process
 from bridge.runtime.home import Home, short_path
 from bridge.secrets.excerpts import tail
-
-T = TypeVar("T")
-P = TypeVar("P", bound=Placed)
 
 # Closes the card and runs nothing. The gate goes on waiting in its project.
 HOLD = Choice(id="set-aside", label="Hold", past="Held")
@@ -135,7 +132,7 @@ class System(ABC):
         await self.check_code()
         return await process.run(argv, cwd=self.root, env=env, seconds=seconds)
 
-    def own(self, entries: Sequence[P]) -> P:
+    def own[P: Placed](self, entries: Sequence[P]) -> P:
         """Its entry, for a system that is described in config.toml."""
         for entry in entries:
             if entry.is_for(self.root):
@@ -146,7 +143,7 @@ class System(ABC):
         return self.root / os.path.expanduser(configured)
 
 
-async def explained(reading: Awaitable[T]) -> T:
+async def explained[T](reading: Awaitable[T]) -> T:
     """An adapter need not guard each file that it reads: the board names the one that failed."""
     try:
         return await reading
@@ -170,5 +167,5 @@ def as_argument(text: str) -> str:
 def timestamp(text: str) -> float:
     try:
         return datetime.fromisoformat(text).timestamp()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0

@@ -66,6 +66,8 @@ class Listener:
         speaker = heard.session or (found and found.pid)
         async with self._in_order.setdefault((kind.name, speaker), asyncio.Lock()):
             running = await self._speaker(kind, found, heard)
+            if running and isinstance(waiting, Asked):
+                await self._watcher.expect_call(running)
         if running is None or not self._registry.still_follows(running, heard.folder):
             return  # it is a worker, or out of scope, or its daemon tells all
         env_files.watch(running.record.folder)

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from bridge.agents.drivers.terminal.tmux import guarded, panes
 from bridge.agents.kinds.kind import Step, Stroke
@@ -11,12 +10,11 @@ from bridge.agents.running import Running
 from bridge.api.errors import Problem
 from bridge.api.screen import Screen
 
-T = TypeVar("T")
 MOST_TRIES = 60  # of one step, which may move a pointer through a long menu
 NOT_ON_SCREEN = "That is not on the agent's screen, so no key was pressed. The desk may have been first."
 
 
-async def until(
+async def until[T](
     running: Running, look: Callable[[Screen], T | None], seconds: float
 ) -> tuple[Screen, T | None]:
     """The first screen on which `look` finds something, or else the last one."""

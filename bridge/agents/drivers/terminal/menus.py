@@ -21,7 +21,8 @@ _GRANTS = re.compile(
     r"|(?<!manually )accept edits|without ask|future|never|permanent|remember",
     re.IGNORECASE,
 )
-_ALL_GRANT = re.compile(r"update model permissions|(approval|permission) mode", re.IGNORECASE)
+_ALL_GRANT = re.compile(r"update model permissions|(approval|permissions?) mode", re.IGNORECASE)
+_LOSES_WORK = re.compile(r"be (lost|deleted|discarded)|cannot be undone", re.IGNORECASE)
 _ONCE = re.compile(r"(yes|allow( once)?|yes, (proceed|allow once))( \(y\))?", re.IGNORECASE)
 _NO = re.compile(r"(no|deny|reject|cancel)\b", re.IGNORECASE)
 _OWN_WORDS = re.compile(r"type (some|your)|enter a custom|tell \w+ what to change|modify with", re.IGNORECASE)
@@ -92,7 +93,9 @@ def _choice(dialog: Dialog, place: int, item: Item, is_permission: bool) -> Choi
     grants = _GRANTS.search(said if re.match(r"yes|allow", label, re.IGNORECASE) else label)
     # Beside a plain "Yes", any other way of saying it means more.
     grant = said if grants or (is_permission and place) or _ALL_GRANT.search(dialog.body) else ""
-    return Choice(id=str(place), label=f"{label}…" if grant else label, past=f"Chose “{label}”", grant=grant)
+    caution = "throws work away" if _LOSES_WORK.search(said) else ""
+    shown = f"{label}…" if grant else label
+    return Choice(id=str(place), label=shown, past=f"Chose “{label}”", grant=grant, caution=caution)
 
 
 def read(title: str, dialog: Dialog, whole_text: str = "") -> Fit:
@@ -112,6 +115,7 @@ def read(title: str, dialog: Dialog, whole_text: str = "") -> Fit:
     ask = Ask(
         title=f"{title} {'has a plan' if whole_text else 'asks'}",
         text=whole_text,
+        is_markdown=True,
         code="" if whole_text else dialog.body,
         runs=not whole_text,
         options="\n".join(about),

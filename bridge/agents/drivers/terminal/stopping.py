@@ -33,11 +33,8 @@ async def stop(running: Running, watcher: Watcher) -> None:
         if seconds > presses * AGAIN_SECONDS and presses < MOST_PRESSES and _surely_works_on(running):
             presses += await keys.interrupt(running)
         await asyncio.sleep(0.03)
-    if (
-        before.open_turn
-        and running.session.last_words != before.last_words
-        and not running.session.was_interrupted
-    ):
+    old, turn = before.open_turn, running.record.turn
+    if old and turn and turn.id == old.id and not (turn.is_open or running.session.was_interrupted):
         raise Problem(f"{running.agent.name} had just finished.")
 
 

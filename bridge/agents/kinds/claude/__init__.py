@@ -8,9 +8,11 @@ from pathlib import Path
 
 from bridge.agents.drivers.terminal.dialogs import Dialog
 from bridge.agents.kinds.boxes import marked_box
-from bridge.agents.kinds.claude import hooks, inline, status
+from bridge.agents.kinds.claude import hooks, inline, narration, status
 from bridge.agents.kinds.claude import transcript as transcripts
-from bridge.agents.kinds.kind import ASKING, Fit, Glimpse, Heard, InputBox, Kind, Mode, Role
+from bridge.agents.kinds.kind import ASKING, Fit, Glimpse, Heading, Heard, InputBox, Kind, Mode, Role
+from bridge.agents.kinds.transcripts import Json
+from bridge.agents.state.entries import Entry
 from bridge.agents.state.observations import CallResult, Replied, Status
 from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
@@ -91,6 +93,15 @@ class Claude(Kind):
 
     def fit(self, hook_input: str, screen: Screen, dialog: Dialog | None) -> Fit | None:
         return hooks.fit(hook_input, screen)
+
+    def entries(self, record: Json) -> Iterator[Entry]:
+        return narration.entries(record)
+
+    def heading(self, record: Json, transcript: Path) -> Heading:
+        return narration.heading(record)
+
+    def transcripts(self, config_folder: Path, session: str = "") -> Iterator[Path]:
+        return config_folder.glob(f"projects/*/{session or '*'}.jsonl")
 
     def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
         return transcripts.ending(transcript)

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from bridge.agents.drivers.terminal.menus import ALLOW
-from bridge.agents.kinds import questions
+from bridge.agents.kinds import edits, questions
 from bridge.agents.kinds.claude import elicitation, permission_dialog, transcript
 from bridge.agents.kinds.kind import ASK_INSTEAD, Fit, Heard
 from bridge.agents.state.observations import (
@@ -136,7 +136,12 @@ def _ask(payload: _Payload, by_key: bool = False) -> Ask:
         shown = {"title": "asks", "questions": asking.questions, "choices": asking.choices}
     elif tool == PLAN:
         choices = (APPROVE, REJECT_PLAN, *_always("Approve and accept edits…", grants), APPROVE_AUTO)
-        shown = {"title": "has a plan", "text": given.get("plan", ""), "choices": choices}
+        shown = {
+            "title": "has a plan",
+            "text": given.get("plan", ""),
+            "is_markdown": True,
+            "choices": choices,
+        }
     elif by_key:  # a key can say neither why nor "always"
         shown = {**_tool(tool, given), "choices": (ALLOW, DENY.but(takes_reason=False))}
     else:
@@ -154,6 +159,7 @@ def _blocked(payload: _Payload) -> Ask:
     return Ask(
         title=f"Auto mode blocked Claude, which {shown['title']}",
         text="\n".join(filter(None, [payload.reason and f"Why: {payload.reason}", shown.get("text")])),
+        files=shown.get("files", ()),
         code=shown["code"],
         note=shown.get("note", ""),
         choices=(ASK_INSTEAD, LEAVE_IT),
@@ -202,11 +208,15 @@ def _tool(tool: str, given: Mapping[str, Any]) -> dict[str, Any]:
             note = str(rest.pop("description", ""))
             shown = {"title": "wants to run", "code": rest.pop("command"), "runs": True, "note": note}
         case "Edit", {"file_path": str(), "old_string": str(), "new_string": str()}:
-            old, new = rest.pop("old_string").split("\n"), rest.pop("new_string").split("\n")
-            change = "\n".join([f"- {line}" for line in old] + [f"+ {line}" for line in new])
-            shown = {"title": "wants to edit", "text": rest.pop("file_path"), "code": change}
+            path, old, new = (rest.pop(name) for name in ("file_path", "old_string", "new_string"))
+            change = edits.replacing(path, old, new, everywhere=bool(given.get("replace_all")))
+            shown = {"title": "wants to edit", "files": (path,), "code": change}
         case "Write", {"file_path": str(), "content": str()}:
-            shown = {"title": "wants to write", "text": rest.pop("file_path"), "code": rest.pop("content")}
+            shown = {
+                "title": "wants to write",
+                "files": (rest.pop("file_path"),),
+                "code": rest.pop("content"),
+            }
     listed = "\n".join(
         f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for key, value in rest.items()

@@ -157,7 +157,7 @@ async def _story(dw: Dw, project: str, story_id: str) -> tuple[str, str]:
     """Its title and its evidence. Any evidence file satisfies dw, so a capture's exit status is shown."""
     try:
         story = await dw.json(shapes.Evidence, "story", "show", project, story_id.split("-")[-2], story_id)
-    except (Problem, IndexError):
+    except Problem, IndexError:
         return "", "Evidence: dw cannot show it"
     runs = "; ".join(
         f"{captured.command} exited {captured.exit_code}" for captured in story.captured_runs[-3:]

@@ -5,7 +5,6 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -14,8 +13,6 @@ from bridge.projects.systems.system import System
 from bridge.projects.systems.workbench.shapes import Shape
 from bridge.repo.git import safe_environment
 from bridge.runtime import process
-
-S = TypeVar("S", bound=Shape)
 
 
 def python(scratch: Path) -> list[str]:
@@ -28,7 +25,7 @@ class Dw:
         self.system = system
         self.root = system.root
 
-    async def json(self, shape: type[S], *arguments: str) -> S:
+    async def json[S: Shape](self, shape: type[S], *arguments: str) -> S:
         ran = await self.run(*arguments, "--json")
         try:
             return shape.model_validate_json(ran.out)  # some answers come with a non-zero status

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from bridge.agents.drivers.terminal.menus import ALLOW, DENY
-from bridge.agents.kinds import forms, questions
+from bridge.agents.kinds import edits, forms, questions
 from bridge.api.values import Ask, Choice, Decision
 from bridge.gates import rules
 from bridge.runtime.home import short_path
@@ -108,12 +108,13 @@ def _grant(decision: object) -> str:
 
 def _edit(given: Json, changes: list[Json]) -> Request:
     names = [_change(change) for change in changes]
-    diffs = [change["diff"].rstrip("\n") for change in changes]
+    diffs = [_diff(change) for change in changes]
     if len(changes) > 1:
-        diffs = [f"{name}\n{diff}" for name, diff in zip(names, diffs, strict=True)]
+        diffs = [f"{short_path(name)}\n{diff}" for name, diff in zip(names, diffs, strict=True)]
     ask = Ask(
         title="Codex wants to edit",
-        text="\n".join([*names, *_listed(given, "grantRoot")]),
+        files=tuple(names),
+        text="\n".join(_listed(given, "grantRoot")),
         code="\n\n".join(diffs),
         note=given.get("reason") or "",
         fingerprint=rules.fingerprint(given, changes),
@@ -121,8 +122,14 @@ def _edit(given: Json, changes: list[Json]) -> Request:
     return _approval(ask, {"Edit these files without asking, for this session": "acceptForSession"})
 
 
+def _diff(change: Json) -> str:
+    """Of a new or a deleted file, this is its whole text."""
+    diff: str = change["diff"]
+    return edits.numbered(change["path"], diff) if change["kind"]["type"] == "update" else diff.rstrip("\n")
+
+
 def _change(change: Json) -> str:
-    path, kind = short_path(change["path"]), change["kind"]
+    path, kind = str(change["path"]), change["kind"]
     if kind.get("move_path"):
         return f"{path} → {short_path(kind['move_path'])}"
     return {"add": f"{path} (new)", "delete": f"{path} (deleted)"}.get(kind["type"], path)

@@ -41,7 +41,7 @@ class Connection:
         self._calls: dict[int, asyncio.Future[Json]] = {}
 
     @classmethod
-    async def open(cls, path: str) -> "Connection":
+    async def open(cls, path: str) -> Connection:
         try:
             options: Json = {"open_timeout": ANSWER_SECONDS, "close_timeout": 0, "max_size": LARGEST_BYTES}
             return cls(await unix_connect(path, "ws://localhost/", compression=None, **options))

@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -21,6 +20,7 @@ from bridge.agents.drivers.protocol.codex import requests
 from bridge.agents.drivers.protocol.codex.rpc import Connection, Denied, Lost
 from bridge.agents.kinds import questions
 from bridge.agents.running import Running
+from bridge.agents.state import entries
 from bridge.agents.state import observations as seen
 from bridge.agents.state.observations import Activity, Observation, Status
 from bridge.api.agents import Typed
@@ -61,14 +61,14 @@ class Open(NamedTuple):
 
     id: object
     request: requests.Request
-    thread: "Thread"
+    thread: Thread
 
 
 class Thread(Channel):
     title = "its daemon"
     can_steer = True
 
-    def __init__(self, about: About, connection: Connection, parent: "Thread | None") -> None:
+    def __init__(self, about: About, connection: Connection, parent: Thread | None) -> None:
         self.about = about
         self.root: Thread = parent.root if parent else self  # a sub-agent asks through its session
         self.running: Running | None = None
@@ -120,8 +120,16 @@ class Thread(Channel):
                 return [self._resolved(call) for call in calls]
             case "turn/started":
                 self.begin(given["turn"]["id"])
+                return self._narrated(entries.Began())
+            case "turn/plan/updated":
+                return self._narrated(
+                    entries.Listed(tuple(entries.todo(one["step"], one["status"]) for one in given["plan"]))
+                )
             case "item/started" | "item/completed":
-                return self.item(given["item"], is_complete=method == "item/completed")
+                is_complete = method == "item/completed"
+                return self._narrated(*_entries(given["item"]) if is_complete else ()) + self.item(
+                    given["item"], is_complete
+                )
             case "turn/completed":
                 return self._completed(given["turn"])
             case "thread/tokenUsage/updated" if self.root is self:
@@ -129,6 +137,9 @@ class Thread(Channel):
                 if window := usage.get("modelContextWindow"):
                     return [seen.Measured(f"{usage['last']['totalTokens'] / window:.0%} of its context")]
         return []
+
+    def _narrated(self, *news: entries.Entry) -> list[Observation]:
+        return [seen.Narrated(news)] if news and self.root is self else []
 
     def begin(self, turn: str) -> None:
         if turn != self.turn:
@@ -193,9 +204,7 @@ class Thread(Channel):
             return [seen.Replied("", "interrupted"), *dropped]
         said = [item["text"] for item in items if item["type"] == "agentMessage" and item["text"]]
         plans = [item["text"] for item in items if item["type"] == "plan"]
-        # Another tool's hook may have sent it back to work after a reply.
-        earlier = [one.get("text") for one, after in pairwise(items) if after["type"] == "hookPrompt"]
-        reply = "\n\n".join(filter(None, dict.fromkeys([*earlier, *said[-1:], *plans[-1:]])))
+        reply = "\n\n".join(said[-1:] + plans[-1:])
         if not plans:
             return [seen.Replied(reply)]
         # "Implement this plan?" is the terminal's own dialog. In a pane it gets a card, which rings.
@@ -284,6 +293,16 @@ class Thread(Channel):
             await self._connection.call("turn/steer", expectedTurnId=self.turn, **message)
         except (Denied, Lost) as error:
             raise Problem("Codex did not confirm that it has the reason, so nothing was answered.") from error
+
+
+def _entries(item: Json) -> list[entries.Entry]:
+    match item["type"]:
+        case "agentMessage":
+            return [entries.Said(item["text"], item["id"])]
+        case "commandExecution" | "fileChange" | "mcpToolCall":
+            called = entries.Called(item["id"], requests.script(item.get("command") or ""))
+            return [called, entries.Returned(item["id"], item.get("aggregatedOutput") or "")]
+    return []
 
 
 def _input(text: str) -> list[Json]:

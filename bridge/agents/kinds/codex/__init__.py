@@ -16,9 +16,11 @@ from bridge.agents.drivers.terminal import menus
 from bridge.agents.drivers.terminal.dialogs import Dialog
 from bridge.agents.kinds import questions, transcripts
 from bridge.agents.kinds.boxes import marked_box
+from bridge.agents.kinds.codex import narration
 from bridge.agents.kinds.kind import (
     Fit,
     Glimpse,
+    Heading,
     Heard,
     InputBox,
     Kind,
@@ -28,6 +30,8 @@ from bridge.agents.kinds.kind import (
     Stroke,
     squeezed,
 )
+from bridge.agents.kinds.transcripts import Json
+from bridge.agents.state.entries import Entry
 from bridge.agents.state.observations import (
     Activity,
     Announced,
@@ -178,6 +182,15 @@ class Codex(Kind):
         plan = _plan(said) if dialog.body.endswith("Implement this plan?") else ""
         return menus.read("Codex", dialog, plan) if plan else None
 
+    def entries(self, record: Json) -> Iterator[Entry]:
+        return narration.entries(record)
+
+    def heading(self, record: Json, transcript: Path) -> Heading:
+        return narration.heading(record)
+
+    def transcripts(self, config_folder: Path, session: str = "") -> Iterator[Path]:
+        return config_folder.glob(f"sessions/*/*/*/rollout-*{session}.jsonl")
+
     def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
         return next(filter(None, map(_as_ending, _turn_so_far(transcript))), None)
 
@@ -229,7 +242,7 @@ def _observations(said: _Payload, payload: str) -> list[Observation]:
         case "Stop", _:
             reply = said.last_assistant_message or ""
             if plan := _plan(said):
-                ask = Ask(title="Codex has a plan", text=plan, fingerprint="plan")
+                ask = Ask(title="Codex has a plan", text=plan, is_markdown=True, fingerprint="plan")
                 return [Replied(reply, "goes on"), Announced("plan", payload, ask=ask)]
             return [Replied(reply, may_go_on=True)]
     return []

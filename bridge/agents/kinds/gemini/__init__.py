@@ -12,10 +12,12 @@ from pydantic import BaseModel
 
 from bridge.agents.drivers.terminal import dialogs, menus
 from bridge.agents.drivers.terminal.dialogs import Dialog
-from bridge.agents.kinds import questions, transcripts
+from bridge.agents.kinds import edits, questions, transcripts
+from bridge.agents.kinds.gemini import narration
 from bridge.agents.kinds.kind import (
     Fit,
     Glimpse,
+    Heading,
     Heard,
     InputBox,
     Kind,
@@ -24,6 +26,8 @@ from bridge.agents.kinds.kind import (
     Step,
     squeezed,
 )
+from bridge.agents.kinds.transcripts import Json
+from bridge.agents.state.entries import Entry
 from bridge.agents.state.observations import (
     Activity,
     Announced,
@@ -152,6 +156,15 @@ class Gemini(Kind):
             return None
         return _plan(said, dialog) if said.tool_name == "exit_plan_mode" else _permission(said, dialog)
 
+    def entries(self, record: Json) -> Iterator[Entry]:
+        return narration.entries(record)
+
+    def heading(self, record: Json, transcript: Path) -> Heading:
+        return narration.heading(record, transcript)
+
+    def transcripts(self, config_folder: Path, session: str = "") -> Iterator[Path]:
+        return config_folder.glob(f"tmp/*/chats/session-*{session[:8]}.jsonl")
+
     def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
         for record in transcripts.newest_first(transcript):
             kind, content, at = record.get("type"), str(record.get("content")), transcripts.moment(record)
@@ -231,7 +244,7 @@ def _permission(said: _Payload, dialog: Dialog) -> Fit | None:
         always = [
             item._replace(label="Accept all file edits without asking, for this session") for item in always
         ]
-        shown = {"text": details.filePath, "code": diff}
+        shown = {"files": (details.filePath,), "code": edits.numbered(details.filePath, diff)}
         return menus.permission("Gemini wants to edit", said.call, dialog, always, **shown) if fits else None
     seen, asks, _ = squeezed(rest).rpartition("Allowexecutionof")
     seen, folded = re.subn(r"^\.\.\.[^.]*hidden[^.]*\.\.\.", "", seen)  # then only its end shows

@@ -1,0 +1,55 @@
+"""What happens within a turn, as a transcript or a protocol tells it."""
+
+from dataclasses import dataclass
+
+from bridge.api.values import Todo
+
+
+@dataclass(frozen=True)
+class Began:
+    pass
+
+
+@dataclass(frozen=True)
+class Prompted:
+    text: str
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+    id: str = ""  # where the same words may be told again
+
+
+@dataclass(frozen=True)
+class Called:
+    id: str
+    command: str = ""
+
+
+@dataclass(frozen=True)
+class Returned:
+    id: str
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class Listed:
+    todos: tuple[Todo, ...]
+
+
+@dataclass(frozen=True)
+class TodoChanged:
+    id: str
+    text: str = ""
+    status: str = ""
+
+
+Entry = Began | Prompted | Said | Called | Returned | Listed | TodoChanged
+
+
+def todo(text: str, status: str) -> Todo:
+    """By the words that the agents have for a status."""
+    if status in ("in_progress", "inProgress"):
+        return Todo(text=text, state="doing")
+    return Todo(text=text, state="done" if status == "completed" else "open")

@@ -1,0 +1,96 @@
+"""What an agent has said and done in its latest turn."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import assert_never
+
+from bridge import secrets
+from bridge.agents.state import entries
+from bridge.agents.state.entries import Entry, Said
+from bridge.api.values import Todo
+
+MOST_SAYINGS = 2000
+CONTEXT_SAYINGS = 50  # masked along with the latest
+CARD_CHARACTERS = 2000
+LIVE_CHARACTERS = 600
+
+
+@dataclass(frozen=True)
+class Story:
+    said: tuple[Said, ...] = ()
+    fresh: int = 0  # so many of them came after the last call's result
+    shown: int = 0  # so many had been said when the last card opened
+    calls: Mapping[str, str] = field(default_factory=dict)  # those with no result yet, and their commands
+    command: str = ""
+    output: str = ""
+    todos: Mapping[str, Todo] = field(default_factory=dict)  # they outlast a turn
+    has_touched_todos: bool = False
+    before: tuple[Said, ...] = ()  # in the turn before, whose end may not have been heard yet
+
+    def has_said(self, reply: str) -> bool:
+        return _ends_with(self.said, reply) or _ends_with(self.before, reply)
+
+    def leading_to(self, reply: str) -> list[str]:
+        """Nothing unless it has come as far as this reply, for else it may be of another turn."""
+        said = next((one for one in (self.said, self.before) if _ends_with(one, reply)), ())
+        return [one.text for one in said if one.text.strip() not in reply]
+
+    def words_for_a_card(self) -> str:
+        return self._latest(self.fresh, CARD_CHARACTERS)
+
+    def latest_words(self) -> str:
+        return self._latest(1, LIVE_CHARACTERS)
+
+    def _latest(self, count: int, most: int) -> str:
+        """The last whole lines that fit."""
+        if not (count and self.said):
+            return ""
+        masked = secrets.mask_together([one.text for one in self.said[-count - CONTEXT_SAYINGS :]])
+        text = "\n\n".join(masked[-count:]).strip()
+        if len(text) <= most:
+            return text
+        return f"…\n{text[-most:].partition('\n')[2] or text[-most:]}"
+
+
+def _ends_with(said: tuple[Said, ...], reply: str) -> bool:
+    return bool(said) and said[-1].text.strip() in reply
+
+
+def told(story: Story, news: Iterable[Entry]) -> Story:
+    for entry in news:
+        story = _with(story, entry)
+    return story
+
+
+def _with(story: Story, entry: Entry) -> Story:
+    match entry:
+        case entries.Began():
+            return Story(todos=story.todos, before=story.said)
+        case entries.Prompted():
+            return story
+        case Said(text, said_id):
+            if not text.strip() or (said_id and any(one.id == said_id for one in story.said)):
+                return story
+            return replace(story, said=(*story.said, entry)[-MOST_SAYINGS:], fresh=story.fresh + 1)
+        case entries.Called(call, command):
+            return replace(story, calls={**story.calls, call: command})
+        case entries.Returned(call, output):
+            command = story.calls.get(call, "")
+            calls = {other: its for other, its in story.calls.items() if other != call}
+            story = replace(story, calls=calls, fresh=0)
+            return replace(story, command=command, output=output) if command else story
+        case entries.Listed(todos):
+            listed = {str(number): one for number, one in enumerate(todos)}
+            return replace(story, todos=listed, has_touched_todos=True)
+        case entries.TodoChanged():
+            return replace(story, todos=_changed(story.todos, entry), has_touched_todos=True)
+        case _:
+            assert_never(entry)
+
+
+def _changed(todos: Mapping[str, Todo], change: entries.TodoChanged) -> Mapping[str, Todo]:
+    old = todos.get(change.id)
+    if change.status == "deleted" or not (old or change.text):
+        return {key: one for key, one in todos.items() if key != change.id}
+    new = entries.todo(change.text or (old.text if old else ""), change.status)
+    return {**todos, change.id: new.but(state=old.state) if old and not change.status else new}
