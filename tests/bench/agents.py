@@ -27,12 +27,17 @@ def pictures(watch):
     watch.chat("/keys", "Esc")
 
 
+def head(path):
+    with path.open(errors="replace") as file:
+        return file.read(200_000)
+
+
 def real(name, watch):
     world, watch.prefix = watch.world, f"{name.capitalize()}: "
     with closing(Model(world.home / "shop")) as model:
         agents.prepare(world, model)
         world.output("hooks", "install")
-        agents.start(world, model, name, size=(200, 60) if watch.is_large else (80, 24))
+        desk = agents.start(world, model, name, size=(200, 60) if watch.is_large else (80, 24))
         watch.start_bridge()
         world.bind()
         world.deliver("hello")
@@ -73,6 +78,17 @@ def real(name, watch):
         model.essay = prose(100_000 if watch.is_large else 1000) + "\n```\n\nThe end."
         watch.chat("do-write", "The end.", name="a long reply, to its last part", rounds=1)
         watch.chat(f"/new shop {name}", "'Approve'")
+        world.deliver("hello")
+        watch.sees("Received")
+        watch.chat("/last", "You: hello")
+        desk.pane.kill()
+        watch.sees("has ended")
+        transcript = max(world.home.glob(f".{name}/*/**/*.jsonl"), key=lambda path: path.stat().st_size)
+        for number in range(300 * watch.is_large):
+            copy = transcript.with_stem(f"{transcript.stem}-{number}")
+            copy.write_text(head(transcript))
+        transcript.touch()
+        watch.chat("/sessions", "Resume 1.")
 
 
 def other(watch):

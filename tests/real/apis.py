@@ -71,6 +71,7 @@ class Anthropic(Api):
             return "Edit", {"file_path": f"{folder}/app.py", "old_string": given[0], "new_string": given[1]}
         return {
             "look-up": ("mcp__till__look_up", {}),
+            "view": ("Read", {"file_path": f"{folder}/app.py"}),
             "shell": ("Bash", {"command": given, "description": ABOUT}),
             "read": ("Read", {"file_path": f"{folder}/app.py"}),
             "edit": ("Edit", {"file_path": f"{folder}/app.py", **EDIT}),
@@ -153,6 +154,7 @@ class OpenAI(Api):
             patch = patch.format(**EDIT)
         plan = [{"step": text, "status": status} for text, status in given] if kind == "todos" else []
         found = {
+            "view": ("exec_command", {"cmd": "cat app.py"}),
             "todos": ("update_plan", {"plan": plan}),
             "look-up": ("mcp__till__look_up", {}),
             "shell": ("exec_command", {"cmd": given, **escalated}),

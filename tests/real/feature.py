@@ -2,7 +2,7 @@
 
 TESTS = "make test"
 HEREDOC = (
-    "cat > seed.sql <<'END'\n" + "".join(f"INSERT INTO codes VALUES ({n});\n" for n in range(120)) + "END"
+    "sort -o seed.sql <<'END'\n" + "".join(f"INSERT INTO codes VALUES ({n});\n" for n in range(120)) + "END"
 )
 MODULE = "".join(f"def rule_{number}(cart):\n    return cart.total > {number}\n\n" for number in range(260))
 TASKS = ["Add the discount rules", "Seed the codes", "Run the tests"]
@@ -20,9 +20,9 @@ def change(old, new):
 
 
 _WORK = [
-    ("I'll start by reading how prices are set.", ("read", None)),
+    ("I'll start by reading how prices are set.", ("view", None)),
     ("There is one price. I'll plan three steps.", tick(0)),
-    ("Reading it once more before I edit.", ("read", None)),
+    ("Reading it once more before I edit.", ("view", None)),
     ("The base price must come first.", change(10, 11)),
     ("Now the rules, in a module of their own.", ("write", MODULE)),
     ("Let me see whether the tests still pass.", ("shell", TESTS)),
@@ -39,10 +39,10 @@ _WORK = [
         ("agent", f"do-shell {TESTS}"),
     ),
     *((f"Adjusting the price for region {n}.", change(n + 11, n + 12)) for n in range(1, 6)),
-    *((f"Reading the result, pass {n}.", ("read", None)) for n in range(1, 5)),
+    *((f"Reading the result, pass {n}.", ("view", None)) for n in range(1, 5)),
     ("One more run.", ("shell", TESTS)),
     ("And with the slow ones.", ("shell", TESTS)),
     ("All three are done.", tick(3)),
-    ("A last look.", ("read", None)),
+    ("A last look.", ("view", None)),
 ]
 STEPS = [[("say", words), *calls] for words, *calls in _WORK]

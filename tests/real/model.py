@@ -94,7 +94,7 @@ class Handler(BaseHTTPRequestHandler):
         if keyword == "wait":  # until the test says so; then the rest of the prompt counts
             self.server.go_on.wait(120)
             keyword, argument = re.search(r"do-(\w+) ?(.*)|$", argument).groups()
-        if results and self.server.waits_after_a_call:
+        if len(results) == self.server.waits_after_calls:
             self.server.go_on.wait(120)
         folder = self.server.folder
         script = [_response(api, step, folder) for step in steps(keyword, argument)]
@@ -131,7 +131,7 @@ class Model(ThreadingHTTPServer):
         self.last_order = ""
         self.mended = False
         self.waits_for_all = False
-        self.waits_after_a_call = False
+        self.waits_after_calls = None
         self.essay = ""
         self.go_on = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()

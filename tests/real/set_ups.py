@@ -325,7 +325,7 @@ def auto_mode_blocks_a_call(stage):
 @row("claude")
 def auto_mode_blocks_a_call_and_works_on(stage):
     as_installed(stage)
-    stage.model.waits_after_a_call = True
+    stage.model.waits_after_calls = 1
     stage.start()
     stage.bind()
     stage.world.deliver("do-risk")

@@ -33,7 +33,12 @@ def see_it_through(stage):
         open_cards = [it for it in phone.bubbles if "Allow" in it.labels and it.id not in answered]
         return open_cards or any("A last look" in it.text and "Done:" in it.text for it in phone.bubbles)
 
+    stage.model.waits_after_calls = 3
     stage.world.deliver("do-feature")
+    eventually(
+        lambda: [it for it in stage.world.api.drafts if "▸ Add the discount rules" in it.text], "the list"
+    )
+    stage.model.go_on.set()
     while (found := phone.until(next_one, "a card or the reply")) is not True:
         card = phone.sees(on=found[0])
         answered.add(card.id)
@@ -56,8 +61,9 @@ def test_a_feature_takes_few_taps_and_rings_and_loses_no_word(world, model, name
     assert len(stage.rings()) <= 2
     chat = "\n".join(world.bot_texts())
     assert [step[0][1] for step in feature.STEPS if step[0][1] not in chat] == []
-    assert any("CAUTION" in text and "seed.sql" in text for text in world.bot_texts())
-    assert any("☑ Add the discount rules" in it.text or "▸ Add the" in it.text for it in world.api.drafts)
+    assert any(
+        "wants to run" in text and "CAUTION" in text and "seed.sql" in text for text in world.bot_texts()
+    )
     assert (model.folder / "app.py").read_text() == "PRICE = 17\n"
     assert (model.folder / "seed.sql").exists()
 
@@ -86,7 +92,7 @@ def test_last_knows_a_turn_from_before_the_bridge_and_a_past_session_resumes_in_
     bare.phone.tap(listed, "Resume 1. remember this")
     bare.phone.sees("Bound to shop", "Received 13")
     bare.deliver("go on")
-    bare.phone.sees("Received 5")
+    eventually(lambda: model.prompts[-1] == "go on", "the next turn")
     assert "remember this" in str(model.last_request)
 
 

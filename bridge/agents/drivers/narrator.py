@@ -32,7 +32,7 @@ class Narrator:
 
     def _read(self, kind: Kind) -> list[Entry]:
         with open(self._path, "rb") as file:
-            if file.seek(0, 2) < self._position:  # it was written anew
+            if not 0 <= file.seek(0, 2) - self._position <= MOST_BYTES:  # it was written anew, or has leapt
                 self._position = _start_of_the_last_turn(kind, self._path)
             file.seek(self._position)
             block = file.read(MOST_BYTES)

@@ -42,7 +42,8 @@ def open_prompt(change: Change, prompt: Prompt) -> None:
     ask, story = _signed(change, prompt.ask), change.session.story
     is_its_own_call = prompt.call and not prompt.outlives_turn
     if is_its_own_call and change.session.open_turn:
-        ask = ask.but(words=story.words_for_a_card())
+        words = story.words_for_a_card()
+        ask = ask.but(words=words, note=prompt.ask.note if words else ask.note)  # they say more than its task
         change.set(story=replace(story, shown=len(story.said)))
     is_for_later = prompt.route is Route.MESSAGE
     request = prompt.call if prompt.route is Route.PROTOCOL else ""
