@@ -81,7 +81,7 @@ def test_the_live_message_is_a_draft_that_is_masked_with_what_came_before(world,
 def test_an_edit_has_line_numbers_and_context_unless_its_file_is_named_like_secrets(world, desk):
     for name, wanted in (
         ("app.py", "app.py\n2   b\n3   c\n4 - d\n4 + D\n5   e\n"),
-        (".env", ".env\n4 - d\n4 + D\n"),
+        (".env", ".env\n- d\n+ D\n"),
     ):
         (desk.folder / name).write_text("a\nb\nc\nd\ne\n")
         desk.script(("Edit", {"file_path": str(desk.folder / name), "old_string": "d", "new_string": "D"}))
@@ -91,9 +91,16 @@ def test_an_edit_has_line_numbers_and_context_unless_its_file_is_named_like_secr
 
 def test_an_edit_that_the_file_does_not_bear_out_is_shown_as_given(tmp_path):
     (path := tmp_path / "a").write_text("x\nx\n")
-    assert edits.replacing(str(path), "x", "y", everywhere=False) == "- x\n+ y"
-    assert edits.replacing(str(path), "x", "y", everywhere=True) == "1 - x\n2 - x\n1 + y\n2 + y"
-    assert edits.replacing(str(path), "x\nx\n", "x\nx", everywhere=False) == "- x\n- x\n- \n+ x\n+ x"
+    assert edits.replacing(str(path), "x", "y") == "- x\n+ y"
+    assert edits.replacing(str(path), "x\nx\n", "x\nx") == "- x\n- x\n- \n+ x\n+ x"
+
+
+def test_the_lines_round_an_edit_are_masked_as_the_text_that_they_are(tmp_path):
+    text = "- name: DB_PASSWORD\n  value: hunter2Xy9zQq81\n- name: PORT\n  value: 80\n"
+    (path := tmp_path / "pod.yaml").write_text(text)
+    diff = "@@ -1,4 +1,4 @@\n - name: DB_PASSWORD\n   value: hunter2Xy9zQq81\n - name: PORT\n-  value: 80\n+  value: 81"
+    wanted = "2     value: [masked]\n3   - name: PORT\n4 -   value: 80\n4 +   value: 81"
+    assert [edits.replacing(str(path), ": 80", ": 81"), edits.numbered("pod.yaml", diff)] == [wanted] * 2
 
 
 @pytest.mark.parametrize("count", [300, 780, 30_000])
@@ -136,6 +143,7 @@ def test_last_and_a_binding_show_a_turn_from_before_the_bridge(bare):
     with transcript.open("ab") as file:
         file.write(
             b'{"type": "assistant", "mess\xff\n[1]\n{"type": "assistant", "message": 7}\n'
+            b'{"type": "assistant", "message": {"content": [{"type": "text", "text": null}]}}\n'
             + b"x" * (3 << 20)
             + b"\n"
         )
@@ -326,3 +334,44 @@ def test_with_the_phone_in_hand_nothing_rings_until_it_is_put_down(world, desk):
     world.output("notify", "Later news")
     phone.sees("Later news")
     assert len(rings(world)) == 3
+
+
+def test_an_agent_answers_where_it_was_asked_even_after_another_was_addressed(world, desk):
+    world.agent("blog")
+    group = world.phone.at(-100)
+    world.api.admin_of.add(-100)
+    group.write("/bind shop")
+    group.tap(group.sees("Use this group"), "Use this group")
+    group.sees("Bound to shop")
+    world.deliver("@shop " + desk.scripted(("Wait", "go on"), reply="For you alone."))
+    world.deliver("@blog hello")
+    (desk.folder / "go on").touch()
+    world.phone.sees("For you alone.")
+
+
+def test_addressing_an_agent_ends_the_wait_for_words_and_a_reply_to_oneself_keeps_its_agent(world, desk):
+    phone, blog = world.phone, world.agent("blog")
+    blog.wake("pick a database")
+    phone.tap(phone.sees("Which database"), "Other…")
+    first = phone.write("@shop fix it", reply_to=phone.sees("Your answer:"))
+    desk.recorded("prompts", 1)
+    world.deliver("and add tests")
+    phone.write("@blog")
+    phone.sees("Now talking to blog")
+    phone.write("and docs", reply_to=first)
+    assert desk.recorded("prompts", 3) == ["fix it", "and add tests", "and docs"]
+    assert len(world.store().view.cards()) == 1
+
+
+def test_an_edit_of_waiting_text_replaces_it_and_may_name_another_agent(world, desk):
+    phone, blog = world.phone, world.agent("blog")
+    world.deliver(desk.scripted(("Wait", "go on")))
+    sent = phone.write("@shop drop the table")
+    phone.tap(phone.sees("Joins shop's turn"), "After this turn")
+    phone.edit(sent, "@blog drop the table")
+    phone.tap(phone.sees("you edited this, for blog"), "Send")
+    assert blog.recorded("prompts", 1) == ["drop the table"]
+    (desk.folder / "go on").touch()
+    phone.sees("The turn is over")
+    world.settle()
+    assert len(desk.recorded("prompts")) == 1

@@ -1,7 +1,7 @@
 """Keeps each gate's card true, and turns taps on it into one decision."""
 
 import time
-import uuid
+from dataclasses import replace
 
 from bot import audit
 from bot.chat.context import Chat, Interaction
@@ -20,6 +20,7 @@ from renderers.text.message import Message, row
 
 CLOSED = "This card is closed, so nothing was done."
 SLOW_SECONDS = 15
+WORDS_SECONDS = 600  # for which the next message is taken as the answer
 REMIND_SECONDS = 15 * 60
 
 
@@ -32,11 +33,14 @@ def _card(chat: Chat, gate: Ref, question: int | None = None) -> Card:
     return card
 
 
-def show(chat: Chat, gate: Gate, draft: Draft, delay: float = 0) -> None:
+def show(chat: Chat, gate: Gate, draft: Draft, delay: float = 0, may_ring: bool = True) -> None:
     with chat.store.transaction():
         remind_at = None if gate.ask.proposal else gate.opened_at + REMIND_SECONDS
         chat.view.put_card(Card(gate, draft), remind_at)
-        chat.say(cards.card(gate, secrets.masked(draft)), keys.of_gate(gate.ref), Rank.CARD, delay=delay)
+        message = cards.card(gate, secrets.masked(draft))
+        chat.say(
+            replace(message, ring=message.ring and may_ring), keys.of_gate(gate.ref), Rank.CARD, delay=delay
+        )
 
 
 def gate_changed(chat: Chat, gate: Gate) -> None:
@@ -82,14 +86,19 @@ def _ask_for_words(chat: Chat, card: Card) -> None:
             Card(gate, draft.but(awaits_words_in=chat.place.origin, awaits_since=time.time())), None
         )
         prompt = Message(row("Your answer:" if gate.ask.questions else "Your reason:"), wants_reply=True)
-        chat.say(prompt, f"{keys.of_gate(gate.ref)}:words:{uuid.uuid4().hex}", Rank.CARD)
+        chat.say(prompt, keys.of_words_for(gate.ref), Rank.CARD)
 
 
 def awaiting_words(chat: Chat) -> Ref | None:
     """The card for which the next message here is meant."""
     here = [card for card in chat.view.cards() if card.draft.awaits_words_in == chat.place.origin]
     last = max(here, key=lambda card: card.draft.awaits_since, default=None)
-    return last.gate.ref if last and last.draft.awaits_since else None
+    return last.gate.ref if last and time.time() - last.draft.awaits_since < WORDS_SECONDS else None
+
+
+def stop_awaiting_words(chat: Chat) -> None:
+    while (gate := awaiting_words(chat)) and (card := chat.view.card(gate)):
+        chat.view.put_card(Card(card.gate, card.draft.but(awaits_since=0)), None)
 
 
 def bring_here(chat: Chat, gate: Ref) -> None:
@@ -101,7 +110,7 @@ def bring_here(chat: Chat, gate: Ref) -> None:
 
 def _move_here(chat: Chat, card: Card) -> None:
     chat.outbox.retire(keys.of_gate(card.gate.ref), "This card has moved down.")
-    show(chat, *card)
+    show(chat, *card, may_ring=False)
 
 
 async def _decide(

@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 
 from bot.chat.context import Chat
 from bot.chat.input import leases
-from bot.telegram import places
+from bot.store.addressees import Addressee
+from bot.telegram import keys, places
 from bot.telegram.places import Place
 from bridge.api.values import Agent, Gate, Ref
 
@@ -34,8 +35,24 @@ def bound_to(chat: Chat, agent: Ref) -> list[Chat]:
     return [chat.at(place) for place in chat.store.bindings.places_of(agent)]
 
 
+def note_addressed(chat: Chat, agent: Ref) -> None:
+    chat.store.addressees.put(keys.of_agent(agent, "place"), Addressee(agent, chat.place.origin))
+
+
+def _last_addressed_in(chat: Chat, agent: Ref) -> Chat | None:
+    """For as long as that place keeps a lease that knows of it."""
+    if noted := chat.store.addressees.get(keys.of_agent(agent, "place")):
+        there = chat.at(places.of_origin(chat.store, noted.detail, chat.at(None).place.chat))
+        lease = there.lease
+        if lease and agent in (lease.agent, *lease.earlier):
+            return there
+    return None
+
+
 def of_agent(chat: Chat, agent: Agent) -> Chat:
     bindings = chat.store.bindings
+    if asked_in := _last_addressed_in(chat, agent.ref):
+        return asked_in
     if bound := bound_to(chat, agent.ref):
         return bound[0]
     topics = bindings.topics()
@@ -47,7 +64,7 @@ def of_agent(chat: Chat, agent: Agent) -> Chat:
             if last is None and there.lease is None and chat.view.agent(agent.ref):
                 there.lease = leases.after(None, agent.ref, agent.name, time.time(), is_own_topic=True)
         return there
-    place = bindings.place_left_by(agent.ref) or bindings.follower_of_folder(agent.folder)
+    place = bindings.follower_of_folder(agent.folder)
     if place or topics is None:
         return chat.at(place)
     place, name = topic_for(topics[0], agent, "project")

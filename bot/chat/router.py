@@ -14,8 +14,8 @@ from bot.chat.input import addressing, corrections, delivery, media
 from bot.chat.input.addressing import Address
 from bot.chat.input.split_messages import Gatherer, Parts
 from bot.store.held import Text
-from bot.telegram import formatting, keys, places, rights
-from bot.telegram.incoming import Incoming, Said, Tapped
+from bot.telegram import keys, places, rights
+from bot.telegram.incoming import Incoming, Said, Tapped, with_quote
 from bot.telegram.outbox import Rank
 from bot.telegram.sender import Sender
 from bridge.api.errors import Problem, Refused
@@ -131,7 +131,7 @@ class Router:
             reply = addressing.of_reply(chat, await self._replied_to(chat, said))
             meant_for = reply.agent if reply else chat.bound
             words = await media.transcribe(chat, said.file)
-            await delivery.offer(chat, Text(said.id, said.message, _with_quote(said, words)), meant_for)
+            await delivery.offer(chat, Text(said.id, said.message, with_quote(said, words)), meant_for)
         elif said.text or said.file:
             async with self._gatherer.begin(said) as parts:
                 await self._write(chat, interaction, parts)
@@ -143,13 +143,15 @@ class Router:
         async with chat.keyboard:
             await self._gatherer.finish(parts)
             key = await self._replied_to(chat, first)
-            reply = addressing.of_reply(chat, key)
+            reply = addressing.of_reply(chat, key) or addressing.of_own_message(
+                chat, first.chat, first.replies_to
+            )
             if gate := _card_to_fill(chat, key, parts.joined(), reply):
                 if first.file:
                     raise Refused("A card takes only text.")
                 card = chat.view.card(gate)
                 is_for_an_agent = card and card.gate.agent
-                answer = _with_quote(first, parts.joined()) if is_for_an_agent else parts.joined(bare=True)
+                answer = with_quote(first, parts.joined()) if is_for_an_agent else parts.joined(bare=True)
                 await cards.fill(chat, interaction, gate, answer)
                 return
             address, words = await addressing.read(chat, parts.joined(), reply)
@@ -157,7 +159,7 @@ class Router:
                 *(media.save(chat, said.id, said.file) for said in parts.said if said.file)
             )
             words = re.sub(r"^/(?=/\w)", "", words)
-            text = Text(first.id, parts.said[-1].message, _with_quote(first, words), tuple(files))
+            text = Text(first.id, parts.said[-1].message, with_quote(first, words), tuple(files))
             await delivery.write(chat, text, first.written_at, address)
             if len(parts.said) == 1:
                 corrections.remember(chat, first, address)
@@ -184,16 +186,11 @@ def _note_the_hand(chat: Chat, item: Incoming) -> None:
 def _card_to_fill(chat: Chat, key: str | None, words: str, reply: Address | None) -> Ref | None:
     """A reply to an agent's card that has closed is for that agent."""
     subject = keys.subject(key or "")
+    if keys.asks_for_words(key or "") and addressing.starts_with_a_name(chat, words):
+        return None  # the client opened that reply by itself
     if isinstance(subject, keys.AboutGate):
         return subject.gate if chat.view.card(subject.gate) or not (reply and reply.agent) else None
     return None if reply or addressing.starts_with_a_name(chat, words) else cards.awaiting_words(chat)
-
-
-def _with_quote(said: Said, words: str) -> str:
-    """The passage that "do this one" points at. An agent's own command must stay at the start."""
-    if not said.quote or re.match(r"/\w+(\s|$)", words):
-        return words
-    return f"{formatting.quoted(said.quote)}\n\n{words}"
 
 
 def _arguments(name: str, parts: Parts) -> str:

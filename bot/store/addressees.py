@@ -1,4 +1,4 @@
-"""The agent of a card that has closed, or of a message that the owner wrote."""
+"""The agent of a closed card or of a message that the owner wrote, and where it was last addressed."""
 
 import time
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from bridge.runtime.database import Database
 
 class Addressee(NamedTuple):
     agent: Ref
-    digest: str = ""  # of the message's text
+    detail: str = ""  # a digest of the message's text, or the place
 
 
 class Addressees:
@@ -17,9 +17,9 @@ class Addressees:
         self._database = database
 
     def put(self, key: str, addressee: Addressee) -> None:
-        row = key, str(addressee.agent), addressee.digest, time.time()
+        row = key, str(addressee.agent), addressee.detail, time.time()
         self._database.run("REPLACE INTO addressees VALUES (?, ?, ?, ?)", *row)
 
     def get(self, key: str) -> Addressee | None:
-        row = self._database.run("SELECT agent, digest FROM addressees WHERE key = ?", key).fetchone()
+        row = self._database.run("SELECT agent, detail FROM addressees WHERE key = ?", key).fetchone()
         return Addressee(Ref.parse(row[0]), row[1]) if row else None

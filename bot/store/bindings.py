@@ -30,14 +30,6 @@ class Bindings:
         rows = self._database.run(f"{query} ORDER BY json_extract(lease, '$.used_at') DESC", str(agent))
         return [Place(*row) for row in rows]
 
-    def place_left_by(self, agent: Ref) -> Place | None:
-        """Where it was addressed before another was."""
-        query = "SELECT chat, topic FROM leases, json_each(lease, '$.earlier') WHERE value = ?"
-        row = self._database.run(
-            f"{query} ORDER BY json_extract(lease, '$.used_at') DESC", str(agent)
-        ).fetchone()
-        return Place(*row) if row else None
-
     def take_leases(self) -> list[Lease]:
         """Those outside the topics that the owner made."""
         rows = self._database.run("DELETE FROM leases WHERE topic NOT LIKE 'thread:%' RETURNING lease")

@@ -202,7 +202,7 @@ _TO_FORMAT_3 = """
         key TEXT PRIMARY KEY, chat INTEGER NOT NULL, topic TEXT NOT NULL, at REAL NOT NULL,
         is_hushed INTEGER NOT NULL);
     CREATE TABLE addressees (
-        key TEXT PRIMARY KEY, agent TEXT NOT NULL, digest TEXT NOT NULL, at REAL NOT NULL)
+        key TEXT PRIMARY KEY, agent TEXT NOT NULL, detail TEXT NOT NULL, at REAL NOT NULL)
     """
 
 MIGRATIONS: list[Migration] = [_FORMAT_1, _to_format_2, _TO_FORMAT_3]

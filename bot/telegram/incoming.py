@@ -45,6 +45,7 @@ class Said(_From):
     file: File | None = None
     album: str = ""
     code_digest: str = ""
+    replies_to: int | None = None
     replies_to_bot: int | None = None
     mentions_bot: bool = False
     is_edit: bool = False
@@ -119,11 +120,19 @@ def read(update: Update, bot_id: int, bot_name: str) -> Incoming | None:
         file=_file(message),
         album=message.media_group_id or "",
         code_digest=code_digest,
+        replies_to=quoted.id if quoted else None,
         replies_to_bot=quoted.id if quoted and is_reply else None,
         mentions_bot=bool(mentions or command),
         is_edit=update.message is None,
         second_hand=bool(message.forward_origin or message.via_bot),
     )
+
+
+def with_quote(said: Said, words: str) -> str:
+    """The passage that "do this one" points at. An agent's own command must stay at the start."""
+    if not said.quote or re.match(r"/\w+(\s|$)", words):
+        return words
+    return f"{formatting.quoted(said.quote)}\n\n{words}"
 
 
 def _text(message: Message) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bridge.api.values import Ref
 
-GATE, AGENT, HELD = "gate", "agent", "held"
+GATE, AGENT, HELD, WORDS = "gate", "agent", "held", "words"
 
 
 class AboutGate(NamedTuple):
@@ -22,6 +22,15 @@ class AboutHeld(NamedTuple):
 
 def of_gate(gate: Ref) -> str:
     return f"{GATE}:{gate}"
+
+
+def of_words_for(gate: Ref) -> str:
+    """A new message that asks for the words of a card."""
+    return f"{of_gate(gate)}:{WORDS}:{uuid.uuid4().hex}"
+
+
+def asks_for_words(key: str) -> bool:
+    return key.split(":")[2:3] == [WORDS]
 
 
 def of_agent(agent: Ref, tag: object = None) -> str:

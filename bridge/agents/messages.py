@@ -63,17 +63,16 @@ class Messenger:
             if earlier := self._markers.marker(request_id):
                 return earlier
             channel = running.channel
+            if channel and not (channel.is_surely_its_own or running.location or is_confirmed):
+                return UNTIED
             if not may_steer and (busy := await self._busy(running)):
                 return busy
             if channel is None or not channel.takes(text):
                 if running.location:
                     return await self._typist.type(request_id, running, text, clear)
                 return ONLY_AT_THE_DESK if channel else NO_WAY_IN
-            if not channel.is_surely_its_own:
-                if running.location:
-                    return await self._typist.type(request_id, running, text, clear)
-                if not is_confirmed:
-                    return UNTIED
+            if running.location and not channel.is_surely_its_own:
+                return await self._typist.type(request_id, running, text, clear)
             self._watcher.poll(running)
             if obstacle := needs.obstacle_to_text(running.session):
                 return obstacle

@@ -31,9 +31,9 @@ def _mask(text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
-def mask_together(texts: Sequence[str]) -> list[str]:
+def mask_together(texts: Sequence[str], gap: str = "\n\n") -> list[str]:
     """As one text, since a name may end one and its value begin the next."""
-    spans, start, result = list(find("\n\n".join(texts))), 0, []
+    spans, start, result = list(find(gap.join(texts))), 0, []
     for text in texts:
         pieces, position = [], 0
         for first, last in spans:
@@ -41,7 +41,7 @@ def mask_together(texts: Sequence[str]) -> list[str]:
                 pieces += [text[position : max(first - start, 0)], MASK]
                 position = last - start
         result.append("".join(pieces) + text[position:])
-        start += len(text) + 2
+        start += len(text) + len(gap)
     return result
 
 

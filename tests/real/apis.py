@@ -2,9 +2,11 @@
 
 import json
 import re
+import time
 import uuid
 
 EDIT = {"old_string": "PRICE = 10", "new_string": "PRICE = 12"}
+RESETS_AT = int(time.time()) // 60 * 60 + 7200
 ABOUT = "Run a build step"
 HARMLESS = {"type": "evaluated", "outcome": "not_flagged"}
 RISKY = {"type": "evaluated", "outcome": "flagged", "explanation": "Nobody asked for this."}
@@ -36,6 +38,12 @@ def server_events(events):
 class Api:
     def __init__(self, request):
         self.request = request
+
+    def refusal(self, why):
+        """For a plan's limit, or a server that is busy."""
+        kinds = {"limit": "rate_limit_error" if isinstance(self, Anthropic) else "usage_limit_reached"}
+        error = {"type": kinds.get(why, "overloaded_error"), "message": why, "resets_at": RESETS_AT}
+        return 429 if why == "limit" else 503, "application/json", json.dumps({"type": "error", "error": error})
 
     def is_main(self):
         """The rest are side jobs, such as naming the session."""
@@ -84,7 +92,7 @@ class Anthropic(Api):
         }[kind]
 
     def respond(self, text, calls):
-        usage = {"input_tokens": 10, "output_tokens": 10}
+        usage = {"input_tokens": self.tokens, "output_tokens": 10}
         message = {
             "id": new_id("msg_"),
             "type": "message",
@@ -179,7 +187,7 @@ class OpenAI(Api):
             items.append({"id": new_id("fc_"), "call_id": new_id("call_"), "name": name, **shape})
             if name == "spawn_agent":
                 items[-1]["namespace"] = "collaboration"
-        usage = {"input_tokens": 10, "output_tokens": 10, "total_tokens": 20}
+        usage = {"input_tokens": self.tokens, "output_tokens": 10, "total_tokens": self.tokens + 10}
         return server_events(
             [
                 {"type": "response.created", "response": response},

@@ -76,6 +76,7 @@ class Handler(BaseHTTPRequestHandler):
         api = apis.choose(self.path, request)
         if api is None:
             return self.send(404, "application/json", "{}")
+        api.tokens = self.server.tokens
         prompt, results = api.newest_turn()
         order = self.server.last_order if "blocked call again" in prompt else prompt
         keyword, argument = re.search(r"do-(\w+) ?(.*)|$", order).groups() if api.is_main() else (None, None)
@@ -89,6 +90,8 @@ class Handler(BaseHTTPRequestHandler):
         if keyword == "fail" and not self.server.mended:
             error = {"type": "invalid_request_error", "code": "400", "message": "bad_key [a*b <x>"}
             return self.send(400, "application/json", json.dumps({"type": "error", "error": error}))
+        if keyword == "limit" or (keyword == "busy" and not self.server.mended):
+            return self.send(*api.refusal(keyword))
         if self.server.waits_for_all:
             self.server.go_on.wait(120)
         if keyword == "wait":  # until the test says so; then the rest of the prompt counts
@@ -113,6 +116,8 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):  # the turn was interrupted
             self.send_response(status)
             self.send_header("Content-Type", content_type)
+            for name, value in self.server.extra_headers.items():
+                self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(body.encode())
 
@@ -129,6 +134,8 @@ class Model(ThreadingHTTPServer):
         self.requests = []
         self.last_request = None
         self.last_order = ""
+        self.extra_headers = {}
+        self.tokens = 10  # of context
         self.mended = False
         self.waits_for_all = False
         self.waits_after_calls = None

@@ -120,7 +120,7 @@ class Desk:
         for child in self.processes():
             try:
                 argv = child.cmdline()
-                if any("client.py" in word for word in argv) and "follow:claude" not in argv:
+                if any(word.endswith("client.py") for word in argv) and "follow:claude" not in argv:
                     found.append(child)
             except psutil.Error:
                 continue

@@ -115,6 +115,7 @@ def start_lease(chat: Chat, by: str, agent: Agent, last_reply: str = "") -> None
         is_own_topic = chat.place.topic.startswith(("agent:", "thread:"))
         chat.lease = leases.after(chat.lease, agent.ref, agent.name, time.time(), is_own_topic)
         chat.store.bindings.set_favourite(chat.place, agent)
+        destinations.note_addressed(chat, agent.ref)
         pane = f", pane {agent.pane}" if agent.pane else ""
         where = f"{agent.name} ({agent.title} in {agent.folder}{pane})"
         audit.note(chat.store, by, "Bound", where)

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from bot.chat import cards, destinations
 from bot.chat.context import Chat
 from bot.chat.input import leases
 from bot.telegram import keys
@@ -44,6 +45,11 @@ def of_reply(chat: Chat, key: str | None) -> Address | None:
     return UNKNOWN_REPLY if key == "" else None
 
 
+def of_own_message(chat: Chat, chat_id: int, message: int | None) -> Address | None:
+    known = chat.store.addressees.get(keys.of_owners(chat_id, message)) if message else None
+    return Address(known.agent) if known else None
+
+
 def _named(chat: Chat, word: str) -> list[Agent]:
     agents, wanted = chat.view.agents(), word.lower()
     exact = [agent for agent in agents if agent.name.lower() == wanted]
@@ -55,10 +61,6 @@ def _named(chat: Chat, word: str) -> list[Agent]:
 def starts_with_a_name(chat: Chat, words: str) -> bool:
     found = _LEADING.match(words)
     return bool(found and _named(chat, found[1]))
-
-
-def without_name(chat: Chat, words: str) -> str:
-    return _LEADING.sub("", words, count=1) if starts_with_a_name(chat, words) else words
 
 
 async def read(chat: Chat, words: str, reply: Address | None) -> tuple[Address, str]:
@@ -97,15 +99,18 @@ async def _is_a_file(chat: Chat, agent: Ref, path: str) -> bool:
 
 
 def follow(chat: Chat, agent: Agent, always_say: bool = False) -> None:
-    """The next plain message goes to it too, unless this is another's own topic."""
+    """The next plain message goes to it too, unless this topic is another's own, or is for people."""
     old, topic = chat.lease, chat.place.topic
     favourite = chat.store.bindings.favourite(chat.place)
     is_own_topic = bool(favourite and favourite.ref == agent.ref and topic.startswith(("agent:", "thread:")))
-    if topic.startswith("agent:") and not is_own_topic:
+    is_for_people = chat.place.is_group and topic.startswith("thread:") and old is None
+    if is_for_people or (topic.startswith("agent:") and not is_own_topic):
         if always_say:
             chat.say(f"This topic is not {one_line(agent.name)}'s. Write its name and your message together.")
         return
     with chat.store.transaction():
+        destinations.note_addressed(chat, agent.ref)
+        cards.stop_awaiting_words(chat)
         if chat.bound != agent.ref or always_say:
             chat.say(f"Now talking to {one_line(agent.name)}.", keys.of_agent(agent.ref))
         if chat.bound != agent.ref:

@@ -1,17 +1,19 @@
 """An edit of a message that was meant for an agent. It acts only through a tap."""
 
-import time
-
 from bot.chat.context import Chat
 from bot.chat.input import addressing, held
+from bot.chat.input.addressing import Address
+from bot.chat.input.split_messages import LONG_UNITS
 from bot.store.addressees import Addressee
 from bot.store.held import Held, Text
 from bot.telegram import keys
-from bot.telegram.incoming import Said
+from bot.telegram.incoming import Said, with_quote
 from bridge.gates.rules import fingerprint
 
+CORRECTION = "A correction to my earlier message:\n\n"
 
-def remember(chat: Chat, said: Said, address: addressing.Address) -> None:
+
+def remember(chat: Chat, said: Said, address: Address) -> None:
     if address.agent:
         key = keys.of_owners(said.chat, said.message)
         chat.store.addressees.put(key, Addressee(address.agent, fingerprint(said.text)))
@@ -21,40 +23,36 @@ async def offer(chat: Chat, said: Said) -> None:
     """Telegram also reports edits that change nothing."""
     async with chat.keyboard:
         known = chat.store.addressees.get(keys.of_owners(said.chat, said.message))
-        if not said.text or (known and known.digest == fingerprint(said.text)):
+        batch = next((one for one in held.every(chat) if any(_is_of(text, said) for text in one.texts)), None)
+        if not (said.text and (known or batch)) or (known and known.detail == fingerprint(said.text)):
             return
-        words = addressing.without_name(chat, said.text)
+        was_for = batch.agent if batch else known and known.agent
+        address, words = await addressing.read(chat, said.text, Address(was_for))
+        text = Text(said.id, said.message, with_quote(said, words))
         with chat.store.transaction():
-            if not _replace_held(chat, said, words) and known:
-                text = Text(said.id, said.message, _as_correction(words))
-                held.keep(
-                    chat,
-                    Held(
-                        id=said.id,
-                        texts=(text,),
-                        agent=known.agent,
-                        why="",
-                        at=time.time(),
-                        is_correction=True,
-                    ),
-                )
-            if known:
-                remember(chat, said, addressing.Address(known.agent))
-
-
-def _as_correction(words: str) -> str:
-    return f"A correction to my earlier message:\n\n{words}"
-
-
-def _replace_held(chat: Chat, said: Said, words: str) -> bool:
-    """What has not gone yet needs no correction."""
-    for batch in held.every(chat):
-        if any(text.message == said.message for text in batch.texts):
-            new = _as_correction(words) if batch.is_correction else words
-            texts = tuple(
-                text._replace(text=new) if text.message == said.message else text for text in batch.texts
+            if batch:
+                text = _take_out(chat, batch, text)
+            is_correction = address.agent == was_for and (batch is None or batch.is_correction)
+            text = text._replace(text=CORRECTION * is_correction + text.text)
+            agent = chat.view.agent(address.agent)
+            why = f"you edited this, for {agent.name}" if agent else "you edited this"
+            edited = Held(
+                id=said.id, texts=(text,), agent=address.agent, why=why, at=0, is_correction=is_correction
             )
-            bindable = None if batch.agent else chat.view.agents()
-            held.keep(chat, batch.but(texts=texts, why="you edited this", released=False), bindable)
-            return True
-    return False
+            held.keep(chat, edited, None if agent else chat.view.agents())
+            remember(chat, said, address)
+
+
+def _is_of(text: Text, said: Said) -> bool:
+    """Of a long one, which Telegram may have split, an edit has only a part."""
+    return text.message == said.message and len(text.text) < LONG_UNITS
+
+
+def _take_out(chat: Chat, batch: Held, edited: Text) -> Text:
+    """What has not gone yet needs no correction. Returns the edit, with the files of what it replaces."""
+    [old] = [text for text in batch.texts if text.message == edited.message]
+    if rest := tuple(text for text in batch.texts if text != old):
+        held.keep(chat, batch.but(texts=rest))
+    else:
+        held.close(chat, batch, "Replaced by your edit.")
+    return edited._replace(files=old.files)

@@ -44,11 +44,16 @@ def keep(chat: Chat, held: Held, bindable: Sequence[Agent] | None = None, delay:
         chat.say(_notice(held, head, buttons), keys.of_held(held.id), Rank.CARD, held.texts[0].message, delay)
 
 
+def _is_a_fresh_correction(held: Held) -> bool:
+    """No tap has tried to send it yet."""
+    return held.is_correction and not held.at
+
+
 def _head(chat: Chat, held: Held) -> str:
     agent = chat.view.agent(held.agent)
     name = agent.name if agent else "the agent"
     if not held.released:
-        return f"You edited a message to {name}." if held.is_correction and not held.why else ""
+        return f"You edited a message to {name}." if _is_a_fresh_correction(held) else ""
     if held.steer_at is None and not held.draft:
         return f"Waits for the end of {name}'s turn."
     return (
@@ -67,7 +72,7 @@ def _ways_on(chat: Chat, held: Held, agent: Ref, discard: Button) -> list[list[B
         if held.released
         else [Button("Send as a correction" if held.is_correction else "Send", send, "go")]
     )
-    if held.is_correction and not (held.released or held.why):
+    if _is_a_fresh_correction(held):
         return [[*first, discard]]
     if held.draft:
         first.insert(0, Button("Clear and send", send.but(clear=held.draft_mark), "go"))

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from bridge.agents.kinds import transcripts
 from bridge.agents.kinds.kind import Kind
-from bridge.agents.state.entries import Began, Entry
+from bridge.agents.state.entries import Began, Entry, Listed
 
 MOST_BYTES = 4 << 20  # of one turn that was under way before we came, or of one reading
 UNKNOWN_SHAPE = (LookupError, TypeError, AttributeError, ValueError, OSError)
@@ -13,8 +13,12 @@ UNKNOWN_SHAPE = (LookupError, TypeError, AttributeError, ValueError, OSError)
 
 def entries_of(kind: Kind, record: transcripts.Json | None) -> list[Entry]:
     with suppress(*UNKNOWN_SHAPE):
-        return list(kind.entries(record)) if record else []
+        return list(filter(_is_sound, kind.entries(record))) if record else []
     return []
+
+
+def _is_sound(entry: Entry) -> bool:
+    return isinstance(entry, Listed) or all(isinstance(value, str) for value in vars(entry).values())
 
 
 class Narrator:

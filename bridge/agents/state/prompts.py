@@ -44,7 +44,11 @@ def open_prompt(change: Change, prompt: Prompt) -> None:
     if is_its_own_call and change.session.open_turn:
         words = story.words_for_a_card()
         ask = ask.but(words=words, note=prompt.ask.note if words else ask.note)  # they say more than its task
-        change.set(story=replace(story, shown=len(story.said)))
+        change.set(
+            story=replace(
+                story, shown=story.shown | {one.text for one in story.said if one.text.strip() in words}
+            )
+        )
     is_for_later = prompt.route is Route.MESSAGE
     request = prompt.call if prompt.route is Route.PROTOCOL else ""
     change.effects.append(

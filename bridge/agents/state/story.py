@@ -19,7 +19,7 @@ LIVE_CHARACTERS = 600
 class Story:
     said: tuple[Said, ...] = ()
     fresh: int = 0  # so many of them came after the last call's result
-    shown: int = 0  # so many had been said when the last card opened
+    shown: frozenset[str] = frozenset()  # on a card
     calls: Mapping[str, str] = field(default_factory=dict)  # those with no result yet, and their commands
     command: str = ""
     output: str = ""
@@ -30,9 +30,10 @@ class Story:
     def has_said(self, reply: str) -> bool:
         return _ends_with(self.said, reply) or _ends_with(self.before, reply)
 
-    def leading_to(self, reply: str) -> list[str]:
-        """Nothing unless it has come as far as this reply, for else it may be of another turn."""
-        said = next((one for one in (self.said, self.before) if _ends_with(one, reply)), ())
+    def leading_to(self, reply: str, is_current: bool) -> list[str]:
+        """`is_current` if it is known to be of this turn, even though it has not come as far as the reply."""
+        otherwise = self.said if is_current else ()
+        said = next((one for one in (self.said, self.before) if _ends_with(one, reply)), otherwise)
         return [one.text for one in said if one.text.strip() not in reply]
 
     def words_for_a_card(self) -> str:

@@ -8,6 +8,7 @@ from bridge.secrets.excerpts import first_words, tail
 
 PROGRESS_SECONDS = 2  # a turn that ends sooner has none
 NEWS_SECONDS = 0.5
+MOST_UNREAD = 200_000  # characters
 MOST_TODOS = 30
 OUTPUT_LINES = 4
 
@@ -60,7 +61,14 @@ def ended(change: Change, turn: Turn, earlier: list[str], reply: str, ring: bool
         send_unread(change)
         change.tell(event)
     elif ring or reply:
-        _keep_unread(change, event)
+        old = change.session.record.unread  # a turn that it began by itself must not bury a question
+        parts = [old.earlier, old.reply, event.earlier] if old else [event.earlier]
+        _keep_unread(
+            change,
+            event.but(
+                earlier="\n\n".join(filter(None, parts))[-MOST_UNREAD:], ring=ring or bool(old and old.ring)
+            ),
+        )
 
 
 def send_unread(change: Change) -> None:

@@ -107,8 +107,12 @@ def _awaits_its_words(change: Change) -> bool:
 def _earlier_words(session: Session, replied: Replied, whole: str) -> list[str]:
     story = session.story
     if replied.how in ("done", "goes on"):
-        return [text for text in story.leading_to(replied.text) if text.strip() not in whole]
-    unseen = [one.text for one in story.said[story.shown :] if session.open_turn]
+        return [
+            text
+            for text in story.leading_to(replied.text, is_current=session.steps > 0)
+            if text.strip() not in whole
+        ]
+    unseen = [one.text for one in story.said if session.open_turn and one.text not in story.shown]
     return [text for text in unseen if text.strip() not in f"{whole}{session.last_words}"]
 
 

@@ -209,7 +209,7 @@ def _tool(tool: str, given: Mapping[str, Any]) -> dict[str, Any]:
             shown = {"title": "wants to run", "code": rest.pop("command"), "runs": True, "note": note}
         case "Edit", {"file_path": str(), "old_string": str(), "new_string": str()}:
             path, old, new = (rest.pop(name) for name in ("file_path", "old_string", "new_string"))
-            change = edits.replacing(path, old, new, everywhere=bool(given.get("replace_all")))
+            change = edits.replacing(path, old, new)
             shown = {"title": "wants to edit", "files": (path,), "code": change}
         case "Write", {"file_path": str(), "content": str()}:
             shown = {
