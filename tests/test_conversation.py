@@ -98,7 +98,8 @@ def test_an_edit_that_the_file_does_not_bear_out_is_shown_as_given(tmp_path):
 def test_the_lines_round_an_edit_are_masked_as_the_text_that_they_are(tmp_path):
     text = "- name: DB_PASSWORD\n  value: hunter2Xy9zQq81\n- name: PORT\n  value: 80\n"
     (path := tmp_path / "pod.yaml").write_text(text)
-    diff = "@@ -1,4 +1,4 @@\n - name: DB_PASSWORD\n   value: hunter2Xy9zQq81\n - name: PORT\n-  value: 80\n+  value: 81"
+    diff = "@@ -1,4 +1,4 @@\n - name: DB_PASSWORD\n   value: hunter2Xy9zQq81\n"
+    diff += " - name: PORT\n-  value: 80\n+  value: 81"
     wanted = "2     value: [masked]\n3   - name: PORT\n4 -   value: 80\n4 +   value: 81"
     assert [edits.replacing(str(path), ": 80", ": 81"), edits.numbered("pod.yaml", diff)] == [wanted] * 2
 

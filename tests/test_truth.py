@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -119,7 +120,11 @@ def test_a_card_whose_hook_has_gone_shows_only_buttons_that_work(world, desk, fa
 
 
 def no_hook_waits(desk):
-    eventually(lambda: not desk.waiting_hooks(), "the hook to go")
+    def is_gone():
+        with suppress(psutil.Error):  # a shell that has yet to start the hook counts too
+            return not any("client.py" in " ".join(child.cmdline()) for child in desk.processes())
+
+    eventually(is_gone, "the hook to go")
 
 
 def test_a_question_whose_hook_dies_leaves_nothing_behind(world, desk):

@@ -35,5 +35,5 @@ async def keep_up(chat: Chat) -> None:
 
 
 def _unread(chat: Chat) -> set[Ref]:
-    subjects = map(keys.subject, chat.store.unread.keys())
+    subjects = map(keys.subject, chat.store.unread.every())
     return {subject.agent for subject in subjects if isinstance(subject, keys.AboutAgent)}

@@ -14,7 +14,7 @@ class Unread:
         """One that is hushed came without its ring, which is still owed."""
         self._database.run("REPLACE INTO unread VALUES (?, ?, ?, ?, ?)", key, *place, time.time(), is_hushed)
 
-    def keys(self) -> list[str]:
+    def every(self) -> list[str]:
         return [key for (key,) in self._database.run("SELECT key FROM unread")]
 
     def mark_as_read(self, place: Place, before: float) -> bool:

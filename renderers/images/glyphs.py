@@ -84,6 +84,9 @@ def coloured(text: str, cell: int, paper: Colour) -> tuple[bytes, tuple[Colour, 
     _centre(image, large)
     few = image.quantize(EMOJI_COLOURS)
     values = few.getpalette() or []
+    if image.getpixel((0, 0)) == paper:  # quantizing may shift it, and the cell would then stand out
+        corner = 3 * few.tobytes()[0]
+        values[corner : corner + 3] = paper
     ink = bytes(index + SHADES for index in few.transpose(Image.Transpose.TRANSPOSE).tobytes())
     return ink, tuple(tuple(values[at : at + 3]) for at in range(0, len(values), 3))
 

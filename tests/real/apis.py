@@ -43,7 +43,11 @@ class Api:
         """For a plan's limit, or a server that is busy."""
         kinds = {"limit": "rate_limit_error" if isinstance(self, Anthropic) else "usage_limit_reached"}
         error = {"type": kinds.get(why, "overloaded_error"), "message": why, "resets_at": RESETS_AT}
-        return 429 if why == "limit" else 503, "application/json", json.dumps({"type": "error", "error": error})
+        return (
+            429 if why == "limit" else 503,
+            "application/json",
+            json.dumps({"type": "error", "error": error}),
+        )
 
     def is_main(self):
         """The rest are side jobs, such as naming the session."""

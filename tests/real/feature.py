@@ -2,7 +2,7 @@
 
 TESTS = "make test"
 HEREDOC = (
-    "sort -o seed.sql <<'END'\n" + "".join(f"INSERT INTO codes VALUES ({n});\n" for n in range(120)) + "END"
+    "dd of=seed.sql <<'END'\n" + "".join(f"INSERT INTO codes VALUES ({n});\n" for n in range(120)) + "END"
 )
 MODULE = "".join(f"def rule_{number}(cart):\n    return cart.total > {number}\n\n" for number in range(260))
 TASKS = ["Add the discount rules", "Seed the codes", "Run the tests"]

@@ -244,7 +244,8 @@ def another_stop_hook_blocks_twice(stage):
     stage.world.deliver("hello")
     stage.phone.sees(f"{stage.head}\n", "Received 5 characters")
     assert (stage.desk.folder / "stops").read_text() == "\n" * 3
-    assert sum("Received" in text for text in stage.rings()) == 1
+    stage.world.settle()
+    assert sum("Received" in text for text in stage.world.bot_texts()) == 1
 
 
 def add_the_till(stage):
@@ -524,4 +525,7 @@ def a_stop_starts_what_was_queued(stage):
     stage.start_waiting()
     stage.desk.paste("do-wait some more")
     stage.stop()
-    stage.phone.sees("at work again")
+    if stage.has_protocol:
+        stage.phone.sees("at work again")
+    else:  # its key puts the queue back into the box
+        eventually(lambda: [one["state"] for one in stage.world.agents()] == ["idle"], "the stop")

@@ -85,7 +85,7 @@ def test_each_prompt_gets_its_own_card_and_an_edit_its_diff(world, model, name):
 
     world.deliver("do-edit")
     card = phone.sees("wants to edit", "app.py", "Deny")
-    assert re.search(r"- ?PRICE = 10\n\+ ?PRICE = 12", card.text)
+    assert re.search(r"- ?PRICE = 10\n(1 )?\+ ?PRICE = 12", card.text)
     phone.tap(card, "Always…")
     phone.tap(phone.sees("This also grants", on=card), "Yes, grant this")
     phone.sees("Done:")
@@ -206,7 +206,7 @@ def test_mode_model_compact_end_and_resume(world, model, name):
     phone.tap(card, "Plan")
     phone.sees("It is in Plan mode", on=card)
     world.deliver("do-plan")
-    card = phone.sees("has a plan", "1. Add a `discount` field to the cart.")
+    card = phone.sees("has a plan", "1. Add a discount field to the cart.")
     approve = {
         "claude": "Approve",
         "codex": "Yes, implement this plan",
@@ -348,22 +348,25 @@ def test_a_turn_rings_once_at_its_real_end(world, model):
         phone.tap(card, "Allow")
     with world.api.changed:
         world.api.changed.wait_for(lambda: sum("Done:" in text for text in world.bot_texts()) == 3, 150)
-    assert sorted(it for it in rings(0) if "wants" not in it) == [
+    assert sorted(it for it in rings(0) if " · " in it and "wants" not in it) == [
         "shop · Claude",
         "shop-2 · Codex",
         "shop-3 · Gemini",
     ]
 
+    def replies(after):
+        return [it for it in phone.bubbles if it.id > after and it.text.startswith("shop · Claude\n")]
+
     start = world.bind("shop").id
     world.deliver("do-many")
-    phone.until(lambda: rings(start), "the answer")
+    phone.until(lambda: replies(start), "the answer")
     world.settle()
-    said = [it.text for it in phone.bubbles if it.id > start and it.from_bot and it.text.startswith("shop ")]
-    assert rings(start) == ["shop · Claude"]
-    assert len(said) == 1 or (len(said) == 2 and "40 steps" in said[0])
+    assert len([it for it in phone.bubbles if it.id > start and it.text.startswith("shop ")]) == 1
 
     world.deliver("do-subagent")
     card = phone.sees("sub-agent wants to run")
-    assert phone.sees("shop · Claude\n", "Done: Async agent").silent
+    phone.sees("shop · Claude\n", "Done: Async agent")
+    assert [key for key in world.store().unread.every() if key.startswith("agent:")] == []  # no ring is owed
     phone.tap(card, "Allow")
-    phone.until(lambda: rings(card.id) == ["shop · Claude"], "the real end")
+    phone.until(lambda: [it for it in replies(card.id) if "Async agent" not in it.text], "the real end")
+    assert len([key for key in world.store().unread.every() if key.startswith("agent:")]) == 1

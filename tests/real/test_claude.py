@@ -87,7 +87,7 @@ def test_a_plan_is_sent_back_with_a_reason_and_then_approved(world, model):
     desk = agents.start(world, model, "claude", "--permission-mode", "plan")
     world.bind()
     world.deliver("do-plan")
-    card = phone.sees("has a plan", "1. Add a `discount` field to the cart.")
+    card = phone.sees("has a plan", "1. Add a discount field to the cart.")
     phone.write("Add a rollback step", reply_to=card)
     phone.tap(phone.sees("Reject with this reason", on=card), "Reject with this reason")
     phone.sees("Done:", "Add a rollback step")
@@ -100,7 +100,7 @@ def test_a_plan_is_sent_back_with_a_reason_and_then_approved(world, model):
 def test_an_edit_shows_its_change_and_always_takes_two_taps(world, desk):
     phone = world.phone
     world.deliver("do-edit")
-    card = phone.sees("wants to edit", "app.py", "- PRICE = 10\n+ PRICE = 12")
+    card = phone.sees("wants to edit", "app.py", "1 - PRICE = 10\n1 + PRICE = 12")
     phone.tap(card, "Always…")
     card = phone.sees("Accept all file edits", "for this session", on=card)
     assert (desk.folder / "app.py").read_text() == "PRICE = 10\n"

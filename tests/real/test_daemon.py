@@ -40,7 +40,7 @@ def test_an_edit_shows_its_diff_and_outlasts_a_restart_with_every_button(world, 
     world.restart()
     phone.tap(card, "Always…")
     assert phone.tap(phone.sees("for this session", on=card), "Yes, grant this") == ""
-    phone.sees("Codex\nDone:")
+    phone.sees("Codex\n", "Done:")
     assert (desk.folder / "app.py").read_text() == "PRICE = 12\n"
     assert sum("wants to edit" in text for text in world.bot_texts()) == 1
     [rollout] = world.home.glob(".codex/sessions/**/*.jsonl")
@@ -146,7 +146,7 @@ def test_a_thread_whose_terminal_has_quit_is_no_agent_and_a_new_one_is_followed(
     world.deliver("resumed")
     desk.shows("Received 7")
     phone.sees("shop · Codex\nReceived 7")
-    assert sum("Received 6" in text for text in world.bot_texts()) == 1
+    assert sum("Codex\nReceived 6" in text for text in world.bot_texts()) == 1
 
 
 def test_threads_that_cannot_be_tied_are_unknown_and_text_to_one_takes_a_tap(bare, model):

@@ -104,7 +104,7 @@ def test_by_hooks_alone(world, model, name, place):
     card = phone.sees("wants to run", "touch asked")
     if name == "claude":
         assert phone.tap(card, "Allow") == ""
-        phone.sees("Claude\nDone:")
+        phone.sees("Claude\n", "Done:")
     else:
         assert (card.labels, "Only the desk can answer this" in card.text) == ([], True)
         desk.answer("1")

@@ -204,7 +204,8 @@ def test_several_roadmaps_agents_on_stories_and_the_commit_gate(world, shop):
     assert phone.sees("Which roadmap?").labels == ["blog", "shop"]
     world.run("git", "add", "-A", cwd=shop)
     assert world.finish(world.start(*projects.GIT, "commit", "-m", "No contract", cwd=shop))[0] == 1
-    assert not phone.sees("The commit gate refused: contract-missing").silent
+    phone.sees("The commit gate refused: contract-missing")
+    assert world.store().unread.has_hushed()  # the phone is in the hand, so its ring is owed
     project.dw(world, shop, "contract", "new")
     phone.sees("A commit contract was generated")
     contract = shop / ".tmp/CONTRACT.md"
