@@ -10,6 +10,7 @@ from bridge.agents.drivers.hooks import hook_command
 from bridge.agents.drivers.protocol import mod_files
 from bridge.agents.handlers import Agents
 from bridge.agents.kinds.known import KINDS
+from bridge.api.captures import ReadChanges
 from bridge.api.errors import Problem
 from bridge.api.machine import (
     Decide,
@@ -24,13 +25,14 @@ from bridge.api.machine import (
     Report,
     Request,
 )
-from bridge.api.proposals import InProject, NewProject, Proposed, ResumeSession, RunCommand
+from bridge.api.proposals import InProject, NewProject, Proposed, ResumeSession, RunCommand, Undo
 from bridge.api.values import APPROVE, Decision
 from bridge.gates import allow_list, rules
 from bridge.gates.keeper import Keeper, Proposal
 from bridge.gates.scripts import Scripts
 from bridge.ipc import server
 from bridge.projects.handlers import Projects
+from bridge.reviews.handlers import Reviewing
 from bridge.runtime import leftovers, lock
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
@@ -54,7 +56,9 @@ class LocalMachine:
         self._scripts = Scripts(self._keeper, self._store)
         self._projects = Projects(self._keeper, self._store, home, self._agents, self._commands)
         self._agents.catching_up.project_folders = self._project_folders
+        self._reviewing = Reviewing(self._keeper, self._store, home, self._agents)
         self._handlers = {
+            **self._reviewing.handlers,
             **self._agents.handlers,
             **self._projects.handlers,
         }
@@ -80,6 +84,7 @@ class LocalMachine:
             async with asyncio.TaskGroup() as group:
                 for job in (
                     self._projects.run,
+                    self._reviewing.run,
                     *self._agents.jobs,
                     self._scripts.drop_those_that_left,
                     self._keep_house,
@@ -140,6 +145,8 @@ class LocalMachine:
             case Propose():
                 if proposal := await self._proposal(request.what):
                     await self._propose(proposal, request, rules.fingerprint(request_id))
+            case ReadChanges(view="turn"):
+                return await self._reviewing.changes_of_a_turn(request)
             case Report():
                 if request.unpaired_at > self._store.report.unpaired_at:
                     self._forget_the_chat()
@@ -163,7 +170,12 @@ class LocalMachine:
 
     async def _proposal(self, what: Proposed) -> Proposal | None:
         if isinstance(what, RunCommand):
-            return await self._commands.propose(what.words)
+            proposal = await self._commands.propose(what.words)
+            return proposal._replace(
+                ask=proposal.ask.but(checks=self._agents.last_at_work_in(proposal.ask.folder))
+            )
+        if isinstance(what, Undo):
+            return await self._reviewing.undoing.propose(what.review)
         if isinstance(what, InProject | NewProject):
             return await self._projects.propose(what)
         return await self._agents.propose(what, self._project_folders())

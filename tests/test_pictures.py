@@ -13,8 +13,11 @@ from bot.demo.sandbox import eventually
 from bridge.agents.drivers.terminal.tmux import history
 from bridge.agents.drivers.terminal.tmux.panes import Pane
 from bridge.api.errors import Problem
+from bridge.api.values import Ref
 from bridge.repo import diffs, file_check
 from renderers.images import diff, terminal
+from renderers.text import changes
+from renderers.text.actions import ShowDiff
 from tests.support.samples import github_token, noise
 from tests.support.world import Desk
 
@@ -206,7 +209,7 @@ def test_a_diff_of_many_files_is_summed_up(bare, read, monkeypatch):
         (folder / f"{number:03}").write_text("line\n" * (number + 50))
     monkeypatch.setattr(diffs, "PATCH_BYTES", 200_000)
     found = read(folder)
-    summary = "".join(span.text for span in diff.summary(found).spans)
+    summary = "".join(span.text for span in changes.summary(found, ShowDiff(of=Ref("", "shop"))).spans)
     assert (found.files, found.whole) == (300, False)
     assert [
         it for it in ("299 · +349 −0", "and 280 smaller changes", "was not sent") if it not in summary

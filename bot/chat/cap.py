@@ -29,6 +29,8 @@ PER_MINUTE = {
     "notice": 10,
     "turn": 30,
     "progress": 30,
+    "review": 30,
+    "remark": 10,
     "look": 10,
     "agent-ended": 10,
     "gate": 20,

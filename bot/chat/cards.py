@@ -20,6 +20,7 @@ from renderers.text.message import Message, row
 
 CLOSED = "This card is closed, so nothing was done."
 SLOW_SECONDS = 15
+FACTS_SECONDS = 0.04  # facts that take longer are edited in
 WORDS_SECONDS = 600  # for which the next message is taken as the answer
 REMIND_SECONDS = 15 * 60
 
@@ -46,7 +47,15 @@ def show(chat: Chat, gate: Gate, draft: Draft, delay: float = 0, may_ring: bool 
 def gate_changed(chat: Chat, gate: Gate) -> None:
     key = keys.of_gate(gate.ref)
     if gate.state is State.OPEN:
-        show(chat, gate, Draft(), delay=max(gate.ask.quiet_until - time.time(), 0))
+        old = chat.view.card(gate.ref)
+        has_only_gained_facts = (
+            old and old.gate.ask.facts is None and old.gate.ask == gate.ask.but(facts=None)
+        )
+        delay = max(gate.ask.quiet_until - time.time(), FACTS_SECONDS if gate.ask.facts is None else 0)
+        if old and has_only_gained_facts and not chat.outbox.place_of(key):  # it waits behind a list
+            chat.view.put_card(Card(gate, old.draft), None)
+        else:
+            show(chat, gate, old.draft if old and has_only_gained_facts else Draft(), delay)
         if gate.ask.proposal and _takes_only_words(gate, 0):
             _ask_for_words(chat, Card(gate, Draft()))
         return

@@ -9,6 +9,7 @@ from bot.chat.cap import Cap
 from bot.chat.commands import agents, history, steering
 from bot.chat.context import Chat
 from bot.hosts import names
+from bot.store.addressees import Addressee
 from bot.telegram import keys
 from bot.telegram.outbox import Rank
 from bridge.api.agents import Keyboard, Press
@@ -22,12 +23,14 @@ from bridge.api.machine import (
     Notice,
     Present,
     Progress,
+    Remark,
+    Reviewed,
     TurnEnded,
     WorthALook,
 )
 from bridge.api.values import Outcome, State
 from bridge.runtime.tasks import log, spawn
-from renderers.text import turns
+from renderers.text import changes, turns, usage
 from renderers.text.message import Message, command, on_agent, one_line, plain, row, when
 
 PICTURE_SECONDS = 20
@@ -117,6 +120,17 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
             there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref, number)
             chat.live.end(agent.ref)
             history.say_whole(there, agent, turns.ended(event), key, event.earlier, event.reply, Rank.TURN)
+        case Reviewed(agent=agent):
+            destinations.of_agent(chat, agent).say(
+                changes.reviewed(event), keys.of_agent(agent.ref), Rank.TURN
+            )
+        case Remark(agent=agent):
+            once = f"once:{agent.host}:{event.once}"
+            if not (event.once and chat.store.addressees.get(once)):
+                chat.store.addressees.put(once, Addressee(agent.ref))
+                destinations.of_agent(chat, agent).say(
+                    usage.remark(event), keys.of_agent(agent.ref), Rank.TURN
+                )
         case WorthALook(agent=agent):
             there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref)
             words = one_line(agent.name) + (" is blocked." if event.blocked else " has finished.")

@@ -158,7 +158,7 @@ class Router:
             files = await asyncio.gather(
                 *(media.save(chat, said.id, said.file) for said in parts.said if said.file)
             )
-            words = re.sub(r"^/(?=/\w)", "", words)
+            words = _with_file(chat, key, re.sub(r"^/(?=/\w)", "", words))
             text = Text(first.id, parts.said[-1].message, with_quote(first, words), tuple(files))
             await delivery.write(chat, text, first.written_at, address)
             if len(parts.said) == 1:
@@ -181,6 +181,16 @@ def _note_the_hand(chat: Chat, item: Incoming) -> None:
     chat.hand.note(at)
     if chat.store.unread.mark_as_read(chat.place, at):
         chat.changed.set()
+
+
+def _with_file(chat: Chat, key: str | None, words: str) -> str:
+    """A reply to a file, or to its diff, is about that file."""
+    about = chat.store.addressees.get(key) if key and isinstance(keys.subject(key), keys.AboutAgent) else None
+    return (
+        f"About `{about.detail}`:\n{words}"
+        if about and about.detail and words and not words.startswith("/")
+        else words
+    )
 
 
 def _card_to_fill(chat: Chat, key: str | None, words: str, reply: Address | None) -> Ref | None:

@@ -14,6 +14,7 @@ from bot.chat.commands import (
     steering,
     table,
     topics,
+    usage,
 )
 from bot.chat.context import Chat, Interaction
 from bot.chat.input import delivery
@@ -61,6 +62,16 @@ async def handle(chat: Chat, interaction: Interaction, action: Action) -> None:
             await projects.item(chat, action)
         case actions.FetchFile(project=project, path=path):
             await projects.fetch(chat, project, path)
+        case actions.ShowDiff():
+            await changes.show(chat, action)
+        case actions.OpenFile():
+            await changes.open_file(chat, action)
+        case actions.ReadScript():
+            await changes.read_script(chat, action)
+        case actions.SendFailure():
+            await steering.send_failure(chat, action)
+        case actions.Continue():
+            await usage.continue_later(chat, action)
         case actions.JoinGroup(then=command):
             await topics.join(chat, interaction)
             await table.run(chat, interaction, command.name, command.arguments)

@@ -28,7 +28,7 @@ Fields = dict[type[Value], tuple[str, ...]]
 _IDS: Fields = {
     Agent: ("id",),
     Gate: ("id",),
-    Ask: ("agent",),
+    Ask: ("agent", "checks"),
     Outcome: ("started",),
     Project: ("agents",),
     Keyboard: ("gate",),
@@ -42,9 +42,9 @@ _NAMES: Fields = {
     Worker: ("name",),
     PastSession: ("name",),
 }
-_MAY_BE_EMPTY = ("agent", "started", "gate", "project", "pane")
+_MAY_BE_EMPTY = ("agent", "checks", "started", "gate", "project", "pane")
 _LINES: Fields = {
-    Agent: ("title", "task", "reach", "advice", "usage"),
+    Agent: ("title", "task", "reach", "advice"),
     Project: ("system", "trouble", "headline"),
     Overview: ("trouble",),
 }

@@ -9,7 +9,7 @@ from bridge.runtime.database import Database
 
 class Addressee(NamedTuple):
     agent: Ref
-    detail: str = ""  # a digest of the message's text, or the place
+    detail: str = ""  # a digest of the message's text, the file that it shows, or the place
 
 
 class Addressees:

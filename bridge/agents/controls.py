@@ -102,6 +102,9 @@ class Controls:
         running = self._registry.find(request.agent)
         await self._watcher.refresh(running)
         # To an idle agent, Escape means other things: twice, it opens the history to rewind.
+        if running.record.continue_at and not needs.can_be_stopped(running.session):
+            self._sessions.observe(running, Stopping())
+            raise Problem(f"{running.agent.name} is not working, and will now not be told to continue.")
         if not needs.can_be_stopped(running.session):
             raise Problem(f"{running.agent.name} is not working on anything.")
         # A dialog of the terminal's own belongs to no turn.

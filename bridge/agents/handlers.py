@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 
 from bridge import config
 from bridge.agents.answering import Answers
 from bridge.agents.awake import Awake
 from bridge.agents.catching_up import CatchingUp
+from bridge.agents.continuing import Continuing
 from bridge.agents.controls import Controls
 from bridge.agents.desk import Desk
 from bridge.agents.drivers.hooks.listener import Listener
@@ -21,18 +23,29 @@ from bridge.agents.running import Running
 from bridge.agents.scope import Scope
 from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
-from bridge.agents.state.observations import Unpaired
+from bridge.agents.state.observations import ReviewReady, Unpaired
 from bridge.agents.store import AgentStore
 from bridge.agents.switches import Switches
 from bridge.agents.uploads import Uploads
 from bridge.agents.watcher import Watcher
-from bridge.api.agents import HasFile, Interrupt, LastTurn, ListSessions, Press, Save, Type, Typed
+from bridge.api.agents import (
+    ContinueLater,
+    HasFile,
+    Interrupt,
+    LastTurn,
+    ListSessions,
+    Press,
+    Save,
+    Type,
+    Typed,
+)
 from bridge.api.captures import Capture
 from bridge.api.errors import Problem
-from bridge.api.machine import Handlers
+from bridge.api.machine import Handlers, Reviewed
 from bridge.api.proposals import ChangeMode, EndAgent, NewAgent, ResumeAgent, ResumeSession
 from bridge.gates.keeper import Keeper, Proposal
 from bridge.ipc import server
+from bridge.repo.git import top_of
 from bridge.runtime import lock
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
@@ -43,24 +56,30 @@ class Agents:
         self.desk = Desk(lambda: store.report.paired and not (store.report.trouble or lock.is_locked(home)))
         self._scope = Scope(keeper, store, home)
         self._records = AgentStore(store)
-        self._sessions = Sessions(store, self._records, keeper, self.desk)
-        self.registry = Registry(store, self._records, home, self._sessions, self.desk, self._scope)
-        self._watcher = Watcher(self.registry, self._sessions)
-        self._messenger = Messenger(self._records, self._sessions, self._watcher, self.desk)
+        self.sessions = Sessions(store, self._records, keeper, self.desk)
+        self.registry = Registry(store, self._records, home, self.sessions, self.desk, self._scope)
+        self._watcher = Watcher(self.registry, self.sessions)
+        self._messenger = Messenger(self._records, self.sessions, self._watcher, self.desk)
         self._uploads = Uploads(home)
         self._switches = Switches(keeper, self.registry, self._watcher, self._messenger)
         self._answers = Answers(
-            keeper, self.registry, self._sessions, self._watcher, self._messenger, self._switches
+            keeper, self.registry, self.sessions, self._watcher, self._messenger, self._switches
         )
         shell = LoginShell()
         self.catching_up = CatchingUp(self.registry, self._records, self._scope, shell)
-        self._home = home
+        self._home, self._keeper = home, keeper
+        later = Continuing(home, self.registry, self.sessions, self._messenger)
         self._launcher = Launcher(keeper, self.registry, self._records, self._messenger, self._scope, shell)
-        controls = Controls(home, self.registry, self._records, self._sessions, self._watcher, self.desk)
-        daemons, mods = Daemons(self.registry, self._sessions), Mods(self.registry, self._sessions)
-        listener = Listener(self.registry, self._sessions, self._watcher, daemons)
+        controls = Controls(home, self.registry, self._records, self.sessions, self._watcher, self.desk)
+        daemons, mods = Daemons(self.registry, self.sessions), Mods(self.registry, self.sessions)
+        listener = Listener(self.registry, self.sessions, self._watcher, daemons)
         self.start = self.registry.start
-        self.jobs = self._watcher.run, daemons.run, Awake(home, keeper, self.registry, self.desk).run
+        self.jobs = (
+            self._watcher.run,
+            daemons.run,
+            later.run,
+            Awake(home, keeper, self.registry, self.desk).run,
+        )
         self.callers: dict[str, server.Handler] = {"hook-back": listener.hear_again}
         for kind in KINDS:
             self.callers[f"hook:{kind.name}"] = partial(listener.hear, kind)
@@ -68,6 +87,7 @@ class Agents:
             self.callers[f"mod:{kind.name}"] = mods.hear
         self.handlers: Handlers = {
             Type: self._type,
+            ContinueLater: later.request,
             Save: self._uploads.save,
             Capture: controls.capture,
             LastTurn: self.catching_up.last_turn,
@@ -83,10 +103,28 @@ class Agents:
         for running in list(self.registry.running.values()):
             self._watcher.poll(running)
 
+    def tell_of_review(self, running: Running, event: Reviewed) -> None:
+        self.sessions.observe(running, ReviewReady(event))
+
+    async def tell(self, request_id: str, agent_id: str, text: str) -> str:
+        """Returns why it could not."""
+        running = self.registry.running.get(agent_id)
+        typed = await self._messenger.send(request_id, running, text) if running else needs.GONE
+        return typed.why
+
+    def last_at_work_in(self, folder: str) -> str:
+        """The id of that agent, if there is one in this folder's repository."""
+        top = top_of(Path(folder).resolve())
+        there = (
+            one for one in self.registry.running.values() if top and top_of(Path(one.record.folder)) == top
+        )
+        last = max(there, key=lambda one: one.record.turn.began_at if one.record.turn else 0, default=None)
+        return last.agent.id if last else ""
+
     def forget_the_owner(self) -> None:
         self._scope.forget_the_owner()
         for running in self.registry.running.values():
-            self._sessions.observe(running, Unpaired())
+            self.sessions.observe(running, Unpaired())
 
     async def propose(
         self,
@@ -124,6 +162,13 @@ class Agents:
                 title = running.agent.title
                 raise Problem(f"gonogo does not know {title}'s command for that. Type it yourself.")
             return running.kind.commands[request.command]
+        if request.failure:
+            kept = self._keeper.get(request.failure)
+            if kept is None or kept.gate.ask.checks != running.agent.id:
+                raise Problem("That was too long ago. Run it again.")
+            ask, outcome = kept.gate.ask, kept.gate.outcome
+            output = f"Its output ends:\n\n```\n{outcome.output}\n```"
+            return f"I ran `{ask.code}`, and it failed. {outcome.words} {output}"
         if request.retry:
             turn = running.record.turn
             if turn is None or turn.id != request.retry or not turn.prompt:

@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 import time
 from collections import deque
+from collections.abc import Callable
 
 from bridge.agents import reach
 from bridge.agents.desk import Desk
@@ -57,6 +58,7 @@ class Sessions:
         self._unstored: deque[tuple[Running, Observation, Now]] = deque(maxlen=MOST_UNSTORED)
         self.hooks: dict[str, Caller] = {}  # those that wait, by gate
         self.outcomes: dict[str, Outcome] = {}  # of answers, until their actions collect them
+        self.on_turn: Callable[[Running, effects.TurnBegan | effects.TurnFinished], None] = lambda *_: None
         self.stirred = asyncio.Event()  # something has happened, so the watcher should not sleep on
 
     def now(self) -> Now:
@@ -110,6 +112,8 @@ class Sessions:
                 self.release(effect.gate)
             elif isinstance(effect, effects.SawTheOwner):
                 self._desk.note_a_sign(now.at)
+            elif isinstance(effect, effects.TurnBegan | effects.TurnFinished):
+                self.on_turn(running, effect)
         running.changed.set()
         running.changed = asyncio.Event()
 

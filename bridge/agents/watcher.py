@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from collections.abc import Callable
 
 from bridge.agents.drivers.terminal import dialogs, menus
 from bridge.agents.drivers.terminal.tmux import panes
@@ -13,6 +14,7 @@ from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
 from bridge.agents.state.observations import Activity, Box, CouldNotLook, Fitting, Looked, Polled, Presence
 from bridge.agents.state.session import Prompt, Route
+from bridge.agents.state.story import Story
 from bridge.api.errors import Problem
 from bridge.api.screen import Screen
 from bridge.runtime.tasks import wait
@@ -64,7 +66,10 @@ class Watcher:
         session = running.session
         if only_if_lost and all(prompt.route is not Route.HOOK_LOST for prompt in session.prompts):
             return
-        if needs.screen(session, running.sign.output_at) and not running.input.locked():
+        is_wanted = needs.screen(session, running.sign.output_at) or needs.look_for_retries(
+            session, time.time()
+        )
+        if is_wanted and not running.input.locked():
             await self.try_to_look(running)
 
     def poll(self, running: Running, with_results: bool = False) -> None:
@@ -110,10 +115,17 @@ class Watcher:
 
     async def expect_call(self, running: Running) -> None:
         """A transcript trails its hook, and a card must have the words that led to the call."""
+        await self._read_until(running, lambda story: story.calls)
+
+    async def expect_limit(self, running: Running) -> None:
+        """Only the transcript tells when it ends."""
+        await self._read_until(running, lambda story: story.limit)
+
+    async def _read_until(self, running: Running, has_it: Callable[[Story], object]) -> None:
         deadline = time.monotonic() + CALL_SECONDS
         while running.session.open_turn and running.record.transcript and time.monotonic() < deadline:
             self._sessions.read_on(running)
-            if running.session.story.calls:
+            if has_it(running.session.story):
                 break
             await asyncio.sleep(0.004)
 
@@ -165,6 +177,7 @@ def read_screen(running: Running, screen: Screen, is_for_the_owner: bool = False
         fittings=tuple(Fitting(call, fit.ask, fit.queued) for call, fit in fits.items() if fit),
         is_blank=not lines,
         ends_with_a_question=any(_QUESTION.search(line.rstrip(" │")) for line in lines[-1:]),
+        is_retrying=any(re.search(kind.retrying, line) for line in lines[-12:]),
         inline=inline.ask if inline else None,
         is_for_the_owner=is_for_the_owner,
     )

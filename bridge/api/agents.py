@@ -14,6 +14,7 @@ class Type(Request):
     text: str = ""
     files: tuple[str, ...] = ()  # as `Saved` named them
     retry: str = ""  # in place of a text: the prompt of this turn, which failed
+    failure: str = ""  # or what came of this gate, a check that failed
     command: str = ""  # or the agent's own command for this, such as "compact"
     waited: float = 0  # seconds since the owner wrote it, or tapped Send
     is_confirmed: bool = True  # by a tap
@@ -45,6 +46,17 @@ class Interrupt(Request):
     """Answered by `Done`."""
 
     agent: str
+
+
+class ContinueLater(Request):
+    """Once the limit at which this turn failed has ended. With no turn, it cancels. Answered by `Due`."""
+
+    agent: str
+    turn: str = ""
+
+
+class Due(Reply):
+    at: float
 
 
 class LastTurn(Request):

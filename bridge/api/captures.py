@@ -1,10 +1,14 @@
 """Requests for what an agent's pane shows, and for what it has changed."""
 
+from typing import Literal
+
 from pydantic import NonNegativeInt
 
 from bridge.api.machine import Reply, Request
 from bridge.api.screen import Screen
-from bridge.api.values import Agent, Id, Value
+from bridge.api.values import Agent, Id, Ids, Value
+
+View = Literal["turn", "uncommitted", "commit", "branch"]
 
 
 class Capture(Request):
@@ -25,6 +29,10 @@ class ReadChanges(Request):
 
     agent: str = ""
     project: str = ""
+    view: View = "uncommitted"
+    review: str = ""  # for the view of a turn; with none, the agent's last that changed anything
+    paths: tuple[str, ...] = ()  # only these
+    start: NonNegativeInt = 0  # in the list of files, the largest first
 
 
 class Change(Value):
@@ -32,12 +40,13 @@ class Change(Value):
     added: int
     removed: int
     note: str = ""
+    paths: Ids = ()  # two, if it has moved
 
 
 class Changes(Reply):
-    """What is not committed yet."""
-
     name: Id
+    about: str = "Not yet committed"
+    review: Id = ""
     folder: Id
     files: int
     added: int

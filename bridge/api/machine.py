@@ -12,7 +12,7 @@ from pydantic import Field, TypeAdapter
 from bridge.api.errors import Offers, Refused
 from bridge.api.proposals import Proposed
 from bridge.api.roadmap import Project
-from bridge.api.values import IDENTIFIER, Agent, Decision, Gate, Id, Todo, Value
+from bridge.api.values import IDENTIFIER, Agent, Decision, Gate, Id, Ids, Todo, Value
 
 
 class GateChanged(Value):
@@ -51,6 +51,33 @@ class TurnEnded(Value):
     earlier: str = ""  # all else that it said in this turn
     failed: bool = False
     ring: bool = True
+    limit_ends_at: float = 0  # it has failed at a limit of its plan
+
+
+class Reviewed(Value):
+    """What a turn, or an Undo, has changed, and the files that are worth a look."""
+
+    kind: Literal["review"] = "review"
+    agent: Agent
+    review: Id
+    files: int = 0
+    added: int = 0
+    removed: int = 0
+    is_an_undo: bool = False
+    offered: Ids = ()
+    checks: Ids = ()  # names on the allow-list
+
+
+class Remark(Value):
+    """A word about an agent, and not from it."""
+
+    kind: Literal["remark"] = "remark"
+    agent: Agent
+    text: str
+    at: float = 0  # a moment, with which the text ends
+    once: Id = ""  # of all remarks that have this, only the first is shown
+    offers_compact: bool = False
+    ring: bool = False
 
 
 class WorthALook(Value):
@@ -87,7 +114,16 @@ class Present(Value):
 
 
 Event = Annotated[
-    GateChanged | AgentChanged | Progress | TurnEnded | WorthALook | AgentEnded | Notice | Present,
+    GateChanged
+    | AgentChanged
+    | Progress
+    | TurnEnded
+    | Reviewed
+    | Remark
+    | WorthALook
+    | AgentEnded
+    | Notice
+    | Present,
     Field(discriminator="kind"),
 ]
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)

@@ -44,6 +44,11 @@ class ResumeSession(Value):
     session: str
 
 
+class Undo(Value):
+    kind: Literal["undo"] = "undo"
+    review: str
+
+
 class ChangeMode(Value):
     kind: Literal["agent-mode"] = "agent-mode"
     agent: str
@@ -55,6 +60,14 @@ class EndAgent(Value):
 
 
 Proposed = Annotated[
-    RunCommand | NewAgent | NewProject | InProject | ResumeAgent | ResumeSession | ChangeMode | EndAgent,
+    RunCommand
+    | NewAgent
+    | NewProject
+    | InProject
+    | ResumeAgent
+    | ResumeSession
+    | Undo
+    | ChangeMode
+    | EndAgent,
     Field(discriminator="kind"),
 ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 from pydantic_core import core_schema
 
 IDENTIFIER = "identifier"  # marks a field that names something, which masking must leave as it is
@@ -107,6 +107,14 @@ class Answer(Value):
     text: str = ""
 
 
+class Fact(Value):
+    """What a command would destroy or publish."""
+
+    kind: Id
+    words: str
+    counts: tuple[int, ...]  # each is the worse, the larger it is
+
+
 class Ask(Value):
     """What a source wants decided."""
 
@@ -119,6 +127,9 @@ class Ask(Value):
     code: str = ""  # exactly what would run or change
     runs: bool = False  # `code` is a command
     folder: Id = ""  # where it would run
+    is_folder_a_guess: bool = False
+    facts: tuple[Fact, ...] | None = ()  # None while they are being worked out
+    scripts: Ids = ()  # the project's own that it would start, by their paths from `folder`
     options: str = ""  # what the choices mean
     note: str = ""
     warning: str = ""
@@ -127,6 +138,7 @@ class Ask(Value):
     fingerprint: Id
     agent: Id = ""
     project: Id = ""
+    checks: Id = ""  # the agent whose work this command checks
     proposal: bool = False  # the owner opened it, so nobody else waits for the answer
     origin: Id = ""  # the chat's own name for the place in which they did
     is_asked_for: bool = False  # an agent's menu, which the owner's own command opened
@@ -176,6 +188,30 @@ class Todo(Value):
     state: Literal["open", "doing", "done"] = "open"
 
 
+class Limit(Value):
+    """Of a plan."""
+
+    name: str
+    percent: float
+    resets_at: float = 0
+
+
+class Usage(Value):
+    """What an agent does not tell is left out."""
+
+    tokens: int = 0  # in its context
+    window: int = 0
+    dollars: float = 0
+    limits: tuple[Limit, ...] = ()
+
+    @property
+    def percent(self) -> float:
+        return 100 * self.tokens / self.window if self.window else 0
+
+    def updated(self, newer: Usage) -> Usage:
+        return self.but(**{name: value for name, value in newer if value})
+
+
 class Agent(OnHost):
     """Its id names one process or, where none is known, one session."""
 
@@ -189,7 +225,11 @@ class Agent(OnHost):
     reach: str = ""  # the channels by which it is reached
     advice: str = ""  # what it lacks, and what would mend that
     takes_text: bool = True
-    usage: str = ""
+    usage: Annotated[Usage | None, BeforeValidator(lambda told: None if isinstance(told, str) else told)] = (
+        None
+    )
+    hindrance: Literal["", "limit", "retrying"] = ""
+    limit_ends_at: float = 0
     has_unread: bool = False  # a reply that waits for the owner to leave the desk
 
     def with_task(self, note: str) -> str:

@@ -25,6 +25,7 @@ class Config(Value):
     ignore: tuple[Folder, ...] = ()
     roots: tuple[Folder, ...] = ()
     sessions: Literal["all", "tmux"] | None = None
+    snapshots: bool = True
     keep_awake: bool = True
     keys: Keys = DEFAULT_KEYS
     voice: Voice = Field(default_factory=Voice)

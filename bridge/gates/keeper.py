@@ -9,8 +9,9 @@ from typing import NamedTuple
 from bridge import secrets
 from bridge.api.errors import Problem, Refused
 from bridge.api.machine import Decide, GateChanged
-from bridge.api.values import REJECT, Ask, Decision, Gate, Outcome, State
-from bridge.gates import rules
+from bridge.api.values import REJECT, Ask, Decision, Fact, Gate, Outcome, State
+from bridge.gates import facts, rules
+from bridge.repo import consequences
 from bridge.runtime.store import MachineStore
 from bridge.runtime.tasks import insist, log, spawn
 from bridge.secrets import env_files
@@ -76,9 +77,30 @@ class Keeper:
         env_files.refresh()
         now = time.time()
         gate = Gate(
-            id=gate_id or uuid.uuid4().hex, ask=rules.as_shown(ask, now), opened_at=now, changed_at=now
+            id=gate_id or uuid.uuid4().hex,
+            ask=facts.prepared(rules.as_shown(ask, now)),
+            opened_at=now,
+            changed_at=now,
         )
+        if gate.ask.facts is None:
+            spawn(self._add_facts(gate))
         return self._save(Kept(gate, source, subject)).gate
+
+    async def _add_facts(self, gate: Gate) -> None:
+        self._show_facts(gate.id, await facts.worked_out(gate.ask))
+
+    def _show_facts(self, gate_id: str, found: tuple[Fact, ...]) -> None:
+        kept = self.get(gate_id)
+        if kept and kept.gate.state is State.OPEN:
+            self._save(kept._replace(gate=kept.gate.but(ask=kept.gate.ask.but(facts=found))))
+
+    async def _check_facts(self, gate: Gate, decision: Decision) -> None:
+        choice, shown = gate.choice(decision.choice), gate.ask.facts
+        if choice and choice.tone != "stop" and shown is not None:
+            now = await facts.worked_out(gate.ask, facts.AT_A_TAP_SECONDS)
+            if consequences.is_worse(now, shown):
+                self._show_facts(gate.id, now)
+                raise Problem(f"It would now do more, so tap again. {' '.join(fact.words for fact in now)}")
 
     def propose(self, proposal: Proposal, origin: str, gate_id: str = "") -> None:
         self.open(proposal.source, proposal.subject, proposal.ask.but(origin=origin), gate_id)
@@ -118,6 +140,7 @@ class Keeper:
     async def decide(self, request: Decide) -> None:
         kept, decision = self._decidable(request), request.decision
         is_dropped = kept.gate.ask.proposal and decision.choice == REJECT.id
+        await self._check_facts(kept.gate, decision)
         act = None if is_dropped else await self._unchanged(kept, decision)
         kept = self._decidable(request)  # another tap, or the desk, may have come meanwhile
         kept = kept._replace(gate=kept.gate.but(decision=decision, decided_at=time.time()))

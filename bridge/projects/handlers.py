@@ -180,4 +180,6 @@ class Projects:
             record = self._agents.registry.find(request.agent).record
             name, folder = record.agent.name, Path(record.folder)
         env_files.watch(folder)
-        return await diffs.read(name, folder, self._home.state)
+        return await diffs.read(
+            name, folder, self._home.state, request.view, diffs.Wanted(request.paths, request.start)
+        )

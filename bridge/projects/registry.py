@@ -12,8 +12,9 @@ from bridge.projects.cursor import Cursor
 from bridge.projects.news import News
 from bridge.projects.store import ProjectStore, Row
 from bridge.projects.systems.known import SYSTEMS
-from bridge.projects.systems.plain import PlainGit, top_of
+from bridge.projects.systems.plain import PlainGit
 from bridge.projects.systems.system import System
+from bridge.repo.git import top_of
 from bridge.runtime.home import Home, short_path
 from bridge.runtime.store import MachineStore
 from bridge.secrets import env_files

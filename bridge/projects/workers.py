@@ -6,7 +6,8 @@ from pathlib import Path
 
 from bridge.api.roadmap import Story, Worker
 from bridge.api.values import Agent
-from bridge.projects.systems.plain import branch_of, git_folder, top_of
+from bridge.projects.systems.plain import branch_of, git_folder
+from bridge.repo.git import top_of
 
 
 def folder_of(agent: Agent) -> Path:

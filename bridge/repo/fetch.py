@@ -5,16 +5,15 @@ import os
 import re
 import stat
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
 from bridge.api.errors import Problem
 from bridge.api.projects import Found
-from bridge.projects.systems.plain import top_of
 from bridge.repo import file_check, gitleaks
 from bridge.repo.file_check import Locked
-from bridge.repo.git import SAFE_GIT, git
+from bridge.repo.git import SAFE_GIT, git, top_of
 from bridge.runtime import process
 from bridge.runtime.home import Home
 from bridge.runtime.threads import in_thread
@@ -35,7 +34,7 @@ async def find(root: Path, wanted: str, home: Home) -> Found:
     inside = _place(root, wanted, home)
     if os.path.isdir(path):
         prefix = f"{inside}/" if inside.parts else ""
-        below = (name.partition("/") for name in await _listing(root / inside) if _is_offered(prefix + name))
+        below = (name.partition("/") for name in await _listing(root / inside) if is_offered(prefix + name))
         choices = sorted(
             {prefix + name + slash for name, slash, _ in below}, key=lambda name: (name[-1] != "/", name)
         )
@@ -48,14 +47,14 @@ async def find(root: Path, wanted: str, home: Home) -> Found:
     return Found(path=prefix, choices=shown, more=len(choices) - CHOICES if len(shown) == CHOICES else 0)
 
 
-def _is_offered(path: str) -> bool:
+def is_offered(path: str) -> bool:
     return not _hidden(Path(path)) and not file_check.has_secret_name(path)
 
 
 def _matching(paths: list[str], wanted: str) -> list[str]:
     words = _folded(wanted).replace("*", " ").split()
     found = (path for path in paths if all(map(_folded(path).__contains__, words)))
-    return sorted(filter(_is_offered, found), key=len)
+    return sorted(filter(is_offered, found), key=len)
 
 
 def _folded(text: str) -> str:
@@ -91,12 +90,27 @@ async def read(root: Path, wanted: str, home: Home) -> bytes:
             raise Locked("hidden", f"{name} is a hidden file, or in a hidden folder")
     content = await asyncio.to_thread(_content, root, real)
     await _not_ignored(root, real)
+    await _not_ruled_out(root, names)
+    await in_thread(file_check.check, real.name, content)
+    return content
+
+
+async def read_out_of_sight(root: Path, wanted: str, home: Home) -> bytes:
+    """For a picture that an agent's own tools have put in a temporary or hidden folder."""
+    real = _place(root, wanted, home)
+    if file_check.has_secret_name(str(real)):
+        raise Locked("secret's name", f"{real} is named like a file of secrets")
+    content = await asyncio.to_thread(_content, root, real)
+    await _not_ruled_out(root, [real])
+    await in_thread(file_check.check, real.name, content)
+    return content
+
+
+async def _not_ruled_out(root: Path, names: Iterable[Path]) -> None:
     for rule in (
         await gitleaks.matches(root, top_of(root) or root, [root / name for name in names])
     ).values():
         raise Locked("gitleaks", f"its path matches the repository's {rule}")
-    await in_thread(file_check.check, real.name, content)
-    return content
 
 
 def _hidden(path: Path) -> bool:

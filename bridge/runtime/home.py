@@ -31,6 +31,10 @@ class Home(NamedTuple):
         """The files that came from the phone."""
         return self.state / "files"
 
+    @property
+    def snapshots(self) -> Path:
+        return self.state / "snapshots"
+
     def private(self, name: str) -> Path:
         """A path in the state folder, which only its user can enter."""
         self.state.mkdir(mode=0o700, parents=True, exist_ok=True)

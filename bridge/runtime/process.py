@@ -71,6 +71,7 @@ async def run(
     stdin: bytes | None = None,
     merge: bool = False,
     keep: int = 32 << 20,
+    errors: str = "replace",
 ) -> Finished:
     try:
         transport, child = await asyncio.get_running_loop().subprocess_exec(
@@ -95,5 +96,5 @@ async def run(
             _kill(transport.get_pid())
         await wait(child.drained, 0.5)  # a daemon that it left behind may hold the pipes for ever
         transport.close()
-    out, err = (child.output[fd].decode(errors="replace") for fd in (1, 2))
+    out, err = (child.output[fd].decode(errors=errors) for fd in (1, 2))
     return Finished(transport.get_returncode() if in_time else None, out, err, child.cut)

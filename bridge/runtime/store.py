@@ -86,6 +86,7 @@ MIGRATIONS: list[Migration] = [
     INSERT INTO sqlite_sequence VALUES ('journal', strftime('%s') * 1000)
     """,
     _to_format_2,
+    "CREATE TABLE reviews (id TEXT PRIMARY KEY, at REAL NOT NULL, agent TEXT NOT NULL, review TEXT NOT NULL)",
 ]
 
 

@@ -21,20 +21,24 @@ _PLAYBOOK_RUNNERS = programs.names("ansible-playbook docker docker-compose kubec
 
 def fingerprints(argv: Sequence[str], folder: Path) -> dict[str, object]:
     """For each such file that exists, a value that changes with it. Files that are only read are left out."""
-    line = calls.of_argv(argv)
+    return {path: _fingerprint(Path(path)) for path in started_by(calls.of_argv(argv), folder)}
+
+
+def started_by(line: Line, folder: Path) -> list[str]:
+    """Their real paths."""
     search_path = os.environ.get("PATH", os.defpath)
     for word in line.assignments:
         if word.text.startswith("PATH="):
             search_path = word.text.removeprefix("PATH=").replace("$PATH", search_path)
-    found = {}
+    found: dict[str, None] = {}
     # A `cd` may fail, or end with its subshell, so a name is looked for in every folder that the line visits.
     folders = dict.fromkeys([folder, *(folder / _expanded(call.setting.folder) for call in line.calls)])
     for call, here in itertools.product(line.calls, folders):
         for name in map(_expanded, (*_candidates(call, here, search_path), *_behind_variables(call, line))):
             for path in (here / name, *(here.glob(name) if _is_a_pattern(name) else ())):
-                if os.path.isfile(path) and os.path.realpath(path) not in found:
-                    found[os.path.realpath(path)] = _fingerprint(path)
-    return found
+                if os.path.isfile(path):
+                    found[os.path.realpath(path)] = None
+    return list(found)
 
 
 def _is_a_pattern(name: str) -> bool:

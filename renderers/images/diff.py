@@ -1,4 +1,4 @@
-"""Uncommitted changes as a summary, and as a screen to draw."""
+"""Changes as a screen to draw."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,7 @@ from wcwidth import wcwidth
 
 from bridge.api.captures import Changes
 from bridge.api.screen import RGB, Row, Screen, Style
-from bridge.secrets.excerpts import clip
-from renderers.text.message import Message, bold, counted, lines, one_line, visible
+from renderers.text.message import counted, visible
 
 COLUMNS, ROWS = 80, 72  # as much as can be read in a photo
 FILES = 6
@@ -18,22 +17,6 @@ _TITLE = Style(fg=15, bg=RGB | 0x30363D, bold=True)
 _QUIET = Style(dim=True)
 _SIGNS = {"+": Style(fg=RGB | 0xB8F0C0, bg=RGB | 0x14391F), "-": Style(fg=RGB | 0xFFC4C0, bg=RGB | 0x4A1A1E)}
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@")
-
-
-def headline(changes: Changes) -> str:
-    counts = f"{counted(changes.files, 'file')} changed, +{changes.added:,} −{changes.removed:,}"
-    return f"{one_line(changes.name)} · {counts}"
-
-
-def summary(changes: Changes) -> Message:
-    listed = (
-        f"{clip(one_line(change.path), 120)} · {change.note or f'+{change.added:,} −{change.removed:,}'}"
-        for change in changes.largest
-    )
-    rest = changes.files - len(changes.largest)
-    more = f"and {counted(rest, 'smaller change')}" if rest else ""
-    where = f"Not yet committed in {one_line(changes.folder)}"
-    return Message(lines(bold(headline(changes)), where, *listed, more, *changes.notes))
 
 
 def screen(changes: Changes) -> Screen:

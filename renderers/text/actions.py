@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
+from bridge.api.captures import View
 from bridge.api.proposals import Proposed
 from bridge.api.values import Ref, Value
 
@@ -139,6 +140,43 @@ class FetchFile(Value):
     path: str
 
 
+class ShowDiff(Value):
+    kind: Literal["diff"] = "diff"
+    of: Ref
+    is_a_project: bool = False
+    view: View = "uncommitted"
+    review: str = ""
+    start: int = 0  # in the list of files
+    paths: tuple[str, ...] = ()  # of one file
+    page: int = 0
+    message: str = ""  # the key of the one whose page is turned
+
+
+class OpenFile(Value):
+    kind: Literal["open"] = "open"
+    agent: Ref
+    review: str
+    path: str
+
+
+class ReadScript(Value):
+    kind: Literal["script"] = "script"
+    gate: Ref
+    path: str
+
+
+class SendFailure(Value):
+    kind: Literal["failure"] = "failure"
+    gate: Ref
+    agent: Ref
+
+
+class Continue(Value):
+    kind: Literal["continue"] = "continue"
+    agent: Ref
+    turn: str = ""  # with none, it cancels
+
+
 class JoinGroup(Value):
     kind: Literal["join"] = "join"
     chat: int
@@ -178,6 +216,11 @@ Action = (
     | ShowPhase
     | ShowItem
     | FetchFile
+    | ShowDiff
+    | OpenFile
+    | ReadScript
+    | SendFailure
+    | Continue
     | JoinGroup
     | LeaveGroup
     | ChooseTopics

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from bridge.api.values import ANSWER, Answer, Ask, Choice, Gate, Id, Question, State, Value
+from bridge.api.values import ANSWER, Answer, Ask, Choice, Gate, Id, Question, Ref, State, Value
 from bridge.gates import rules
 from bridge.secrets.excerpts import clip
 from renderers.text import markdown
-from renderers.text.actions import Choose, OnCard, OnQuestion
+from renderers.text.actions import Choose, OnCard, OnQuestion, ReadScript, SendFailure
 from renderers.text.message import (
     Button,
     Message,
@@ -55,11 +55,12 @@ def card(gate: Gate, draft: Draft) -> Message:
     ask = gate.ask
     file = _attachment(ask)
     if gate.state is not State.OPEN:
-        return Message(_closed(gate), file=file)
+        return Message(_closed(gate), _after_a_check(gate), file=file)
     granted = gate.choice(draft.confirming)
     words = quoted(markdown.render(visible(ask.words)), is_long(ask.words))
     body = lines(bold(headline(ask)), words, *_body(ask, may_fold=True), visible(ask.options))
     rest = lines(
+        *(bold(f"⚠ {one_line(fact.words)}") for fact in ask.facts or ()),
         *_questions(ask, draft.answers, is_open=True),
         Span(one_line(ask.note), ("italic",)),
         ask.warning and f"⚠ {ask.warning}",
@@ -75,6 +76,14 @@ def card(gate: Gate, draft: Draft) -> Message:
         file=file,
         signature=again,
     )
+
+
+def _after_a_check(gate: Gate) -> list[list[Button]]:
+    if not (gate.ask.checks and gate.state is State.FAILED):
+        return []
+    return [
+        [Button("Send to the agent", SendFailure(gate=gate.ref, agent=Ref(gate.host, gate.ask.checks)), "go")]
+    ]
 
 
 def _attachment(ask: Ask) -> tuple[str, bytes] | None:
@@ -106,6 +115,7 @@ def _closed(gate: Gate) -> list[Span]:
         headline(ask),
         visible(ask.words),
         *_body(ask, may_fold=False),
+        *(one_line(fact.words) for fact in ask.facts or ()),
         *_questions(ask, answers, is_open=False),
         one_line(ask.note),
         ask.warning and f"⚠ {ask.warning}",
@@ -207,7 +217,11 @@ def _buttons(gate: Gate, draft: Draft) -> list[list[Button]]:
     if gate.agent and gate.ask.has_screen:
         last.append(on_agent("Screen", "screen", gate.agent))
     if not gate.ask.questions:
-        return [*_rows(first), *_rows(last)]
+        scripts = [
+            Button(f"Read {one_line(path)}", ReadScript(gate=gate.ref, path=path))
+            for path in gate.ask.scripts
+        ]
+        return [*_rows(first), *_rows(last), *_rows(scripts)]
     question = gate.ask.questions[len(draft.answers)]
     extra = [_back(gate, draft)] if draft.answers else []
     if question.free and question.options:

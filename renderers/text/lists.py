@@ -10,7 +10,7 @@ from bridge.api.proposals import ChangeMode, EndAgent, ResumeAgent
 from bridge.api.roadmap import Project
 from bridge.api.values import Agent, Gate, Ref
 from bridge.secrets.excerpts import clip
-from renderers.text import cards, markdown
+from renderers.text import cards, markdown, usage
 from renderers.text.actions import AgentVerb, OnCard, Propose
 from renderers.text.message import (
     LISTED,
@@ -42,12 +42,18 @@ class Everything(NamedTuple):
 
 
 def _agent(agent: Agent, bound: Ref | None) -> list[Span]:
-    facts = [agent.title, "waits for you" if agent.state == "waiting" else agent.state]
+    state = usage.hindrance(agent) or row("waits for you" if agent.state == "waiting" else agent.state)
+    facts = []
     if agent.pane:
         facts.append(agent.pane)
     if agent.ref == bound:
         facts.append("bound")
-    return [bold(one_line(agent.name)), Span(f" · {' · '.join(facts)}")]
+    return [
+        bold(one_line(agent.name)),
+        Span(f" · {agent.title} · "),
+        *state,
+        *(Span(f" · {fact}") for fact in facts),
+    ]
 
 
 def _reach(agent: Agent) -> str:
@@ -103,7 +109,11 @@ def agent_buttons(agent: Agent, bound: Ref | None) -> list[list[Button]]:
 
 def agent_panel(agent: Agent, bound: Ref | None) -> Message:
     spans = lines(
-        _agent(agent, bound), one_line(agent.folder), one_line(agent.task), agent.usage, _reach(agent)
+        _agent(agent, bound),
+        one_line(agent.folder),
+        one_line(agent.task),
+        *usage.rows(agent.usage),
+        _reach(agent),
     )
     return Message(spans, agent_buttons(agent, bound))
 
@@ -141,6 +151,9 @@ def board(
     rows += [row(f"🔴 {clip(one_line(name), 50)} · since ", when(since[name])) for name in needy]
     for agent in others:
         light, state = "🟢" if agent.state == "working" else "⚪", str(agent.state)
+        if hindered := usage.hindrance(agent):
+            rows.append(row(f"🟠 {clip(one_line(agent.name), 50)} · ", *hindered))
+            continue
         if agent.state == "idle" and (agent.has_unread or agent.ref in unread):
             light, state = "🔵", "finished, unread"
         rows.append(row(f"{light} {clip(one_line(agent.name), 50)} · {state} since ", when(agent.since)))

@@ -9,8 +9,8 @@ from bridge.api.machine import Progress, TurnEnded
 from bridge.api.proposals import ResumeSession
 from bridge.api.values import Agent
 from bridge.secrets.excerpts import clip
-from renderers.text import markdown
-from renderers.text.actions import Propose, Retry
+from renderers.text import markdown, usage
+from renderers.text.actions import Continue, Propose, Retry
 from renderers.text.lists import look_at
 from renderers.text.message import (
     Button,
@@ -23,6 +23,7 @@ from renderers.text.message import (
     counted,
     is_long,
     lines,
+    moment,
     on_agent,
     one_line,
     plain,
@@ -49,6 +50,7 @@ def progress(told: Progress) -> Message:
         )
     spans = lines(
         row(bold(f"{name} is working"), " since ", when(told.began_at), steps),
+        usage.hindrance(told.agent),
         markdown.render(told.words),
         *(f"{_TICKS[todo.state]} {one_line(todo.text)}" for todo in told.todos),
         block(f"$ {told.command}\n{told.output}".rstrip()) if told.command else "",
@@ -64,10 +66,14 @@ def _earlier(words: str) -> list[Span]:
 
 
 def ended(event: TurnEnded) -> Message:
-    head = bold(_head(event.agent) + (" failed" if event.failed else ""))
+    how = " has hit its limit" if event.agent.hindrance == "limit" else " failed" * event.failed
+    head = bold(_head(event.agent) + how)
     reply = [Span(event.reply)] if event.failed else markdown.render(event.reply)
     buttons = []
-    if event.failed and event.turn:
+    if event.limit_ends_at and event.agent.takes_text:
+        label = f"Continue at {moment(event.limit_ends_at)}"
+        buttons.append([Button(label, Continue(agent=event.agent.ref, turn=event.turn), "go")])
+    elif event.failed and event.turn:
         buttons.append([Button("Retry", Retry(agent=event.agent.ref, turn=event.turn), "go")])
     spans = lines(head, _earlier(event.earlier), reply or "The turn ended with no reply.")
     return Message(spans, buttons, ring=event.ring)

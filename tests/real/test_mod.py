@@ -92,7 +92,7 @@ def test_with_no_pane_commands_answer_in_words_and_a_stop_closes_a_dialog(world,
     world.deliver("/clear")
     world.deliver("after a clear")
     phone.sees("Received 13")
-    eventually(lambda: "of its context" in world.agents()[0]["usage"], "its usage")
+    eventually(lambda: (world.agents()[0]["usage"] or {}).get("window"), "its usage")
     assert not (desk.folder / "never").exists()
 
 

@@ -46,6 +46,9 @@ class ScriptedAgent(SampleAgent):
                 while not os.path.exists(given):
                     time.sleep(0.01)
                 continue
+            if extra.get("allowed") and "file_path" in given:
+                call = {"type": "tool_use", "id": self._call, "name": tool, "input": given}
+                self.write_down("assistant", call, "tool_use")
             verdict = {} if extra.get("allowed") else self.permission(tool, given, **extra)
             record("verdicts.jsonl", verdict)
             if verdict.get("interrupt"):

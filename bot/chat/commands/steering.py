@@ -12,7 +12,7 @@ from bridge.api.errors import Refused
 from bridge.api.machine import Done
 from bridge.api.proposals import NewAgent
 from bridge.api.values import Ref
-from renderers.text.actions import PressKey, Retry
+from renderers.text.actions import PressKey, Retry, SendFailure
 from renderers.text.message import Button, grid, one_line, plain
 
 _LABELS = {
@@ -106,6 +106,13 @@ async def own_command(chat: Chat, interaction: Interaction, agent: Ref, command:
 async def retry(chat: Chat, action: Retry) -> None:
     request = Type(agent=action.agent.id, retry=action.turn)
     await _type(chat, action.agent.host, request, f"retry:{action.turn}")  # once, for any number of taps
+
+
+async def send_failure(chat: Chat, action: SendFailure) -> None:
+    request = Type(agent=action.agent.id, failure=action.gate.id)
+    await _type(chat, action.agent.host, request, f"failure:{action.gate.id}")
+    if agent := chat.view.agent(action.agent):
+        chat.say(f"Sent to {one_line(agent.name)}.", keys.of_agent(agent.ref, f"failure-{action.gate.id}"))
 
 
 COMMANDS = {

@@ -13,6 +13,7 @@ from bot.chat.commands import (
     sound,
     steering,
     topics,
+    usage,
 )
 from bot.chat.context import Chat, Command, Interaction
 from renderers.text import lists
@@ -58,6 +59,7 @@ COMMANDS = {
     **agents.COMMANDS,
     **history.COMMANDS,
     **steering.COMMANDS,
+    **usage.COMMANDS,
     **screens.COMMANDS,
     **changes.COMMANDS,
     **projects.COMMANDS,

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from bridge.agents.kinds import transcripts
 from bridge.agents.kinds.kind import Kind
-from bridge.agents.state.entries import Began, Entry, Listed
+from bridge.agents.state.entries import Began, Entry, HitLimit, Listed, Used
 
 MOST_BYTES = 4 << 20  # of one turn that was under way before we came, or of one reading
 UNKNOWN_SHAPE = (LookupError, TypeError, AttributeError, ValueError, OSError)
@@ -18,7 +18,9 @@ def entries_of(kind: Kind, record: transcripts.Json | None) -> list[Entry]:
 
 
 def _is_sound(entry: Entry) -> bool:
-    return isinstance(entry, Listed) or all(isinstance(value, str) for value in vars(entry).values())
+    return isinstance(entry, Listed | Used | HitLimit) or all(
+        isinstance(value, str) for value in vars(entry).values()
+    )
 
 
 class Narrator:

@@ -53,6 +53,7 @@ class Heard(NamedTuple):
     transcript: str
     observations: Sequence[Observation]
     folder: str = ""
+    has_hit_a_limit: bool = False
     has_left_auto_mode: bool = False
     collects: str = ""  # the start of the call whose answer it could carry, should one be ready
 
@@ -109,6 +110,7 @@ class Kind(ABC):
     enter_pause = 0.0
     interrupt_key = "Escape"
     asks_first = r"(?!)"  # a dialog that it puts between a message and its receipt
+    retrying = r"(?!)"  # the line that it shows while its model does not answer
     folded_paste = r"(?!)"  # how its box shows a long paste, without white space
     commands: Mapping[str, str] = {}  # its own for "model", "compact", "permissions" and "quit"
     modes: Sequence[Mode] = ()  # those that Shift-Tab goes through; the last fits any screen

@@ -49,8 +49,33 @@ class SettleAnswer:
 
 
 @dataclass(frozen=True)
+class TurnBegan:
+    turn: str
+    late_by: float  # seconds by which it had been under way before it was heard of
+
+
+@dataclass(frozen=True)
+class TurnFinished:
+    turn: str
+    reply: str
+    written: tuple[str, ...]  # by its own tools, as they named the files
+    read: tuple[str, ...]
+    commands: str  # with their output
+
+
+@dataclass(frozen=True)
 class Tell:
     event: Event
 
 
-Effect = OpenGate | NarrowGate | CloseGate | ReleaseHook | SawTheOwner | SettleAnswer | Tell
+Effect = (
+    OpenGate
+    | NarrowGate
+    | CloseGate
+    | ReleaseHook
+    | SawTheOwner
+    | SettleAnswer
+    | TurnBegan
+    | TurnFinished
+    | Tell
+)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bridge.api.values import Todo
+from bridge.api.values import Todo, Usage
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Said:
 class Called:
     id: str
     command: str = ""
+    writes: str = ""  # a file's path
+    reads: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,22 @@ class TodoChanged:
     status: str = ""
 
 
-Entry = Began | Prompted | Said | Called | Returned | Listed | TodoChanged
+@dataclass(frozen=True)
+class Used:
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Compacted:
+    """By itself."""
+
+
+@dataclass(frozen=True)
+class HitLimit:
+    ends_at: float = 0  # where it tells
+
+
+Entry = Used | Compacted | HitLimit | Began | Prompted | Said | Called | Returned | Listed | TodoChanged
 
 
 def todo(text: str, status: str) -> Todo:

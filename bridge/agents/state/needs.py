@@ -6,6 +6,7 @@ from bridge.agents.state.session import Now, Phase, Prompt, Route, Session
 from bridge.api.agents import Typed
 
 FRESH_PROMPT_SECONDS = 10
+RETRY_LOOK_SECONDS = 4
 
 DIALOG = Typed(result="dialog", why="is waiting for an answer")
 UNKNOWN_WAIT = Typed(result="dialog", why="waits for a key at its terminal")
@@ -88,6 +89,14 @@ def screen(session: Session, output_at: int) -> bool:
     if activity is Activity.WORKING and not depends_on_it:
         return False
     return bool(output_at >= int(sight.looked_at) or session.unheard or not sight.is_settled)
+
+
+def look_for_retries(session: Session, now: float) -> bool:
+    """Only its screen tells that its model does not answer."""
+    turn = session.open_turn
+    if not (turn and session.has_screen and session.phase is Phase.WORKING) or session.story.calls:
+        return False
+    return abs(now - max(session.sight.looked_at, turn.began_at)) > RETRY_LOOK_SECONDS
 
 
 def close_watch(session: Session, now: float) -> bool:

@@ -5,7 +5,8 @@ from enum import StrEnum
 from typing import Literal
 
 from bridge.agents.state.entries import Entry
-from bridge.api.values import Ask
+from bridge.api.machine import Reviewed
+from bridge.api.values import Ask, Usage
 
 
 class Activity(StrEnum):
@@ -55,6 +56,7 @@ class Submitted:
     text: str
     by: Literal["", "phone", "agent"] = ""  # where its channel tells
     joins_turn: bool = False
+    late_by: float = 0  # seconds, where it is known to have waited
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,12 @@ class CommandAnswered:
 
 @dataclass(frozen=True)
 class Measured:
-    usage: str
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Retrying:
+    """Its model does not answer, and it tries again."""
 
 
 # From its process, its status and its transcript.
@@ -229,6 +236,7 @@ class Looked:
     fittings: tuple[Fitting, ...] = ()
     is_blank: bool = False
     ends_with_a_question: bool = False
+    is_retrying: bool = False
     inline: Ask | None = None  # a question that stands above its input box, and leaves that usable
     is_for_the_owner: bool = False  # they are looking at it, so a dialog need not prove steady first
 
@@ -299,6 +307,17 @@ class Restarted:
 
 
 @dataclass(frozen=True)
+class ReviewReady:
+    event: Reviewed
+
+
+@dataclass(frozen=True)
+class ContinueAt:
+    at: float  # 0: not at all
+    why_not: str = ""  # it was due, and could not be told
+
+
+@dataclass(frozen=True)
 class Unpaired:
     pass
 
@@ -320,6 +339,9 @@ Observation = (
     | TurnOver
     | CommandAnswered
     | Measured
+    | Retrying
+    | ReviewReady
+    | ContinueAt
     | Reached
     | LetGo
     | Stopping

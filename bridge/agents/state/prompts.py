@@ -64,6 +64,7 @@ def _signed(change: Change, ask: Ask) -> Ask:
         folder=ask.folder or change.session.record.folder,
         files=tuple(path.removeprefix(f"{change.session.record.folder}/") for path in ask.files),
         is_asked_for=change.session.unheard == "command" and not change.session.open_turn,
+        is_folder_a_guess=not ask.folder,
         has_screen=change.session.has_screen,
         note=agent.with_task(ask.note),
         quiet_until=change.now + QUIET_SECONDS if change.owner_at_desk else 0,

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from bridge.agents.state.observations import Activity, Announced, AnswerSent, Box, Presence, Replied, Status
 from bridge.agents.state.story import Story
-from bridge.api.machine import TurnEnded
+from bridge.api.machine import Reviewed, TurnEnded
 from bridge.api.values import Agent, Ask, Value
 
 STATUS_LAG_SECONDS = 1  # what an agent says of itself trails the start of its turn
@@ -70,6 +70,8 @@ class Record(Value):
     turn: Turn | None = None
     for_later: tuple[Ask, ...] = ()  # to be asked when the turn ends
     unread: TurnEnded | None = None  # it ended while the owner was at the desk
+    unread_review: Reviewed | None = None
+    continue_at: float = 0
     ended_at: float = 0
 
 
@@ -163,6 +165,7 @@ class Session:
     unheard_since: float = 0
     has_worked_unheard: bool = False
     story: Story = field(default_factory=Story)
+    has_a_meter: bool = False  # its protocol tells its usage, better than its transcript
     steps: int = 0
     doing: str = ""
     progress_due_at: float = 0

@@ -6,6 +6,8 @@ from typing import Literal, assert_never
 from bridge.agents.state import (
     answers,
     asides,
+    entries,
+    limits,
     net,
     prompts,
     requests,
@@ -65,6 +67,7 @@ def _take_in(change: Change, observation: Observation) -> None:
             _polled(change, observation)
         case seen.Looked():
             screen.looked(change, observation)
+            limits.is_retrying(change, observation.is_retrying)
         case seen.CouldNotLook():
             change.set_sight(is_unreadable=True)
         case seen.Identified(session_id, transcript):
@@ -95,9 +98,8 @@ def _take_in(change: Change, observation: Observation) -> None:
                 turns.note_reply(change, observation.text)
             else:
                 turns.end(change, observation)
-        case seen.Narrated(entries):
-            change.set(story=story.told(change.session.story, entries))
-            telling.expect_progress(change)
+        case seen.Narrated(news):
+            _narrated(change, news)
         case seen.Recalled(endings):
             turns.recalled(change, endings)
         case seen.HookLeft(gate, took_answer):
@@ -117,13 +119,21 @@ def _take_in(change: Change, observation: Observation) -> None:
         case seen.CommandAnswered(text):
             change.tell(TurnEnded(agent=change.session.agent, turn="", reply=text))
         case seen.Measured(usage):
-            change.store(agent=change.session.agent.but(usage=usage))
+            change.set(has_a_meter=True)
+            limits.measured(change, usage)
+        case seen.Retrying():
+            limits.is_retrying(change, True)
+        case seen.ContinueAt():
+            limits.continue_at(change, observation)
+        case seen.ReviewReady(event):
+            telling.reviewed(change, event)
         case seen.Reached():
             change.store(agent=change.session.agent.but(**asdict(observation)))
         case seen.LetGo():
             _end(change, f"gonogo no longer follows {change.session.agent.name}.", may_run_on=True)
         case seen.Stopping():
             change.set(stopping_at=change.now)
+            change.store(continue_at=0)
         case seen.Typing(text):
             change.set(
                 typing=text,
@@ -148,6 +158,7 @@ def _take_in(change: Change, observation: Observation) -> None:
                 prompts.left_open(change, gate_left_open)
         case seen.Unpaired():
             telling.mark_as_read(change)
+            change.store(continue_at=0)
             turn = change.session.record.turn
             change.store(turn=turn and turn.but(prompt=""), agent=change.session.agent.but(task=""))
         case _:
@@ -178,6 +189,15 @@ def _polled(change: Change, polled: seen.Polled) -> None:
     telling.progress_if_due(change)
     if not change.owner_at_desk:
         telling.send_unread(change)
+
+
+def _narrated(change: Change, news: tuple[entries.Entry, ...]) -> None:
+    change.set(story=story.told(change.session.story, news))
+    telling.expect_progress(change)
+    if any(isinstance(entry, entries.Said | entries.Called) for entry in news):
+        limits.is_retrying(change, False)
+    if entries.Compacted() in news and change.session.open_turn:
+        limits.compacted(change)
 
 
 def _took_text(change: Change, text: str) -> None:

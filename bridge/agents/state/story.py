@@ -7,10 +7,11 @@ from typing import assert_never
 from bridge import secrets
 from bridge.agents.state import entries
 from bridge.agents.state.entries import Entry, Said
-from bridge.api.values import Todo
+from bridge.api.values import Todo, Usage
 
 MOST_SAYINGS = 2000
 CONTEXT_SAYINGS = 50  # masked along with the latest
+COMMANDS_CHARACTERS = 20_000
 CARD_CHARACTERS = 2000
 LIVE_CHARACTERS = 600
 
@@ -25,6 +26,11 @@ class Story:
     output: str = ""
     todos: Mapping[str, Todo] = field(default_factory=dict)  # they outlast a turn
     has_touched_todos: bool = False
+    written: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+    commands: str = ""  # the latest, with their output
+    usage: Usage | None = None
+    limit: entries.HitLimit | None = None
     before: tuple[Said, ...] = ()  # in the turn before, whose end may not have been heard yet
 
     def has_said(self, reply: str) -> bool:
@@ -67,18 +73,25 @@ def _with(story: Story, entry: Entry) -> Story:
     match entry:
         case entries.Began():
             return Story(todos=story.todos, before=story.said)
-        case entries.Prompted():
+        case entries.Prompted() | entries.Compacted():
             return story
+        case entries.Used(usage):
+            return replace(story, usage=usage)
+        case entries.HitLimit():
+            return replace(story, limit=entry)
         case Said(text, said_id):
             if not text.strip() or (said_id and any(one.id == said_id for one in story.said)):
                 return story
             return replace(story, said=(*story.said, entry)[-MOST_SAYINGS:], fresh=story.fresh + 1)
-        case entries.Called(call, command):
+        case entries.Called(call, command, writes, reads):
+            story = replace(story, written=_added(story.written, writes), read=_added(story.read, reads))
             return replace(story, calls={**story.calls, call: command})
         case entries.Returned(call, output):
             command = story.calls.get(call, "")
             calls = {other: its for other, its in story.calls.items() if other != call}
             story = replace(story, calls=calls, fresh=0)
+            commands = f"{story.commands}\n{command[:1000]}\n{output[-1000:]}"[-COMMANDS_CHARACTERS:]
+            story = replace(story, commands=commands)
             return replace(story, command=command, output=output) if command else story
         case entries.Listed(todos):
             listed = {str(number): one for number, one in enumerate(todos)}
@@ -87,6 +100,10 @@ def _with(story: Story, entry: Entry) -> Story:
             return replace(story, todos=_changed(story.todos, entry), has_touched_todos=True)
         case _:
             assert_never(entry)
+
+
+def _added(paths: tuple[str, ...], path: str) -> tuple[str, ...]:
+    return (*paths, path)[-MOST_SAYINGS:] if path and path not in paths else paths
 
 
 def _changed(todos: Mapping[str, Todo], change: entries.TodoChanged) -> Mapping[str, Todo]:

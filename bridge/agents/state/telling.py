@@ -3,7 +3,7 @@
 from bridge import secrets
 from bridge.agents.state.change import Change
 from bridge.agents.state.session import Turn
-from bridge.api.machine import Progress, TurnEnded
+from bridge.api.machine import Progress, Reviewed, TurnEnded
 from bridge.secrets.excerpts import first_words, tail
 
 PROGRESS_SECONDS = 2  # a turn that ends sooner has none
@@ -51,11 +51,12 @@ def ended(change: Change, turn: Turn, earlier: list[str], reply: str, ring: bool
     *earlier, reply = secrets.mask_together([*earlier, reply])
     event = TurnEnded(
         agent=change.session.agent,
-        turn=turn.id if turn.prompt else "",
+        turn=turn.id if turn.prompt or change.session.agent.limit_ends_at else "",
         reply=reply,
         earlier="\n\n".join(earlier),
         failed=turn.failed,
         ring=ring,
+        limit_ends_at=change.session.agent.limit_ends_at,
     )
     if turn.from_phone or not change.owner_at_desk:
         send_unread(change)
@@ -71,15 +72,27 @@ def ended(change: Change, turn: Turn, earlier: list[str], reply: str, ring: bool
         )
 
 
+def reviewed(change: Change, event: Reviewed) -> None:
+    record = change.session.record
+    if record.unread:
+        change.store(unread_review=event)
+    elif not change.owner_at_desk or (record.turn and record.turn.from_phone):
+        change.tell(event)
+
+
 def send_unread(change: Change) -> None:
-    if event := change.session.record.unread:
-        mark_as_read(change)
-        change.tell(event.but(agent=change.session.agent))
+    record = change.session.record
+    mark_as_read(change)
+    if record.unread:
+        change.tell(record.unread.but(agent=change.session.agent))
+    if record.unread_review:
+        change.tell(record.unread_review.but(agent=change.session.agent))
 
 
 def mark_as_read(change: Change) -> None:
     if change.session.record.unread:
         _keep_unread(change, None)
+        change.store(unread_review=None)
 
 
 def _keep_unread(change: Change, event: TurnEnded | None) -> None:

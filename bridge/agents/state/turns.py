@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bridge.agents.state import answers, asides, prompts, telling
+from bridge.agents.state import answers, asides, limits, prompts, telling
 from bridge.agents.state.change import Change
+from bridge.agents.state.effects import TurnBegan, TurnFinished
 from bridge.agents.state.observations import Activity, Polled, Replied, Submitted
 from bridge.agents.state.session import Prompt, Route, Session, Turn
 from bridge.agents.state.telling import PROGRESS_SECONDS
@@ -54,6 +55,9 @@ def begin(change: Change, submitted: Submitted) -> None:
     if turn is None:
         prompts.turn_is_over(change)
         turn = Turn(id=change.new_id(), began_at=change.now, from_phone=from_phone, prompt="")
+        change.effects.append(TurnBegan(turn.id, submitted.late_by))
+        limits.session_is_used(change)
+        change.set(story=replace(session.story, limit=None))
         change.set(steps=0, turn_before=last, desk_stop_at=0)
     change.store(turn=turn.but(from_phone=from_phone, prompt=prompt))
     change.set(has_receipt=session.has_receipt or is_receipt, unheard="", may_have_missed_a_turn=False)
@@ -136,6 +140,14 @@ def end(change: Change, replied: Replied) -> None:
     goes_on = bool(last and last.from_phone and not replied.at)
     turn = session.open_turn or Turn(id=change.new_id(), began_at=0, from_phone=goes_on, prompt="")
     turn = turn.but(ended_at=change.now, reply_digest=digest, failed=replied.how == "failed")
+    story = session.story
+    limits.is_retrying(change, False)
+    if story.usage and not session.has_a_meter:
+        limits.measured(change, story.usage)
+    if story.limit and turn.failed:
+        limits.hit(change, story.limit)
+    if session.open_turn:
+        change.effects.append(TurnFinished(turn.id, whole, story.written, story.read, story.commands))
     answers.turn_ended(change, replied)
     prompts.turn_is_over(change)
     change.store(turn=turn, for_later=())

@@ -1,7 +1,6 @@
 """A git repository with no project system. None of its code is ever run."""
 
 import asyncio
-import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,16 +13,6 @@ from bridge.secrets.excerpts import first_rows
 
 SHOWN_CHANGES = 15
 _MOVE = re.compile(r"\w+ (\w{7})\w* .* (\d{1,11}) [+-]\d+\t(commit|merge|revert|cherry-pick|pull)\b(.*)")
-
-
-def top_of(folder: Path) -> Path | None:
-    """The top of the work tree that holds this folder."""
-    path = str(folder)  # as text, which is several times quicker: lists do this for every agent
-    while not os.path.exists(f"{path}/.git"):
-        if (above := os.path.dirname(path)) == path:
-            return None
-        path = above
-    return Path(path)
 
 
 def git_folder(top: Path) -> Path:

@@ -32,6 +32,7 @@ from bridge.ipc.server import Caller
 from bridge.runtime.tasks import spawn
 from bridge.secrets import env_files
 
+LATE_HOOK_SECONDS = 60  # a guess, on the safe side
 UNTIED_SECONDS = 1800  # for which a session with no known process is listed after its last hook
 
 
@@ -68,6 +69,8 @@ class Listener:
             running = await self._speaker(kind, found, heard)
             if running and isinstance(waiting, Asked):
                 await self._watcher.expect_call(running)
+            elif running and heard.has_hit_a_limit:
+                await self._watcher.expect_limit(running)
         if running is None or not self._registry.still_follows(running, heard.folder):
             return  # it is a worker, or out of scope, or its daemon tells all
         env_files.watch(running.record.folder)
@@ -78,6 +81,8 @@ class Listener:
         if heard.collects:
             await _hand_over(running, heard.collects, caller)
         for observation in heard.observations:
+            if isinstance(observation, Submitted) and found is None:  # its hook has given up waiting
+                observation = replace(observation, late_by=LATE_HOOK_SECONDS)
             await self._take(running, observation, caller)
 
     async def _take(self, running: Running, observation: Observation, caller: Caller) -> None:

@@ -6,6 +6,7 @@ import time
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from typing import Literal
 
 from pydantic import AliasPath, BaseModel, Field, ValidationError
@@ -27,6 +28,7 @@ from bridge.agents.state import needs
 from bridge.agents.state.observations import CommandAnswered, Measured, Replied, TookText, TurnOver, Typing
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
+from bridge.api.values import Limit, Usage
 from bridge.ipc.server import Caller
 from bridge.runtime.tasks import spawn
 from bridge.secrets.excerpts import first_words
@@ -51,14 +53,38 @@ class _Ended(BaseModel):
     at: float
 
 
+class _Limit(BaseModel):
+    kind: str
+    percentUsed: float
+    resetsAt: datetime | None = None
+
+    def plain(self) -> Limit:
+        name = self.kind.replace("five_hour", "5-hour").replace("seven_day", "weekly").replace("_", " ")
+        return Limit(
+            name=name, percent=self.percentUsed, resets_at=self.resetsAt.timestamp() if self.resetsAt else 0
+        )
+
+
+class _Usage(BaseModel):
+    tokens: int | None = Field(default=0, validation_alias=AliasPath("context", "tokens"))
+    window: int | None = Field(default=0, validation_alias=AliasPath("context", "window"))
+    dollars: float | None = Field(default=0, validation_alias=AliasPath("cost", "usd"))
+    rateLimits: list[_Limit] = []
+
+    def plain(self) -> Usage:
+        limits = tuple(limit.plain() for limit in self.rateLimits)
+        return Usage(
+            tokens=self.tokens or 0, window=self.window or 0, dollars=self.dollars or 0, limits=limits
+        )
+
+
 class _Report(BaseModel):
     link: str
     job: str = ""
     result: str = ""
     text: str = ""
     ended: _Ended | None = None
-    percent: float | None = Field(default=None, validation_alias=AliasPath("usage", "context", "percent"))
-    dollars: float | None = Field(default=None, validation_alias=AliasPath("usage", "cost", "usd"))
+    usage: _Usage | None = None
 
 
 class Mod(Channel):
@@ -91,9 +117,8 @@ class Mod(Channel):
             self._sessions.observe(
                 self._running, TurnOver(Replied(ended.answer, _HOW[ended.reason], ended.at / 1000))
             )
-        if report.percent is not None:
-            cost = f" · ${report.dollars:.2f}" if report.dollars else ""
-            self._sessions.observe(self._running, Measured(f"{report.percent:.0f}% of its context{cost}"))
+        if report.usage:
+            self._sessions.observe(self._running, Measured(report.usage.plain()))
 
     def _start(self, verb: str, **given: str) -> str:
         job = uuid.uuid4().hex

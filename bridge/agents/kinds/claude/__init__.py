@@ -31,6 +31,7 @@ class Claude(Kind):
     hook_events = hooks.EVENTS
     optional_events = ("PermissionDenied", "Elicitation", "ElicitationResult")
     traits = Traits(has_hooks=True, queues_text=True, reports_dialogs=True)
+    retrying = r"(?i)^\S .*retrying in .*attempt \d+/\d+"
     folded_paste = r"\[Pastedtext#\d+(\+\d+lines?)?\]"
     commands: Mapping[str, str] = {"model": "/model", "compact": "/compact", "quit": "/exit"}
     modes = (

@@ -68,6 +68,7 @@ class _Payload(BaseModel):
     source: str = "user"  # of the prompt
     last_assistant_message: str | None = None
     permission_mode: str = ""
+    error: Any = None
     reason: str = ""  # for a block
     tool_name: str = ""
     tool_input: dict[str, Any] = {}
@@ -95,7 +96,10 @@ def read(hook_input: str) -> Heard:
     heard = Heard(
         payload.session_id, payload.transcript_path, _observations(payload, hook_input), payload.cwd
     )
-    heard = heard._replace(has_left_auto_mode=payload.permission_mode not in ("", "auto"))
+    heard = heard._replace(
+        has_left_auto_mode=payload.permission_mode not in ("", "auto"),
+        has_hit_a_limit=payload.error == "rate_limit",
+    )
     is_a_form = payload.hook_event_name in (elicitation.ASKED, elicitation.CLOSED)
     return elicitation.read(hook_input, heard) if is_a_form else heard
 
@@ -150,6 +154,8 @@ def _ask(payload: _Payload, by_key: bool = False) -> Ask:
     if payload.agent_id:
         speaker = "Claude's sub-agent"
         shown["note"] = " · ".join(filter(None, [_sub_agent(payload), shown.get("note")]))
+    if tool == "Bash" and not payload.agent_id:  # it follows the shell's `cd`
+        shown["folder"] = payload.cwd
     shown["title"] = f"{speaker} {shown['title']}"
     return Ask(fingerprint=rules.fingerprint(tool, given, grants), **shown)
 

@@ -8,22 +8,34 @@ from bridge.agents.kinds.transcripts import Json, text_of
 from bridge.agents.state.entries import (
     Began,
     Called,
+    Compacted,
     Entry,
+    HitLimit,
     Listed,
     Prompted,
     Returned,
     Said,
     TodoChanged,
+    Used,
     todo,
 )
+from bridge.api.values import Usage
 
+_IN_CONTEXT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _NO_PROMPT = re.compile(r"\[Request interrupted|<(local-command|command-name|bash-)")
 
 
 def entries(record: Json) -> Iterator[Entry]:
+    match record:
+        case {"subtype": "compact_boundary", "compactMetadata": {"trigger": "auto"}}:
+            yield Compacted()
+        case {"isApiErrorMessage": True, "quotaLimits": {"status": "rejected", "resetsAt": ends_at}}:
+            yield HitLimit(float(ends_at))
     if any(record.get(flag) for flag in ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")):
         return
     if record.get("type") == "assistant":
+        if used := record["message"].get("usage"):
+            yield Used(Usage(tokens=sum(used.get(name) or 0 for name in _IN_CONTEXT)))
         for block in record["message"]["content"]:
             if block["type"] == "text":
                 yield Said(block["text"])
@@ -34,7 +46,14 @@ def entries(record: Json) -> Iterator[Entry]:
 
 
 def _call(call: str, tool: str, given: Json) -> Iterator[Entry]:
-    yield Called(call, str(given.get("command", "")) if tool == "Bash" else "")
+    path = str(given.get("file_path") or given.get("notebook_path") or "")
+    command = str(given.get("command", "")) if tool == "Bash" else ""
+    yield Called(
+        call,
+        command,
+        writes=path * (tool in ("Edit", "Write", "NotebookEdit")),
+        reads=path * (tool == "Read"),
+    )
     if tool == "TodoWrite":
         yield Listed(tuple(todo(one["content"], one["status"]) for one in given["todos"]))
     elif tool == "TaskUpdate":

@@ -100,6 +100,7 @@ class Codex(Kind):
     hook_events = dict.fromkeys(_EVENTS, 3)
     traits = Traits(has_hooks=True, warm_up=1.0, transcript_lag=1)  # it asks about trust after its box shows
     status_is_in_title = True
+    retrying = r"^\S Reconnecting\.\.\. \d+/\d+"
     folded_paste = r"\[PastedContent\d+chars\](#\d+)?"
     commands: Mapping[str, str] = {
         "model": "/model",

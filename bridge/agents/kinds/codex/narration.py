@@ -5,7 +5,20 @@ from collections.abc import Iterator
 
 from bridge.agents.kinds.kind import Heading
 from bridge.agents.kinds.transcripts import Json, text_of
-from bridge.agents.state.entries import Began, Called, Entry, Listed, Prompted, Returned, Said, todo
+from bridge.agents.state.entries import (
+    Began,
+    Called,
+    Compacted,
+    Entry,
+    HitLimit,
+    Listed,
+    Prompted,
+    Returned,
+    Said,
+    Used,
+    todo,
+)
+from bridge.api.values import Limit, Usage
 
 
 def entries(record: Json) -> Iterator[Entry]:
@@ -22,10 +35,39 @@ def entries(record: Json) -> Iterator[Entry]:
         }:
             yield Called(item["id"], str(script))
             yield Returned(item["id"], str(item.get("aggregated_output") or ""))
+        case {"type": "item_completed", "item": {"type": "FileChange", "changes": changes}}:
+            yield from (entry for path in changes for entry in (Called(path, writes=path), Returned(path)))
+        case {"type": "item_completed", "item": {"type": "ImageView", "path": str(path)}}:
+            yield from (Called(path, reads=path), Returned(path))
+        case {"type": "item_completed", "item": {"type": "ContextCompaction"}}:
+            yield Compacted()
+        case {"type": "token_count"}:
+            yield Used(_usage(record["payload"]))
+        case {"type": "task_complete", "error": {"codex_error_info": "usage_limit_exceeded"}}:
+            yield HitLimit()
         case {"type": "function_call", "name": "update_plan", "arguments": str(arguments)}:
             yield Listed(tuple(todo(one["step"], one["status"]) for one in json.loads(arguments)["plan"]))
         case {"type": "function_call_output" | "custom_tool_call_output", "call_id": str(call)}:
             yield Returned(call)
+
+
+def limit(minutes: int | None, percent: float, resets_at: float | None) -> Limit:
+    name = {300: "5-hour", 10080: "weekly"}.get(minutes or 0) or (
+        f"{minutes / 60:g}-hour" if minutes else "plan's"
+    )
+    return Limit(name=name, percent=percent, resets_at=resets_at or 0)
+
+
+def _usage(counted: Json) -> Usage:
+    info, windows = counted.get("info") or {}, counted.get("rate_limits") or {}
+    told = filter(None, (windows.get("primary"), windows.get("secondary")))
+    return Usage(
+        tokens=info.get("last_token_usage", {}).get("total_tokens", 0),
+        window=info.get("model_context_window") or 0,
+        limits=tuple(
+            limit(one.get("window_minutes"), one["used_percent"], one.get("resets_at")) for one in told
+        ),
+    )
 
 
 def heading(record: Json) -> Heading:

@@ -90,6 +90,7 @@ class Gemini(Kind):
     status_is_in_title = True
     enter_pause = 0.1  # it takes an earlier Enter for part of the paste
     asks_first = r"outside\s+your\s+workspace"
+    retrying = r"Trying to reach .*Attempt \d+/\d+"
     folded_paste = r"\[PastedText:\d+(chars?|lines?)(#\d+)?\]"
     commands: Mapping[str, str] = {"model": "/model", "compact": "/compress", "quit": "/quit"}
     modes = (

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from bridge.agents.kinds.kind import Heading
 from bridge.agents.kinds.transcripts import Json, text_of
-from bridge.agents.state.entries import Began, Called, Entry, Listed, Prompted, Returned, Said, todo
+from bridge.agents.state.entries import Began, Called, Entry, Listed, Prompted, Returned, Said, Used, todo
+from bridge.api.values import Usage
 
 
 def entries(record: Json) -> Iterator[Entry]:
@@ -15,9 +16,14 @@ def entries(record: Json) -> Iterator[Entry]:
         yield Prompted(text)
     elif record.get("type") == "gemini":
         yield Said(text, record.get("id", ""))
+        if tokens := record.get("tokens"):
+            yield Used(Usage(tokens=tokens["input"]))
         for call in record.get("toolCalls") or ():
             given, shown = call["args"], call.get("resultDisplay")
-            yield Called(call["id"], str(given.get("command", "")))
+            path, reads = str(given.get("file_path", "")), call["name"] == "read_file"
+            yield Called(
+                call["id"], str(given.get("command", "")), writes=path * (not reads), reads=path * reads
+            )
             yield Returned(call["id"], shown if isinstance(shown, str) else "")
             if call["name"] == "write_todos":
                 yield Listed(tuple(todo(one["description"], one["status"]) for one in given["todos"]))

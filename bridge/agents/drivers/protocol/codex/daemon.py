@@ -12,11 +12,13 @@ from bridge.agents.drivers.protocol.codex import ties
 from bridge.agents.drivers.protocol.codex.rpc import Connection, Denied, Json, Lost
 from bridge.agents.drivers.protocol.codex.thread import MISREAD, About, Thread
 from bridge.agents.drivers.terminal import matching
+from bridge.agents.kinds.codex import narration
 from bridge.agents.kinds.kind import Kind
 from bridge.agents.registry import RETURN_SECONDS, Registry
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
-from bridge.agents.state.observations import Identified, Observation, Submitted
+from bridge.agents.state.observations import Identified, Measured, Observation, Submitted
+from bridge.api.values import Usage
 from bridge.runtime.tasks import spawn
 from bridge.secrets import env_files
 
@@ -117,10 +119,24 @@ class Daemon:
         async with self._in_order[thread_id]:
             pass
 
+    def _tell_limits(self, given: Json) -> None:
+        """They are the account's, and so every thread's."""
+        with self._misreading("", "account/rateLimits/updated"):
+            windows = filter(None, (given["rateLimits"].get(name) for name in ("primary", "secondary")))
+            limits = tuple(
+                narration.limit(one["windowDurationMins"], one["usedPercent"], one["resetsAt"])
+                for one in windows
+            )
+            for thread in list(self.threads.values()):
+                if thread.running and limits:
+                    self._sessions.observe(thread.running, Measured(Usage(limits=limits)))
+
     async def _take(self, message: Json) -> None:
         given = message.get("params")
         if not isinstance(given, dict):
             return
+        if message.get("method") == "account/rateLimits/updated":
+            self._tell_limits(given)
         started = given.get("thread")
         thread_id = given.get("threadId") or (isinstance(started, dict) and started.get("id"))
         if not isinstance(thread_id, str):

@@ -25,7 +25,7 @@ from bridge.agents.state import observations as seen
 from bridge.agents.state.observations import Activity, Observation, Status
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
-from bridge.api.values import Decision
+from bridge.api.values import Decision, Usage
 from bridge.runtime.tasks import wait
 from bridge.secrets.excerpts import first_words
 
@@ -134,8 +134,15 @@ class Thread(Channel):
                 return self._completed(given["turn"])
             case "thread/tokenUsage/updated" if self.root is self:
                 usage = given["tokenUsage"]
-                if window := usage.get("modelContextWindow"):
-                    return [seen.Measured(f"{usage['last']['totalTokens'] / window:.0%} of its context")]
+                return [
+                    seen.Measured(
+                        Usage(
+                            tokens=usage["last"]["totalTokens"], window=usage.get("modelContextWindow") or 0
+                        )
+                    )
+                ]
+            case "error" if given.get("willRetry") and self.root is self:
+                return [seen.Retrying()]
         return []
 
     def _narrated(self, *news: entries.Entry) -> list[Observation]:
@@ -178,8 +185,11 @@ class Thread(Channel):
             case "userMessage" if is_new and self.root is self:
                 text = "\n".join(part["text"] for part in item["content"] if part["type"] == "text")
                 self._unread.pop(item.get("clientId", ""), None)
+                late_by = max(time.time_ns() / 1e9 - (item.get("startedAtMs") or 0) / 1000, 0)
                 is_ours = (item.get("clientId") or "").startswith(OURS)
-                return [seen.Submitted(text, "phone" if is_ours else "", joins_turn=has_begun)]
+                return [
+                    seen.Submitted(text, "phone" if is_ours else "", joins_turn=has_begun, late_by=late_by)
+                ]
             case "agentMessage" if is_complete and item.get("questions") and self.root is self:
                 return [seen.AskedForLater(questions.read("Codex", item))]
             case "commandExecution" | "fileChange" | "mcpToolCall" if is_complete:
@@ -198,7 +208,9 @@ class Thread(Channel):
         if self.root is not self:
             return over
         if turn["status"] == "failed":
-            return [seen.Replied(str((turn.get("error") or {}).get("message")), "failed")]
+            error = turn.get("error") or {}
+            limit = [entries.HitLimit()] * (error.get("codexErrorInfo") == "usageLimitExceeded")
+            return [*self._narrated(*limit), seen.Replied(str(error.get("message")), "failed")]
         if turn["status"] == "interrupted":
             dropped = (seen.CommandAnswered(f"{DROPPED}\n\n> {first_words(text, 200)}") for text in unread)
             return [seen.Replied("", "interrupted"), *dropped]
@@ -299,7 +311,14 @@ def _entries(item: Json) -> list[entries.Entry]:
     match item["type"]:
         case "agentMessage":
             return [entries.Said(item["text"], item["id"])]
-        case "commandExecution" | "fileChange" | "mcpToolCall":
+        case "contextCompaction":
+            return [entries.Compacted()]
+        case "imageView":
+            return [entries.Called(item["id"], reads=item["path"]), entries.Returned(item["id"])]
+        case "fileChange":
+            writes = [entries.Called(item["id"], writes=change["path"]) for change in item["changes"]]
+            return [*writes, entries.Returned(item["id"])]
+        case "commandExecution" | "mcpToolCall":
             called = entries.Called(item["id"], requests.script(item.get("command") or ""))
             return [called, entries.Returned(item["id"], item.get("aggregatedOutput") or "")]
     return []

@@ -1,0 +1,223 @@
+"""The files of a work tree at one moment, kept by git in gonogo's own state. The repository is only read."""
+
+import asyncio
+import os
+import shutil
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from bridge.api.errors import Problem
+from bridge.api.values import Value
+from bridge.gates.rules import fingerprint
+from bridge.repo.file_check import has_secret_name
+from bridge.repo.git import git
+from bridge.runtime.threads import in_thread
+
+LARGEST_FILE = 10 << 20
+MOST_FILES = 200_000
+MOST_NEW_BYTES = 1 << 30
+PACKED_FROM_FILES = 1000
+SECONDS = 600
+_EXACT_BYTES = "* -text -eol -filter -ident -working-tree-encoding !diff\n"
+_SETTINGS = """[core]
+repositoryformatversion = 0
+autocrlf = false
+compression = 1
+fsync = none
+[index]
+version = 4
+[gc]
+auto = 0
+"""
+
+
+class Snapshot(Value):
+    tree: str
+    head: str  # the repository's, and empty before its first commit
+
+
+class Taken(NamedTuple):
+    snapshot: Snapshot
+    # What is there, and ignored, too large or named like secrets. A folder ends in a slash.
+    left_out: frozenset[str]
+    late: frozenset[str]  # the files and folders that changed after the moment for which it was wanted
+
+
+class Difference(NamedTuple):
+    path: str
+    was_there: bool
+    is_there: bool
+
+
+def nul_separated(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+class Snapshots:
+    """Of one work tree. The caller holds `lock` while it takes or restores."""
+
+    def __init__(self, state: Path, root: Path) -> None:
+        self.root = root
+        self.folder = state / fingerprint(root)
+        self.lock = asyncio.Lock()
+        self.env = {
+            "GIT_DIR": str(self.folder),
+            "GIT_WORK_TREE": str(root),
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_SYSTEM": os.devnull,
+        }
+        self._known: set[str] | None = None  # the paths in its index
+
+    async def git(self, *arguments: str, stdin: bytes | None = None, index: str = "") -> str:
+        env = self.env | ({"GIT_INDEX_FILE": index} if index else {})
+        return await git(
+            self.root, *arguments, env=env, stdin=stdin, seconds=SECONDS, errors="surrogateescape"
+        )
+
+    async def take(self, as_of: float, name: str) -> Taken:
+        """It is kept under `name`. That takes time, so `late` says where it may not be as of that moment."""
+        known = await self._open()
+        self._known = None  # until its index is sure to agree
+        listed, ignored, head, stale = await asyncio.gather(
+            self._listed("--cached", "--others"),
+            self._listed("--others", "--ignored", "--directory"),
+            head_of(self.root),
+            self.git("diff-files", "-z", "--name-only"),
+        )
+        if len(listed) > MOST_FILES:
+            raise Problem(f"the folder has over {MOST_FILES:,} files")
+        fresh = listed - known | listed.intersection(stale.split("\0"))
+        kept, skipped = await in_thread(self._sort_out, fresh)
+        gone = (known - listed) | (known & (fresh - kept))
+        if gone:
+            await self.git("update-index", "-z", "--force-remove", "--stdin", stdin=nul_separated(gone))
+        if kept:
+            packed = ["-c", "core.bigFileThreshold=1"] * (len(kept) >= PACKED_FROM_FILES)
+            await self.git(
+                *packed,
+                "update-index",
+                "-z",
+                "--add",
+                "--remove",
+                "--replace",
+                "--stdin",
+                stdin=nul_separated(sorted(kept)),
+            )
+        tree = (await self.git("write-tree", "--missing-ok")).strip()
+        late = await in_thread(self._changed_since, as_of, kept, listed | gone)
+        self._keep(tree, name)
+        self._known = known - gone | kept - late  # one that is late may have gone meanwhile
+        return Taken(Snapshot(tree=tree, head=head), frozenset(ignored | skipped), frozenset(late))
+
+    async def _open(self) -> set[str]:
+        if not (self.folder / "HEAD").exists():
+            for name in ("objects", "refs/tags", "info"):
+                (self.folder / name).mkdir(parents=True, exist_ok=True)
+            (self.folder / "config").write_text(_SETTINGS)
+            (self.folder / "info/attributes").write_text(_EXACT_BYTES)
+            (self.folder / "HEAD").write_text("ref: refs/heads/none\n")
+            self._known = None
+        if self._known is None:
+            (self.folder / "index.lock").unlink(missing_ok=True)  # a crash may have left it
+            return set((await self.git("ls-files", "-z")).split("\0")[:-1])
+        return self._known
+
+    async def _listed(self, *options: str) -> set[str]:
+        listing = await git(
+            self.root, "ls-files", "-z", "--exclude-standard", *options, errors="surrogateescape"
+        )
+        return set(listing.split("\0")[:-1])
+
+    def _sort_out(self, paths: set[str]) -> tuple[set[str], set[str]]:
+        """Those to keep, and those that are there and are not kept."""
+        kept, skipped, total = set(), set(), 0
+        real_folders: dict[str, bool] = {}
+        for path in paths:
+            whole = f"{self.root}/{path}"
+            above = os.path.dirname(whole)
+            if above not in real_folders:
+                real_folders[above] = os.path.realpath(above) == above
+            with suppress(OSError):
+                found = os.lstat(whole)
+                is_a_file = (
+                    stat.S_ISREG(found.st_mode)
+                    and found.st_size <= LARGEST_FILE
+                    and os.access(whole, os.R_OK)
+                )
+                if not real_folders[above] or stat.S_ISDIR(found.st_mode):
+                    continue
+                if (is_a_file or stat.S_ISLNK(found.st_mode)) and not has_secret_name(path):
+                    kept.add(path)
+                    total += found.st_size
+                else:
+                    skipped.add(path)
+        if total > MOST_NEW_BYTES:
+            raise Problem(f"the folder holds over {MOST_NEW_BYTES >> 30} GB")
+        return kept, skipped
+
+    def _changed_since(self, moment: float, files: set[str], every: set[str]) -> set[str]:
+        """A file that is made or deleted leaves its mark on its folder."""
+        late = set()
+        for path in files | {path.rpartition("/")[0] for path in every} | {""}:
+            try:
+                if os.lstat(f"{self.root}/{path}").st_ctime > moment:
+                    late.add(path)
+            except OSError:
+                late.update({path} & files)
+        return late
+
+    async def differences(self, before: str, after: str) -> list[Difference]:
+        fields = (
+            await self.git("diff-tree", "-r", "-z", "--no-renames", "--name-status", before, after)
+        ).split("\0")
+        return [
+            Difference(path, how != "A", how != "D")
+            for how, path in zip(fields[::2], fields[1::2], strict=False)
+        ]
+
+    async def with_only(self, before: str, after: str, paths: Iterable[str], name: str) -> str:
+        """The tree `before`, with these paths as they are in `after`."""
+        wanted = set(paths)
+        raw = (await self.git("diff-tree", "-r", "-z", "--no-renames", before, after)).split("\0")
+        rows = [
+            (about.split(), path) for about, path in zip(raw[::2], raw[1::2], strict=False) if path in wanted
+        ]
+        entries = [
+            f"{about[1]} {about[3]}\t{path}" for about, path in sorted(rows, key=lambda row: row[0][1])
+        ]
+        index = str(self.folder / "scratch-index")
+        await self.git("read-tree", before, index=index)
+        await self.git(
+            "update-index", "-z", "--replace", "--index-info", stdin=nul_separated(entries), index=index
+        )
+        tree = (await self.git("write-tree", index=index)).strip()
+        self._keep(tree, name)
+        return tree
+
+    def _keep(self, tree: str, name: str) -> None:
+        (self.folder / "refs/tags" / name).write_text(f"{tree}\n")
+
+    def has(self, name: str) -> bool:
+        return (self.folder / "refs/tags" / name).exists()
+
+    async def prune(self, before: float, most_bytes: int) -> None:
+        """Drops the snapshots that are older, or all of them if they take too much room."""
+        names = list(self.folder.glob("refs/tags/*"))
+        old = [name for name in names if name.stat().st_mtime < before]
+        size = await in_thread(lambda: sum(path.stat().st_size for path in self.folder.glob("objects/*/*")))
+        if len(old) == len(names) or size > most_bytes or not self.root.is_dir():
+            await in_thread(shutil.rmtree, self.folder, True)
+        elif old:
+            for name in old:
+                name.unlink()
+            await self.git("repack", "-a", "-d", "-q", "--window=0")
+            await self.git("prune")
+
+
+async def head_of(root: Path) -> str:
+    with suppress(Problem):
+        return (await git(root, "rev-parse", "--verify", "--quiet", "HEAD")).strip()
+    return ""

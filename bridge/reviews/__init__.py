@@ -1,0 +1,1 @@
+"""What a turn has changed, the files that it offers, and taking it back."""

@@ -1,0 +1,143 @@
+"""The proposal to take back what changed during a turn."""
+
+import time
+import uuid
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from bridge.api.errors import Gone, Problem
+from bridge.api.machine import Reviewed
+from bridge.api.values import APPROVE, CANCEL, Ask, Decision, Outcome, State
+from bridge.gates import rules
+from bridge.gates.keeper import Keeper, Kept, Proposal, Standing
+from bridge.repo import restoring
+from bridge.repo.snapshots import Difference, Snapshot, Snapshots
+from bridge.reviews.store import Review, Reviews
+from bridge.reviews.turns import Turns, printable
+from bridge.runtime.home import short_path
+from bridge.runtime.threads import in_thread
+from bridge.secrets.excerpts import first_rows
+
+SOURCE = "undo"
+UNDO = APPROVE.but(label="Undo", past="Undone")
+NOT_COVERED = (
+    "Not covered: commits, what is staged, ignored files, files that are named like secrets or over 10 MB, "
+    "and anything outside this folder."
+)
+
+
+class Plan(NamedTuple):
+    now: Snapshot
+    changes: list[Difference]
+    left: list[Difference]  # they have changed since
+
+
+class Undoing:
+    def __init__(
+        self,
+        keeper: Keeper,
+        reviews: Reviews,
+        turns: Turns,
+        publish: Callable[[Reviewed], None],
+        tell_the_agent: Callable[[str, str, str], Awaitable[str]],
+    ) -> None:
+        """`tell_the_agent` takes a request's id, an agent's id and a text. It returns why it could not."""
+        self._reviews = reviews
+        self._turns = turns
+        self._publish = publish
+        self._tell_the_agent = tell_the_agent
+        keeper.sources[SOURCE] = self._reread
+
+    async def propose(self, review_id: str) -> Proposal:
+        return Proposal(SOURCE, review_id, await self._read(self._reviews.get(review_id)))
+
+    async def _reread(self, kept: Kept, decision: Decision) -> Standing:
+        review = self._reviews.get(kept.subject)
+        ask = await self._read(review)
+        return Standing(ask, partial(self._undo, review, ask.fingerprint))
+
+    async def _read(self, review: Review) -> Ask:
+        snapshots = self._turns.snapshots(Path(review.root))
+        async with snapshots.lock:
+            return _ask(review, await self._plan(review, snapshots, "proposal"))
+
+    async def _plan(self, review: Review, snapshots: Snapshots, name: str) -> Plan:
+        """All that it would overwrite is saved under this name."""
+        if review.refusal or not (review.before and review.after):
+            raise Gone(f"That cannot be undone. {review.refusal or 'It changed no file.'}")
+        if not snapshots.has(f"{review.id}-after"):
+            raise Gone("gonogo no longer has the snapshots of that turn.")
+        if working := self._turns.working_in(snapshots.root):
+            raise Problem(
+                f"{working[0].agent.name} is working there. Undo once it has finished, or /stop it."
+            )
+        now = (await snapshots.take(time.time_ns() / 1e9, name)).snapshot
+        if now.head != review.after.head:
+            raise Gone("That cannot be undone. HEAD has moved since, by a commit or a checkout.")
+        every = await snapshots.differences(review.before.tree, review.after.tree)
+        since = {one.path for one in await snapshots.differences(review.after.tree, now.tree)}
+        untouched = [
+            one for one in every if one.path not in since and printable(one.path) not in review.unsure
+        ]
+        changes = await in_thread(restoring.without_obstacles, snapshots.root, untouched)
+        if not changes:
+            names = ", ".join(first_rows([printable(one.path) for one in every], 5))
+            raise Gone(f"Nothing is left to undo, as each file has changed since: {names}.")
+        return Plan(now, changes, sorted(set(every).difference(changes)))
+
+    async def _undo(self, review: Review, shown: str, decision: Decision) -> Outcome:
+        snapshots, undo_id = self._turns.snapshots(Path(review.root)), uuid.uuid4().hex
+        assert review.before
+        async with snapshots.lock:
+            plan = await self._plan(review, snapshots, f"{undo_id}-before")
+            if _ask(review, plan).fingerprint != shown:
+                raise Problem("A file has just changed, so nothing was done. Tap Undo again.")
+            paths = [change.path for change in plan.changes]
+            tree = await snapshots.with_only(plan.now.tree, review.before.tree, paths, f"{undo_id}-after")
+            undone = review.but(id=undo_id, before=plan.now, after=plan.now.but(tree=tree), is_an_undo=True)
+            # The way back is offered first, so that no crash midway can take it away.
+            self._publish(await self._turns.announce(None, undone.but(unsure=(), offered=(), pictures=())))
+            try:
+                await restoring.restore(snapshots, review.before.tree, plan.changes)
+            except OSError as error:
+                return Outcome(state=State.UNKNOWN, words=f"It stopped midway ({error.strerror}). See /diff.")
+        why_not = await self._tell_the_agent(undo_id, review.agent.id, _for_the_agent(review, paths))
+        told = (
+            f"{review.agent.name} was not told: it {why_not}."
+            if why_not
+            else f"{review.agent.name} has been told."
+        )
+        return Outcome(state=State.DONE, words=told)
+
+
+def _ask(review: Review, plan: Plan) -> Ask:
+    def row(change: Difference) -> str:
+        verb = "delete" if not change.was_there else "restore" if change.is_there else "bring back"
+        path = printable(change.path).replace("\n", "⏎")
+        return f"{verb} {path}" + ("" if review.is_an_undo or path in review.own else " (?)")
+
+    rows = list(map(row, plan.changes))
+    notes = ["(?) is not known to be the agent's work: a command or somebody else changed it."] * any(
+        one.endswith("(?)") for one in rows
+    )
+    left = ", ".join(first_rows([printable(change.path) for change in plan.left], 20))
+    return Ask(
+        who=review.agent.name,
+        title="undo the Undo?" if review.is_an_undo else "undo this turn?",
+        code="\n".join(rows),
+        options="\n".join([*notes, NOT_COVERED]),
+        warning=left and f"These have changed since, and stay as they are: {left}",
+        note=f"in {short_path(review.root)}",
+        choices=(UNDO, CANCEL),
+        fingerprint=rules.fingerprint(review.id, plan.changes),
+        proposal=True,
+    )
+
+
+def _for_the_agent(review: Review, paths: list[str]) -> str:
+    what = "my earlier undo" if review.is_an_undo else "the changes of one of your turns"
+    listed = "\n".join(first_rows([f"- {printable(path)!r}" for path in paths], 40))
+    advice = "Do nothing about it now, and read them again before you rely on them."
+    return f"I have undone {what}, in these files. {advice}\n{listed}"
