@@ -27,10 +27,10 @@ test-install: setup
 
 test-real: agents
 	@$(NO_TOKEN) sh deploy/need.sh systemd-analyze zsh fish bwrap socat
-	$(NO_TOKEN) sh tests/real/offline.sh $(BIN)/pytest -q -n 2 tests/real
+	$(NO_TOKEN) sh tests/real/offline.sh $(BIN)/pytest -q -n 3 tests/real
 
 # With CCGRAM set to an environment that has ccgram, it runs beside gonogo. BENCH chooses among them.
-BENCH ?= core protocols commands agents projects cards board hosts limits $(if $(CCGRAM),pictures)
+BENCH ?= core protocols commands agents projects reviews cards board hosts limits $(if $(CCGRAM),pictures)
 bench: agents
 	for name in $(BENCH); do $(NO_TOKEN) sh tests/real/offline.sh $(BIN)/python -m tests.bench.$$name || exit; done
 

@@ -18,7 +18,7 @@ def rings(world):
 
 
 def test_with_no_drafts_a_long_turn_has_one_progress_message(world):
-    world.api.has_drafts = False
+    world.api.has_drafts, world.expected_refusals = False, ("Not Found",)
     phone, desk = world.phone, world.agent()
     world.bind()
     world.deliver(desk.scripted(*[STEP] * 40, ("Wait", "go on"), LIST, reply="x" * 13_000))
@@ -32,7 +32,7 @@ def test_with_no_drafts_a_long_turn_has_one_progress_message(world):
     phone.tap(card, "Allow")
     assert phone.sees("the same reply").file == b"x" * 13_000
     assert phone.sees("shop worked from", "41 steps", on=progress).labels == []
-    assert rings(world) == ["shop · Claude wants to run"]
+    assert [it.id for it in phone.bubbles if it.from_bot and not it.silent] == [card.id]
     assert [it.id for it in phone.bubbles if it.pinned] == [board.id]
     assert sum(" worked from" in text or " is working" in text for text in world.bot_texts()) == 1
 

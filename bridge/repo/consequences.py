@@ -116,7 +116,7 @@ async def _deletion(files: set[str]) -> Fact:
         return Fact(kind="delete", words=f"{words} A git repository is among them.", counts=(len(files),) * 3)
     tracked = changed = 0
     for top, inside in (await in_thread(_by_repository, files)).items():
-        common = os.path.commonpath(inside) or "."
+        common = await in_thread(os.path.commonpath, inside) or "."
         listed = await git(top, "--literal-pathspecs", "ls-files", "-z", "--", common)
         tracked += len(inside.intersection(listed.split("\0")))
         changed += len(inside.intersection(await _changed(top, [f":(literal){common}"])))

@@ -6,6 +6,7 @@ import shutil
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import batched
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ LARGEST_FILE = 10 << 20
 MOST_FILES = 200_000
 MOST_NEW_BYTES = 1 << 30
 PACKED_FROM_FILES = 1000
+FILES_IN_A_PACK = 10_000
 SECONDS = 600
 _EXACT_BYTES = "* -text -eol -filter -ident -working-tree-encoding !diff\n"
 _SETTINGS = """[core]
@@ -94,23 +96,19 @@ class Snapshots:
         gone = (known - listed) | (known & (fresh - kept))
         if gone:
             await self.git("update-index", "-z", "--force-remove", "--stdin", stdin=nul_separated(gone))
-        if kept:
-            packed = ["-c", "core.bigFileThreshold=1"] * (len(kept) >= PACKED_FROM_FILES)
-            await self.git(
-                *packed,
-                "update-index",
-                "-z",
-                "--add",
-                "--remove",
-                "--replace",
-                "--stdin",
-                stdin=nul_separated(sorted(kept)),
-            )
+        await self._add(sorted(kept))
         tree = (await self.git("write-tree", "--missing-ok")).strip()
         late = await in_thread(self._changed_since, as_of, kept, listed | gone)
         self._keep(tree, name)
         self._known = known - gone | kept - late  # one that is late may have gone meanwhile
         return Taken(Snapshot(tree=tree, head=head), frozenset(ignored | skipped), frozenset(late))
+
+    async def _add(self, paths: list[str]) -> None:
+        """Many go into packs, and in batches: git takes time by the square of the files in one pack."""
+        packed = ["-c", "core.bigFileThreshold=1"] if len(paths) >= PACKED_FROM_FILES else []
+        add = [*packed, "update-index", "-z", "--add", "--remove", "--replace", "--stdin"]
+        for batch in batched(paths, FILES_IN_A_PACK, strict=False):
+            await self.git(*add, stdin=nul_separated(batch))
 
     async def _open(self) -> set[str]:
         if not (self.folder / "HEAD").exists():

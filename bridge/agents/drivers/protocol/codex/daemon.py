@@ -199,7 +199,8 @@ class Daemon:
         for turn in turns:
             if turn["status"] == "inProgress":
                 thread.begin(turn["id"])
-                prompts = [told for item in turn["items"] for told in thread.item(item, is_complete=False)]
+                started_at = turn.get("startedAt") or 0
+                prompts = [told for item in turn["items"] for told in thread.item(item, False, started_at)]
                 if not (thread.running and thread.running.session.open_turn):
                     await self._tell(thread, prompts[:1])
 

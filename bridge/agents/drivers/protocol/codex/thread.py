@@ -127,9 +127,8 @@ class Thread(Channel):
                 )
             case "item/started" | "item/completed":
                 is_complete = method == "item/completed"
-                return self._narrated(*_entries(given["item"]) if is_complete else ()) + self.item(
-                    given["item"], is_complete
-                )
+                told = self._narrated(*_entries(given["item"]) if is_complete else ())
+                return told + self.item(given["item"], is_complete, given.get("startedAtMs", 0) / 1000)
             case "turn/completed":
                 return self._completed(given["turn"])
             case "thread/tokenUsage/updated" if self.root is self:
@@ -177,7 +176,7 @@ class Thread(Channel):
         waiting = self.open[call]
         return seen.Requested(call, waiting.request.ask, outlives_turn=waiting.thread is not self)
 
-    def item(self, item: Json, is_complete: bool) -> list[Observation]:
+    def item(self, item: Json, is_complete: bool, started_at: float) -> list[Observation]:
         is_new = item["id"] not in self._items
         has_begun = any(other["type"] == "userMessage" for other in self._items.values())
         self._items[item["id"]] = {name: value for name, value in item.items() if name != "aggregatedOutput"}
@@ -185,11 +184,14 @@ class Thread(Channel):
             case "userMessage" if is_new and self.root is self:
                 text = "\n".join(part["text"] for part in item["content"] if part["type"] == "text")
                 self._unread.pop(item.get("clientId", ""), None)
-                late_by = max(time.time_ns() / 1e9 - (item.get("startedAtMs") or 0) / 1000, 0)
+                late_by = max(time.time_ns() / 1e9 - started_at, 0)
                 is_ours = (item.get("clientId") or "").startswith(OURS)
-                return [
-                    seen.Submitted(text, "phone" if is_ours else "", joins_turn=has_begun, late_by=late_by)
-                ]
+                submitted = seen.Submitted(text, "phone" if is_ours else "", has_begun, late_by)
+                # To make room for a prompt, it compacts before it tells of that prompt.
+                has_compacted = any(other["type"] == "contextCompaction" for other in self._items.values())
+                if has_compacted and not has_begun:
+                    return [submitted, *self._narrated(entries.Compacted())]
+                return [submitted]
             case "agentMessage" if is_complete and item.get("questions") and self.root is self:
                 return [seen.AskedForLater(questions.read("Codex", item))]
             case "commandExecution" | "fileChange" | "mcpToolCall" if is_complete:
