@@ -81,6 +81,9 @@ def facts(command, folder):
         "cd src && rm -f *.py ../a.txt",
         "echo cleaning; rm -rf tmp 2>/dev/null && rm b.txt",
         "git status && rm -R docs",
+        "rm a.txt; git status; rm -rf src",
+        "rm -f b.txt2>/dev/null a.txt",
+        "rm missing a.txt && rm -rf src",
         "git clean -f",
         "git clean -fd",
         "git clean -fdx",
@@ -102,6 +105,7 @@ def test_deleted_files_are_counted(copy, command):
     [
         "git reset --hard",
         "git checkout .",
+        "git checkout a.txt",
         "git checkout -- src",
         "git restore a.txt b.txt",
         "cd src; git restore .",
@@ -149,6 +153,9 @@ def test_pushed_and_replaced_commits_are_counted(copy, command, branch):
         "ssh host rm a.txt",
         "echo 'rm a.txt'",
         "rm missing",
+        "rm missing && rm -rf src",
+        "echo | cd src; rm -f c.py",
+        "git checkout main",
         "git clean -n",
         "git stash && git reset --hard",
         "git commit -am more && git push",
@@ -160,6 +167,19 @@ def test_pushed_and_replaced_commits_are_counted(copy, command, branch):
 )
 def test_what_is_not_sure_is_not_said(copy, command):
     assert facts(command, copy) == ()
+
+
+@pytest.mark.parametrize("rest", ['rm -rf "$PWD/src"', "rm -rf {src,docs}", "git clean -f", "make clean"])
+def test_a_count_of_only_the_first_steps_says_so(copy, rest):
+    assert facts(f"rm b.txt && {rest}", copy)[0].words == "Deletes 1 file. Later steps are not counted."
+
+
+@pytest.mark.parametrize(
+    "setting", ["push.default upstream", "remote.origin.push refs/heads/main:refs/heads/x"]
+)
+def test_a_push_that_settings_may_send_elsewhere_is_not_counted(copy, setting):
+    run(f"git config {setting}", copy)
+    assert facts("git push origin main", copy) == ()
 
 
 def test_the_words(copy):

@@ -38,14 +38,14 @@ def test_the_four_views(shop):
     assert review.silent
     phone.tap(review, "Diff")
     turn = phone.sees("Changed during the turn", "src/app.py · +2 −1")
-    assert turn.labels == ["src/app.py", "Uncommitted", "Last commit", "Branch"]
+    assert turn.labels == ["src/app.py", "As a patch", "Uncommitted", "Last commit", "Branch"]
     for view, words, files in [
         ("Uncommitted", "Not yet committed", ["notes.md", "src/app.py"]),
         ("Last commit", "Add a file", ["committed.txt"]),
         ("Branch", "All that main lacks", ["committed.txt", "notes.md", "src/app.py"]),
     ]:
         phone.tap(turn, view)
-        assert phone.sees(words).labels[:-3] == files
+        assert phone.sees(words).labels[:-4] == files
     phone.write("/diff")
     phone.tap(phone.sees("Not yet committed"), "This turn")
     phone.sees("Changed during the turn")
@@ -64,6 +64,15 @@ def test_a_files_pages_turn_in_place_and_a_reply_names_the_file(shop):
     assert SECRET not in last.text
     phone.write("too long", reply_to=page)
     assert shop.desk.recorded("prompts", 2)[1] == "About `src/app.py`:\ntoo long"
+
+
+def test_a_turns_diff_leaves_out_what_git_has_come_to_ignore(shop):
+    with shop.turn():
+        shop.write("dump.sql", "customers\n")
+    review = shop.review()
+    shop.write(".gitignore", "dump.sql\n")
+    shop.phone.tap(review, "Diff")
+    assert shop.phone.sees("dump.sql · left out").labels == ["Uncommitted", "Last commit", "Branch"]
 
 
 def test_a_turn_that_changes_nothing_adds_nothing(shop):

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from bot.demo.sandbox import eventually
+from tests.support.projects import write
 from tests.support.reviewing import Workshop, contents
 
 NAMES = (
@@ -129,6 +130,7 @@ def test_what_snapshots_leave_out_is_neither_kept_nor_touched(shop):
         shop.write("build/out", "changed")
     expected = contents(shop.folder) | {".gitignore": (b"local.db\n", False)}
     shop.undo(shop.review("1 file, "))
+    assert "These changed too, and cannot be put back: .env, big.bin" in "".join(shop.world.bot_texts())
     assert contents(shop.folder) == expected
     [store] = shop.world.home.glob("gonogo/state/snapshots/*")
     for tag in store.glob("refs/tags/*"):
@@ -160,10 +162,10 @@ def test_it_is_refused_while_an_agent_works_and_once_head_has_moved(shop):
         shop.write("app.py", "its work\n")
     review = shop.review()
     with shop.turn():
-        refusal(shop, review, "shop is working there")
+        refusal(shop, review, "An agent is working there")
         shop.write("notes.md", "its notes\n")
         shop.commit("Its work")
-    refusal(shop, shop.review(), "HEAD moved during that turn")
+    assert shop.review("No Undo. HEAD moved during that turn").labels == ["Diff"]
     refusal(shop, review, "HEAD has moved since")
 
 
@@ -173,18 +175,49 @@ def test_it_is_refused_when_another_agent_worked_there(shop):
         other.script(reply="Its neighbour is done.")
         shop.phone.sees("Its neighbour is done.")
         shop.write("app.py", "its work\n")
-    refusal(shop, shop.review(), "Another agent worked there during that turn.")
+    assert shop.review("Another agent worked there during that turn.").labels == ["Diff"]
+
+
+def with_a_slow_git(world, word):
+    """A call with that word leaves the file `held`, and waits for the file `go`."""
+    wait = f"touch {world.home}/held; until [ -e {world.home}/go ]; do sleep 0.01; done"
+    script = f'#!/bin/sh\ncase "$*" in *{word}*) {wait};; esac\nexec {shutil.which("git")} "$@"\n'
+    write(world.home / "bin/git", script).chmod(0o755)
+    world.env["PATH"] = f"{world.home}/bin:{world.env['PATH']}"
+    world.boot().pair()
+    return Workshop(world, {"app.py": "one\n", "src/old/a.py": "a"})
+
+
+def test_a_file_that_is_saved_in_the_middle_of_an_undo_is_left(bare):
+    shop = with_a_slow_git(bare, "checkout-index")
+    with shop.turn():
+        shop.write("app.py", "its work\n")
+    shop.phone.tap(card := shop.propose_undo(shop.review()), "Undo")
+    eventually((bare.home / "held").exists, "the undo")
+    shop.write("app.py", "the owner's\n")
+    (bare.home / "go").touch()
+    shop.phone.sees("changed just then, and stay as they are: app.py", on=card)
+    assert (shop.folder / "app.py").read_text() == "the owner's\n"
+
+
+@pytest.mark.parametrize("meanwhile", ["an ignored file", "a deleted folder"])
+def test_only_what_undo_covers_makes_a_snapshot_late(bare, meanwhile):
+    shop = with_a_slow_git(bare, "--ignored")
+    bare.deliver(shop.desk.scripted(("Bash", {"command": "make"})))
+    card = shop.phone.sees("wants to run")
+    if meanwhile == "an ignored file":
+        shop.write("dev.jsonl", "")
+    else:
+        shutil.rmtree(shop.folder / "src/old")
+    (bare.home / "go").touch()
+    eventually(shop.snapshots, "the snapshot")
+    shop.write("app.py", "later\n")
+    shop.phone.tap(card, "Allow")
+    assert ("Undo" in shop.review().labels) == (meanwhile == "an ignored file")
 
 
 def test_a_slow_snapshot_holds_up_no_prompt_and_is_not_trusted(bare):
-    slow = bare.home / "bin/git"
-    slow.parent.mkdir()
-    wait = f'case "$*" in *diff-files*) until [ -e {bare.home}/go ]; do sleep 0.01; done;; esac'
-    slow.write_text(f'#!/bin/sh\n{wait}\nexec {shutil.which("git")} "$@"\n')
-    slow.chmod(0o755)
-    bare.env["PATH"] = f"{slow.parent}:{bare.env['PATH']}"
-    bare.boot().pair()
-    shop = Workshop(bare, {"app.py": "one\n"})
+    shop = with_a_slow_git(bare, "diff-files")
     bare.deliver(shop.desk.scripted(("Bash", {"command": "make"})))
     card = shop.phone.sees("wants to run")
     shop.write("app.py", "too early\n")
@@ -192,7 +225,7 @@ def test_a_slow_snapshot_holds_up_no_prompt_and_is_not_trusted(bare):
     eventually(shop.snapshots, "the snapshot")
     shop.write("app.py", "later\n")
     shop.phone.tap(card, "Allow")
-    refusal(shop, shop.review(), "not finished before the turn's first action")
+    assert shop.review("not finished before the turn's first action").labels == ["Diff"]
 
 
 def test_undo_outlives_a_restart_and_unpair_removes_the_snapshots(shop):
@@ -207,6 +240,47 @@ def test_undo_outlives_a_restart_and_unpair_removes_the_snapshots(shop):
     shop.world.output("unpair")
     eventually(lambda: not (shop.world.home / "gonogo/state/snapshots").exists(), "the snapshots to go")
     assert shop.world.machine_store().one("SELECT count(*) FROM reviews") == 0
+    shop.desk.script(reply="At the desk.")
+    shop.desk.shows("At the desk.")
+    shop.world.agents()
+    assert not (shop.world.home / "gonogo/state/snapshots").exists()
+
+
+def test_an_ignored_folder_is_never_shown_or_touched(shop):
+    with shop.turn():
+        shop.write("app.py", "its work\n")
+    review, earlier = shop.review(), shop.snapshots()
+    shop.write("private/plan.md", "secret plan")
+    shop.world.config.write_text('ignore = ["~/shop/private"]\n')
+    refusal(shop, review, "now leaves that folder alone")
+    shop.world.deliver(shop.desk.scripted(reply="See private/plan.md and notes.md."))
+    assert shop.phone.sees("shop · files").labels == ["notes.md"]
+    assert shop.snapshots() == earlier
+
+
+def test_what_only_comes_into_sight_stays_and_a_private_file_comes_back_private(shop):
+    shop.git("init", "-q", "vendor/lib")
+    shop.write("vendor/lib/a.c", "the owner's")
+    shop.write("pkg/cache.jsonl", "")
+    shop.write("diary.txt", "private").chmod(0o600)
+    expected = contents(shop.folder)
+    with shop.turn():
+        shutil.rmtree(shop.folder / "vendor/lib/.git")
+        shop.write("pkg/new.py", "new")
+        (shop.folder / "diary.txt").unlink()
+    shop.undo(shop.review("2 files"))
+    assert contents(shop.folder) == expected
+    assert (shop.folder / "diary.txt").stat().st_mode & 0o777 == 0o600
+
+
+def test_an_edit_that_was_denied_is_not_the_agents_work(shop):
+    edit = {"file_path": str(shop.folder / "app.py"), "old_string": "one", "new_string": "1"}
+    shop.world.deliver(shop.desk.scripted(("Edit", edit)))
+    card = shop.phone.sees("wants to edit")
+    eventually(shop.snapshots, "the snapshot")
+    shop.write("app.py", "the owner's\n")
+    shop.phone.tap(card, "Deny")
+    assert "restore app.py (?)" in shop.propose_undo(shop.review()).text
 
 
 def test_with_snapshots_off_nothing_is_copied(shop):

@@ -95,7 +95,7 @@ class SampleAgent:
         verdict = self.ask(tool, given, **extra)
         self.set_status("idle" if verdict.get("interrupt") else "busy")
         if verdict["behavior"] == "deny":
-            result = {"type": "tool_result", "tool_use_id": self._call}
+            result = {"type": "tool_result", "tool_use_id": self._call, "is_error": True}
             self.write_down("user", result, toolDenialKind="user-rejected")
         return verdict
 

@@ -44,5 +44,6 @@ class Continuing:
         why_not = "is on a machine that is locked"
         if not lock.is_locked(self._home):
             request_id = f"continue:{running.agent.id}:{running.record.continue_at}"
-            why_not = (await self._messenger.send(request_id, running, WORDS)).why
+            text = "\n\n".join([*running.record.to_tell, WORDS])
+            why_not = (await self._messenger.send(request_id, running, text)).why
         self._sessions.observe(running, ContinueAt(0, why_not))

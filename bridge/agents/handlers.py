@@ -23,7 +23,7 @@ from bridge.agents.running import Running
 from bridge.agents.scope import Scope
 from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
-from bridge.agents.state.observations import ReviewReady, Unpaired
+from bridge.agents.state.observations import ContinueAt, ReviewReady, Unpaired
 from bridge.agents.store import AgentStore
 from bridge.agents.switches import Switches
 from bridge.agents.uploads import Uploads
@@ -54,10 +54,10 @@ from bridge.runtime.store import MachineStore
 class Agents:
     def __init__(self, keeper: Keeper, store: MachineStore, home: Home) -> None:
         self.desk = Desk(lambda: store.report.paired and not (store.report.trouble or lock.is_locked(home)))
-        self._scope = Scope(keeper, store, home)
+        self.scope = Scope(keeper, store, home)
         self._records = AgentStore(store)
         self.sessions = Sessions(store, self._records, keeper, self.desk)
-        self.registry = Registry(store, self._records, home, self.sessions, self.desk, self._scope)
+        self.registry = Registry(store, self._records, home, self.sessions, self.desk, self.scope)
         self._watcher = Watcher(self.registry, self.sessions)
         self._messenger = Messenger(self._records, self.sessions, self._watcher, self.desk)
         self._uploads = Uploads(home)
@@ -66,10 +66,10 @@ class Agents:
             keeper, self.registry, self.sessions, self._watcher, self._messenger, self._switches
         )
         shell = LoginShell()
-        self.catching_up = CatchingUp(self.registry, self._records, self._scope, shell)
+        self.catching_up = CatchingUp(self.registry, self._records, self.scope, shell)
         self._home, self._keeper = home, keeper
         later = Continuing(home, self.registry, self.sessions, self._messenger)
-        self._launcher = Launcher(keeper, self.registry, self._records, self._messenger, self._scope, shell)
+        self._launcher = Launcher(keeper, self.registry, self._records, self._messenger, self.scope, shell)
         controls = Controls(home, self.registry, self._records, self.sessions, self._watcher, self.desk)
         daemons, mods = Daemons(self.registry, self.sessions), Mods(self.registry, self.sessions)
         listener = Listener(self.registry, self.sessions, self._watcher, daemons)
@@ -107,10 +107,16 @@ class Agents:
         self.sessions.observe(running, ReviewReady(event))
 
     async def tell(self, request_id: str, agent_id: str, text: str) -> str:
-        """Returns why it could not."""
+        """Returns what came of it."""
         running = self.registry.running.get(agent_id)
-        typed = await self._messenger.send(request_id, running, text) if running else needs.GONE
-        return typed.why
+        if running is None:
+            return "The agent has ended, so it was not told."
+        name = running.agent.name
+        if running.record.continue_at:  # a message now would only hit its limit again
+            self.sessions.observe(running, ContinueAt(running.record.continue_at, to_tell=text))
+            return f"{name} will be told when it continues."
+        why_not = (await self._messenger.send(request_id, running, text)).why
+        return f"{name} was not told: it {why_not}." if why_not else f"{name} has been told."
 
     def last_at_work_in(self, folder: str) -> str:
         """The id of that agent, if there is one in this folder's repository."""
@@ -122,7 +128,7 @@ class Agents:
         return last.agent.id if last else ""
 
     def forget_the_owner(self) -> None:
-        self._scope.forget_the_owner()
+        self.scope.forget_the_owner()
         for running in self.registry.running.values():
             self.sessions.observe(running, Unpaired())
 

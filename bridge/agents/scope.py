@@ -42,6 +42,12 @@ class Scope:
         real = Path(os.path.realpath(folder)) if ignored else Path()
         return any(real.is_relative_to(os.path.realpath(os.path.expanduser(one))) for one in ignored)
 
+    def ignores_a_part_of(self, root: Path) -> bool:
+        ignored = (os.path.expanduser(one) for one in config.current(self._home.config).ignore)
+        return self.ignores(str(root)) or any(
+            Path(os.path.realpath(one)).is_relative_to(root) for one in ignored
+        )
+
     def has_consent(self) -> bool:
         """To relay sessions outside the default tmux. This asks nobody."""
         chosen = config.current(self._home.config).sessions

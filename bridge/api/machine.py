@@ -64,6 +64,7 @@ class Reviewed(Value):
     added: int = 0
     removed: int = 0
     is_an_undo: bool = False
+    refusal: str = ""  # why it cannot be undone
     offered: Ids = ()
     checks: Ids = ()  # names on the allow-list
 

@@ -35,9 +35,11 @@ def _scripts(ask: Ask) -> tuple[str, ...]:
     return ()
 
 
-async def worked_out(ask: Ask, seconds: float = PATIENCE_SECONDS) -> tuple[Fact, ...]:
+async def worked_out(ask: Ask, seconds: float = PATIENCE_SECONDS) -> tuple[Fact, ...] | None:
+    """None if that takes too long."""
     if ask.runs and ask.folder and not ask.is_folder_a_guess and consequences.may_have_any(ask.code):
         with suppress(TimeoutError, ValueError):
             async with asyncio.timeout(seconds):
                 return await consequences.of(ask.code, ask.folder)
+        return None
     return ()

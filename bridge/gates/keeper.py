@@ -87,7 +87,7 @@ class Keeper:
         return self._save(Kept(gate, source, subject)).gate
 
     async def _add_facts(self, gate: Gate) -> None:
-        self._show_facts(gate.id, await facts.worked_out(gate.ask))
+        self._show_facts(gate.id, await facts.worked_out(gate.ask) or ())
 
     def _show_facts(self, gate_id: str, found: tuple[Fact, ...]) -> None:
         kept = self.get(gate_id)
@@ -98,7 +98,10 @@ class Keeper:
         choice, shown = gate.choice(decision.choice), gate.ask.facts
         if choice and choice.tone != "stop" and shown is not None:
             now = await facts.worked_out(gate.ask, facts.AT_A_TAP_SECONDS)
-            if consequences.is_worse(now, shown):
+            if now is None and shown:
+                self._show_facts(gate.id, ())
+                raise Problem("It could not be counted again in time, and may now do more. Tap again.")
+            if now and consequences.is_worse(now, shown):
                 self._show_facts(gate.id, now)
                 raise Problem(f"It would now do more, so tap again. {' '.join(fact.words for fact in now)}")
 

@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,7 +19,7 @@ MOST_FILES = 100_000
 LONGEST_COMMAND = 20_000
 _MAY_HAVE_ANY = re.compile(r"\brm\b|\bgit\b.*\b(push|reset|checkout|restore|clean)\b")
 _RM_OPTION = re.compile(r"-[rRfv]+|--(recursive|force|verbose)")
-_GIT_READS = ("status", "log", "diff", "show")
+_GIT_READS = (["status"], ["log"], ["diff"], ["show"])
 _FORCES = {"-f", "--force", "--force-with-lease"}
 
 
@@ -41,35 +41,45 @@ def is_worse(now: Iterable[Fact], before: Iterable[Fact]) -> bool:
 
 
 async def of(command: str, folder: str) -> tuple[Fact, ...]:
+    sure, is_all = await in_thread(steps.sure, command, folder)
+    unread = [step for step in sure if not (step.words[0] == "git" and _git_words(step)[1][:1] in _GIT_READS)]
     doomed: set[str] = set()
     facts: list[Fact] = []
     with suppress(_NotSure, Problem, OSError):
-        for step in await in_thread(lambda: list(steps.sure(command, folder))):
-            if step.words[0] == "rm":
-                doomed |= await in_thread(_removed, step)
-                continue
-            if step.words[0] != "git" or doomed:
-                break
-            words, there = step.words[1:], Path(step.folder)
-            if words[:1] == ["-C"] and len(words) > 2:
-                words, there = words[2:], there / words[1]
+        will_fail = False  # and then a later step may not run
+        while unread and unread[0].words[0] == "rm" and not will_fail:
+            files, will_fail = await in_thread(_removed, unread[0])
+            doomed |= files
+            del unread[0]
+        if unread and unread[0].words[0] == "git" and not (doomed or will_fail):
+            there, words = _git_words(unread[0])
             if words[:1] == ["clean"]:
-                doomed |= await _cleaned(there, words[1:])
-            elif "".join(words[:1]) in _GIT_READS:
-                continue
+                doomed = await _cleaned(there, words[1:])
             else:
-                facts += await _of_git(there, words)
-            break
-    with suppress(Problem):
-        facts += [await _deletion(doomed)] if doomed else []
+                facts = await _of_git(there, words)
+            del unread[0]
+    if doomed:
+        with suppress(Problem):
+            facts = [await _deletion(doomed)]
+    if facts and (unread or not is_all):
+        facts[-1] = facts[-1].but(words=f"{facts[-1].words} Later steps are not counted.")
     return tuple(facts)
+
+
+def _git_words(step: Step) -> tuple[Path, list[str]]:
+    """With the folder in which it works."""
+    match step.words[1:]:
+        case ["-C", there, *words]:
+            return Path(step.folder, there), words
+    return Path(step.folder), step.words[1:]
 
 
 def _counted(number: int, thing: str) -> str:
     return f"1 {thing}" if number == 1 else f"{number:,} {thing}s"
 
 
-def _removed(step: Step) -> set[str]:
+def _removed(step: Step) -> tuple[set[str], bool]:
+    """And whether it will end with an error."""
     words = step.words[1:]
     end = words.index("--") if "--" in words else len(words)
     options = [word for word in words[:end] if word.startswith("-")]
@@ -77,16 +87,20 @@ def _removed(step: Step) -> set[str]:
     if not all(map(_RM_OPTION.fullmatch, options)):
         raise _NotSure
     is_recursive = any(re.match(r"-\w*[rR]|--recursive", option) for option in options)
+    is_forced = any(re.match(r"-\w*f|--force", option) for option in options)
     files: set[str] = set()
+    will_fail = False
     for path in paths:
         whole = os.path.join(step.folder, path)
         above, name = os.path.split(whole.rstrip("/"))
         if name in ("", ".", "..") or (path.endswith("/") and not _is_a_folder(whole.rstrip("/"))):
             raise _NotSure
         whole = os.path.join(os.path.realpath(above), name)
-        if is_recursive or not _is_a_folder(whole):
+        if (_is_a_folder(whole) and not is_recursive) or not (is_forced or os.path.lexists(whole)):
+            will_fail = True
+        else:
             files |= _files_in(whole)
-    return files
+    return files, will_fail
 
 
 def _is_a_folder(path: str) -> bool:
@@ -112,7 +126,7 @@ async def _deletion(files: set[str]) -> Fact:
     if len(files) > MOST_FILES:
         return Fact(kind="delete", words=f"Deletes over {MOST_FILES:,} files.", counts=(MOST_FILES,) * 3)
     words = f"Deletes {_counted(len(files), 'file')}."
-    if any("/.git/" in file for file in files):
+    if any(file.endswith("/.git/HEAD") for file in files):
         return Fact(kind="delete", words=f"{words} A git repository is among them.", counts=(len(files),) * 3)
     tracked = changed = 0
     for top, inside in (await in_thread(_by_repository, files)).items():
@@ -120,12 +134,11 @@ async def _deletion(files: set[str]) -> Fact:
         listed = await git(top, "--literal-pathspecs", "ls-files", "-z", "--", common)
         tracked += len(inside.intersection(listed.split("\0")))
         changed += len(inside.intersection(await _changed(top, [f":(literal){common}"])))
-    if outside := len(files) - tracked:
-        words += (
-            " It is not in git."
-            if len(files) == 1
-            else f" {outside:,} {'is' if outside == 1 else 'are'} not in git."
-        )
+    outside = len(files) - tracked
+    if not tracked:
+        words += " It is not in git." if outside == 1 else " None is in git."
+    elif outside:
+        words += f" {outside:,} {'is' if outside == 1 else 'are'} not in git."
     if changed:
         words += f" {changed:,} {'has' if changed == 1 else 'have'} uncommitted changes."
     return Fact(kind="delete", words=words, counts=(len(files), outside, changed))
@@ -170,16 +183,14 @@ async def _of_git(folder: Path, words: list[str]) -> list[Fact]:
     match words:
         case ["push", *rest]:
             return await _pushed(folder, rest)
-        case ["reset", "--hard", *target] if len(target) < 2 and not "".join(target).startswith("-"):
-            dropped = await _commits(folder, f"{''.join(target) or 'HEAD'}..HEAD")
-            fact = Fact(
-                kind="reset", words=f"Takes {_counted(dropped, 'commit')} off the branch.", counts=(dropped,)
-            )
-            return _discarded(await _changed(folder)) + [fact] * bool(dropped)
+        case ["reset", "--hard"]:
+            return _discarded(await _changed(folder))
+        case ["reset", "--hard", target] if not target.startswith("-"):
+            return await _reset(folder, target)
         case ["checkout", "--", *paths] | ["restore", "--", *paths] | ["restore", *paths] if paths:
             pass
-        case ["checkout", "."]:
-            paths = ["."]
+        case ["checkout", *paths] if paths and not await _is_a_revision(folder, paths[0]):
+            pass
         case _:
             return []
     if any(path.startswith("-") for path in paths):
@@ -188,9 +199,24 @@ async def _of_git(folder: Path, words: list[str]) -> list[Fact]:
     return _discarded(await _changed(folder, paths, is_staged_too=False))
 
 
-def _discarded(paths: list[str]) -> list[Fact]:
+async def _is_a_revision(folder: Path, word: str) -> bool:
+    return bool(await git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", word, fine=(0, 1)))
+
+
+async def _reset(folder: Path, target: str) -> list[Fact]:
+    """It also overwrites an untracked file that the target has."""
+    added = await git(folder, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", target)
+    in_the_way = {path for path in added.split("\0")[:-1] if os.path.lexists(f"{top_of(folder)}/{path}")}
+    facts = _discarded(in_the_way.union(await _changed(folder)))
+    if dropped := await _commits(folder, f"{target}..HEAD"):
+        words = f"Takes {_counted(dropped, 'commit')} off the branch."
+        facts.append(Fact(kind="reset", words=words, counts=(dropped,)))
+    return facts
+
+
+def _discarded(paths: Collection[str]) -> list[Fact]:
     words = f"Discards your changes in {_counted(len(paths), 'file')}."
-    return [Fact(kind="discard", words=words, counts=(len(paths),))] * bool(paths)
+    return [Fact(kind="discard", words=words, counts=(len(paths),))] if paths else []
 
 
 async def _commits(folder: Path, between: str) -> int:
@@ -202,7 +228,10 @@ async def _pushed(folder: Path, words: list[str]) -> list[Fact]:
     if options - _FORCES - {"-u", "--set-upstream", "-q", "--quiet", "-v", "--no-verify"}:
         raise _NotSure
     is_forced = bool(options & _FORCES)
-    if (await git(folder, "config", "--default=", "push.default")).strip() == "matching":
+    rules = await git(
+        folder, "config", "--get-regexp", r"^(push\.default|remote\..*\.(push|mirror))$", fine=(0, 1)
+    )
+    if "matching" in rules or "remote." in rules:
         raise _NotSure
     match [word for word in words if word not in options]:
         case []:
@@ -214,6 +243,8 @@ async def _pushed(folder: Path, words: list[str]) -> list[Fact]:
         case [remote, refspec]:
             is_forced |= refspec.startswith("+")
             source, _, branch = refspec.removeprefix("+").partition(":")
+            if not branch and re.search("upstream|tracking", rules):  # it may go to one of another name
+                raise _NotSure
             own = (await git(folder, "rev-parse", "--symbolic-full-name", source or "-")).strip()
             branch = (branch or own).removeprefix("refs/heads/")
             theirs = f"refs/remotes/{remote}/{branch}"
@@ -226,11 +257,13 @@ async def _pushed(folder: Path, words: list[str]) -> list[Fact]:
     if not (ahead or behind) or (behind and not is_forced):
         return []
     replacing = f", replacing {behind:,}" if behind else ""
-    said = f"Pushes {_counted(ahead, 'commit')} to {branch}{replacing}"
+    said = f"Pushes {_counted(ahead, 'commit')} to {branch}{replacing}."
+    if is_forced:
+        said += " That is as of the last fetch."
     return [
         Fact(
             kind=f"push {branch}",
-            words=f"{said}." + " That is as of the last fetch." * is_forced,
+            words=said,
             counts=(ahead, behind),
         )
     ]

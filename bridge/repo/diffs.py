@@ -15,7 +15,7 @@ from bridge import secrets
 from bridge.api.captures import Change, Changes, View
 from bridge.api.errors import Problem
 from bridge.repo import file_check, gitleaks
-from bridge.repo.git import git
+from bridge.repo.git import git, ignored_among
 from bridge.runtime.home import short_path
 from bridge.runtime.threads import in_thread
 from bridge.secrets.excerpts import first_words
@@ -117,6 +117,8 @@ async def compare(
             secret = await _secret(diff.files, root, folder, ignored.split("\0"))
             if comparison.is_of_snapshots:
                 secret += await _hidden_and_untracked(diff.files, root)
+                now_ignored = await ignored_among(root, (file.path for file in diff.files))
+                secret += [file for file in diff.files if file.path in now_ignored]
             if not secret:
                 changes = await in_thread(_describe, name, root, diff, [*withheld, *left_out], wanted.start)
                 return changes.but(about=comparison.about)
@@ -210,6 +212,7 @@ def _describe(name: str, root: Path, diff: _Diff, withheld: list[_File], start: 
         "Secrets in it are masked, so the patch may not apply.": patch != plain,
         "Files that may hold secrets are left out of the patch.": bool(withheld),
         "Binary files, and files over 1 MB, are only named.": any(file.is_binary for file in diff.files),
+        "Work inside submodules is not shown.": (root / ".gitmodules").exists(),
         f"The patch is over {PATCH_BYTES >> 20} MB, so it was not sent.": not diff.whole,
     }
     every = withheld + diff.files

@@ -1,11 +1,12 @@
 """git, kept from starting any program that a repository's settings name."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from bridge.api.errors import Problem
 from bridge.runtime import process
+from bridge.runtime.threads import in_thread
 
 _SETTINGS = {"core.fsmonitor": "false", "diff.external": "", "core.hooksPath": "/dev/null"}
 
@@ -45,6 +46,7 @@ async def git(
     env: Mapping[str, str] = {},
     stdin: bytes | None = None,
     errors: str = "replace",
+    fine: Collection[int] = (0,),
 ) -> str:
     """Its output. A diff also needs --no-ext-diff and --no-textconv."""
     # With no transport allowed, a partial clone cannot start the ssh command that it names.
@@ -53,8 +55,27 @@ async def git(
     ran = await process.run(
         ["git", *arguments], cwd=folder, env=safe, stdin=stdin, seconds=seconds, errors=errors
     )
-    if ran.status != 0:
+    if ran.status not in fine:
         raise Problem(f"git: {ran.err.encode(errors='replace').decode().strip() or 'no answer in time'}")
     if ran.cut:
         raise Problem("git printed more than 32 MB. Look at this at the desk.")
     return ran.out
+
+
+def nul_separated(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+async def ignored_among(root: Path, paths: Iterable[str]) -> set[str]:
+    """By the rules alone, whether or not they are tracked."""
+
+    def is_beyond_a_link(path: str) -> bool:
+        above = os.path.dirname(f"{root}/{path.removesuffix('/')}")
+        return os.path.realpath(above) != above
+
+    asked = await in_thread(
+        lambda: nul_separated(f"./{path}" for path in paths if not is_beyond_a_link(path))
+    )
+    check = ("check-ignore", "--no-index", "-z", "--stdin")
+    said = await git(root, *check, stdin=asked, errors="surrogateescape", fine=(0, 1)) if asked else ""
+    return {path.removeprefix("./") for path in said.split("\0")[:-1]}

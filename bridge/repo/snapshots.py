@@ -4,7 +4,7 @@ import asyncio
 import os
 import shutil
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import batched
 from pathlib import Path
@@ -14,7 +14,7 @@ from bridge.api.errors import Problem
 from bridge.api.values import Value
 from bridge.gates.rules import fingerprint
 from bridge.repo.file_check import has_secret_name
-from bridge.repo.git import git
+from bridge.repo.git import git, ignored_among, nul_separated
 from bridge.runtime.threads import in_thread
 
 LARGEST_FILE = 10 << 20
@@ -45,6 +45,7 @@ class Taken(NamedTuple):
     snapshot: Snapshot
     # What is there, and ignored, too large or named like secrets. A folder ends in a slash.
     left_out: frozenset[str]
+    unkept: Mapping[str, tuple[int, int]]  # the time and size of the files among those that may matter
     late: frozenset[str]  # the files and folders that changed after the moment for which it was wanted
 
 
@@ -52,10 +53,6 @@ class Difference(NamedTuple):
     path: str
     was_there: bool
     is_there: bool
-
-
-def nul_separated(paths: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
 class Snapshots:
@@ -85,7 +82,7 @@ class Snapshots:
         self._known = None  # until its index is sure to agree
         listed, ignored, head, stale = await asyncio.gather(
             self._listed("--cached", "--others"),
-            self._listed("--others", "--ignored", "--directory"),
+            self._ignored(),
             head_of(self.root),
             self.git("diff-files", "-z", "--name-only"),
         )
@@ -98,10 +95,13 @@ class Snapshots:
             await self.git("update-index", "-z", "--force-remove", "--stdin", stdin=nul_separated(gone))
         await self._add(sorted(kept))
         tree = (await self.git("write-tree", "--missing-ok")).strip()
-        late = await in_thread(self._changed_since, as_of, kept, listed | gone)
+        left_out = frozenset(ignored | skipped)
+        late = await in_thread(self._changed_since, as_of, kept, gone, listed, left_out)
+        unkept = await in_thread(self._marks, skipped, ignored)
         self._keep(tree, name)
-        self._known = known - gone | kept - late  # one that is late may have gone meanwhile
-        return Taken(Snapshot(tree=tree, head=head), frozenset(ignored | skipped), frozenset(late))
+        if not late:  # or a file may have gone before git came to it
+            self._known = known - gone | kept
+        return Taken(Snapshot(tree=tree, head=head), left_out, unkept, frozenset(late))
 
     async def _add(self, paths: list[str]) -> None:
         """Many go into packs, and in batches: git takes time by the square of the files in one pack."""
@@ -129,13 +129,34 @@ class Snapshots:
         )
         return set(listing.split("\0")[:-1])
 
+    async def _ignored(self) -> set[str]:
+        """git also lists a folder that only happens to hold nothing else."""
+        listed = await self._listed("--others", "--ignored", "--directory")
+        folders = {path for path in listed if path.endswith("/")}
+        ruled_out = await ignored_among(self.root, (path.removesuffix("/") for path in folders))
+        return listed - folders | {f"{path}/" for path in ruled_out}
+
+    def _marks(self, skipped: set[str], ignored: set[str]) -> dict[str, tuple[int, int]]:
+        marks = {}
+        for path in skipped | set(filter(has_secret_name, ignored)):
+            with suppress(OSError):
+                if stat.S_ISREG((found := os.lstat(f"{self.root}/{path}")).st_mode):
+                    marks[path] = found.st_mtime_ns, found.st_size
+        return marks
+
+    def private(self) -> set[str]:
+        """The paths that others could not read in some snapshot. git itself does not keep that."""
+        with suppress(FileNotFoundError):
+            return set(os.fsdecode((self.folder / "private").read_bytes()).split("\0")[:-1])
+        return set()
+
     def _sort_out(self, paths: set[str]) -> tuple[set[str], set[str]]:
         """Those to keep, and those that are there and are not kept."""
-        kept, skipped, total = set(), set(), 0
+        kept, skipped, private, total = set(), set(), set(), 0
         real_folders: dict[str, bool] = {}
         for path in paths:
             whole = f"{self.root}/{path}"
-            above = os.path.dirname(whole)
+            above = os.path.dirname(whole.removesuffix("/"))
             if above not in real_folders:
                 real_folders[above] = os.path.realpath(above) == above
             with suppress(OSError):
@@ -145,27 +166,41 @@ class Snapshots:
                     and found.st_size <= LARGEST_FILE
                     and os.access(whole, os.R_OK)
                 )
-                if not real_folders[above] or stat.S_ISDIR(found.st_mode):
+                if not real_folders[above]:
                     continue
-                if (is_a_file or stat.S_ISLNK(found.st_mode)) and not has_secret_name(path):
+                if stat.S_ISDIR(found.st_mode):
+                    if os.path.lexists(f"{whole}/.git"):  # a repository of its own
+                        skipped.add(f"{path.removesuffix('/')}/")
+                elif (is_a_file or stat.S_ISLNK(found.st_mode)) and not has_secret_name(path):
                     kept.add(path)
                     total += found.st_size
+                    if not found.st_mode & stat.S_IROTH:
+                        private.add(path)
                 else:
                     skipped.add(path)
         if total > MOST_NEW_BYTES:
             raise Problem(f"the folder holds over {MOST_NEW_BYTES >> 30} GB")
+        if private:
+            with open(self.folder / "private", "ab") as file:
+                file.write(nul_separated(private - self.private()))
         return kept, skipped
 
-    def _changed_since(self, moment: float, files: set[str], every: set[str]) -> set[str]:
-        """A file that is made or deleted leaves its mark on its folder."""
-        late = set()
-        for path in files | {path.rpartition("/")[0] for path in every} | {""}:
-            try:
-                if os.lstat(f"{self.root}/{path}").st_ctime > moment:
-                    late.add(path)
-            except OSError:
-                late.update({path} & files)
-        return late
+    def _changed_since(
+        self, moment: float, kept: set[str], gone: set[str], listed: set[str], left_out: frozenset[str]
+    ) -> set[str]:
+        """A deleted file leaves only a mark on a folder above it. So does an ignored one that is made."""
+
+        def is_late(path: str) -> bool:
+            with suppress(OSError):
+                return os.lstat(f"{self.root}/{path}").st_ctime > moment
+            return path in kept
+
+        marked = set(filter(is_late, _folders_above(listed | gone)))
+        beside = (path.removesuffix("/") for path in left_out)
+        explained = {
+            os.path.dirname(path) for path in beside if os.path.dirname(path) in marked and is_late(path)
+        }
+        return set(filter(is_late, kept)) | marked - (explained - _folders_above(gone))
 
     async def differences(self, before: str, after: str) -> list[Difference]:
         fields = (
@@ -213,6 +248,13 @@ class Snapshots:
                 name.unlink()
             await self.git("repack", "-a", "-d", "-q", "--window=0")
             await self.git("prune")
+
+
+def _folders_above(paths: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    while paths := {path.rpartition("/")[0] for path in paths} - found:
+        found |= paths
+    return found
 
 
 async def head_of(root: Path) -> str:

@@ -13,7 +13,7 @@ from bridge.repo import diffs, fetch
 from bridge.reviews import offers
 from bridge.reviews.store import Reviews
 from bridge.reviews.turns import Turns
-from bridge.reviews.undo import Undoing
+from bridge.reviews.undo import NOT_KEPT, Undoing
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
 from bridge.secrets import env_files
@@ -25,7 +25,7 @@ class Reviewing:
         self._home = home
         self._agents = agents
         self._reviews = Reviews(store)
-        self._turns = Turns(home, self._reviews, agents.registry.every_process, agents.tell_of_review)
+        self._turns = Turns(home, self._reviews, agents, lambda: store.report.paired)
         agents.sessions.on_turn = self._turns.take
         self.undoing = Undoing(keeper, self._reviews, self._turns, store.publish, agents.tell)
         self.run = self._turns.keep_pruning
@@ -37,11 +37,16 @@ class Reviewing:
             if request.review
             else self._reviews.last_with_changes(request.agent)
         )
-        if self._agents.registry.ignores(review.folder) or not (review.before and review.after):
+        if not (review.before and review.after):
             raise Gone("gonogo has no changes of that turn to show.")
+        if not self._turns.may_keep(Path(review.root)):
+            raise Gone(NOT_KEPT)
         env_files.watch(review.folder)
         root, trees = Path(review.root), [review.before.tree, review.after.tree]
         about = "Changed by the Undo" if review.is_an_undo else "Changed during the turn"
+        running = self._agents.registry.running.get(review.agent.id)
+        if running and running.record.turn and running.record.turn.id != review.id and not review.is_an_undo:
+            about = "Changed during an earlier turn"
         comparison = diffs.Comparison(
             root, ["diff-tree", *trees], about, self._turns.snapshots(root).env, is_of_snapshots=True
         )
@@ -53,7 +58,7 @@ class Reviewing:
 
     async def _file(self, request_id: str, request: GetFile) -> Fetched:
         review = self._reviews.get(request.review)
-        if request.path not in review.offered or self._agents.registry.ignores(review.folder):
+        if request.path not in review.offered or self._agents.registry.ignores(request.path):
             raise Gone("That file is not on offer.")
         env_files.watch(review.folder)
         return await offers.read(review, request.path, self._home)

@@ -3,6 +3,7 @@
 import os
 import re
 import tempfile
+from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
 
@@ -24,7 +25,9 @@ def _named(text: str) -> list[str]:
     return list(dict.fromkeys(quoted or bare for quoted, bare in _PATH.findall(text[-20_000:])))[:MOST_NAMED]
 
 
-def of_turn(folder: str, turn: TurnFinished, began_at: float, made: list[str]) -> tuple[list[str], list[str]]:
+def of_turn(
+    folder: str, turn: TurnFinished, began_at: float, made: list[str], is_ignored: Callable[[str], bool]
+) -> tuple[list[str], list[str]]:
     """All that is offered, the best first, and the pictures among them that its own tools made or read.
 
     Files that it has only read are no reason for a message of their own.
@@ -37,7 +40,8 @@ def of_turn(folder: str, turn: TurnFinished, began_at: float, made: list[str]) -
         return os.path.isfile(path) and os.stat(path).st_mtime >= began_at
 
     by_commands = filter(is_new, map(place, _named(turn.commands)))
-    touched = [*map(place, (*turn.written, *made)), *by_commands, *map(place, turn.read)]
+    written = [*map(place, turn.written), *made]
+    touched = [*written, *by_commands, *map(place, turn.read)]
     pictures = [path for path in touched if _PICTURE.fullmatch(path)]
     named = list(map(place, _named(turn.reply)))
 
@@ -49,13 +53,16 @@ def of_turn(folder: str, turn: TurnFinished, began_at: float, made: list[str]) -
             and not file_check.has_secret_name(path)
         )
         is_within = inside != path and fetch.is_offered(inside)
-        return bool(is_free or is_within) and path.isprintable() and os.path.isfile(path)
+        return (
+            bool(is_free or is_within)
+            and path.isprintable()
+            and os.path.isfile(path)
+            and not is_ignored(path)
+        )
 
-    wanted = [
-        path
-        for path in dict.fromkeys([*pictures, *named, *touched[: len(turn.written) + len(made)]])
-        if is_offered(path)
-    ]
+    if len(written) > MOST_OFFERED:  # no few stand for them, and Diff lists them all
+        written, touched = [], []
+    wanted = [path for path in dict.fromkeys([*pictures, *named, *written]) if is_offered(path)]
     rest = [path for path in dict.fromkeys(touched) if wanted and path not in wanted and is_offered(path)]
     offered = [*wanted, *rest][:MOST_OFFERED]
     return offered, [path for path in offered if path in pictures]

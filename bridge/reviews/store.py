@@ -19,6 +19,7 @@ class Review(Value):
     after: Snapshot | None = None  # `before`, with this turn's changes and no others
     refusal: str = ""  # why it cannot be undone
     unsure: tuple[str, ...] = ()  # paths that changed again while `after` was being taken
+    beyond: tuple[str, ...] = ()  # paths that changed too, and that no snapshot holds
     own: tuple[str, ...] = ()  # paths that the agent's own tools are known to have written
     offered: tuple[str, ...] = ()
     pictures: tuple[str, ...] = ()  # those of them that its tools made or read

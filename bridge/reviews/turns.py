@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bridge import config
+from bridge.agents.handlers import Agents
 from bridge.agents.running import Running
 from bridge.agents.state.effects import TurnBegan, TurnFinished
 from bridge.agents.state.session import Phase
@@ -51,13 +52,13 @@ class Turns:
         self,
         home: Home,
         reviews: Reviews,
-        every: Callable[[], list[Running]],
-        tell: Callable[[Running, Reviewed], None],
+        agents: Agents,
+        is_paired: Callable[[], bool],
     ) -> None:
         self._home = home
         self._reviews = reviews
-        self._every = every
-        self._tell = tell
+        self._agents = agents
+        self._is_paired = is_paired
         self._open: dict[str, _Open] = {}  # by agent
         self._by_root: dict[Path, Snapshots] = {}
 
@@ -65,7 +66,15 @@ class Turns:
         return self._by_root.setdefault(root, Snapshots(self._home.snapshots, root))
 
     def working_in(self, root: Path) -> list[Running]:
-        busy = (one for one in self._every() if one.session.phase is Phase.WORKING or one.session.open_turn)
+        """Of one that is not followed, nothing tells that it rests."""
+        registry = self._agents.registry
+        busy = (
+            one
+            for one in registry.every_process()
+            if one.session.phase is Phase.WORKING
+            or one.session.open_turn
+            or one.agent.id not in registry.running
+        )
         return [one for one in busy if top_of(Path(one.record.folder)) == root]
 
     def take(self, running: Running, effect: TurnBegan | TurnFinished) -> None:
@@ -81,10 +90,14 @@ class Turns:
     def _others(self, running: Running, root: Path) -> list[Running]:
         return [one for one in self.working_in(root) if one is not running]
 
+    def may_keep(self, root: Path) -> bool:
+        is_wanted = self._is_paired() and config.current(self._home.config).snapshots
+        return is_wanted and root != Path.home().resolve() and not self._agents.scope.ignores_a_part_of(root)
+
     def _begin(self, running: Running, began: TurnBegan) -> None:
         at, root = _disk_time() - began.late_by, top_of(Path(running.record.folder))
         opened = self._open[running.agent.id] = _Open(began.turn, at, None, None)
-        if root is None or root == Path.home().resolve() or not config.current(self._home.config).snapshots:
+        if root is None or not self.may_keep(root):
             return
         for other in self._others(running, root):
             opened.refusal = SHARED
@@ -96,7 +109,10 @@ class Turns:
     async def _take(self, snapshots: Snapshots, as_of: float, name: str) -> Taken | None:
         try:
             async with snapshots.lock:
-                return await snapshots.take(as_of, name)
+                taken = await snapshots.take(as_of, name) if self._is_paired() else None
+                if not self._is_paired():  # it may have been unpaired meanwhile
+                    await in_thread(shutil.rmtree, snapshots.folder, True)
+                return taken
         except (Problem, OSError) as error:
             log.info("No snapshot of %s: %s", snapshots.root, error)
             return None
@@ -113,13 +129,19 @@ class Turns:
             with suppress(Problem, OSError):
                 review, made = await _with_changes(review, opened.snapshots, before, after, turn)
                 review = review.but(refusal=opened.refusal or review.refusal)
-        offered, pictures = await in_thread(offers.of_turn, review.folder, turn, opened.began_at, made)
-        if review.root or offered:
+        offered, pictures = await in_thread(
+            offers.of_turn, review.folder, turn, opened.began_at, made, self._agents.scope.ignores
+        )
+        if (review.root or offered) and self._is_paired():
             await self.announce(running, review.but(offered=tuple(offered), pictures=tuple(pictures)))
 
     async def announce(self, running: Running | None, review: Review) -> Reviewed:
         event = Reviewed(
-            agent=review.agent, review=review.id, offered=review.offered, is_an_undo=review.is_an_undo
+            agent=review.agent,
+            review=review.id,
+            offered=review.offered,
+            is_an_undo=review.is_an_undo,
+            refusal=review.refusal,
         )
         if review.before and review.after:
             snapshots = self.snapshots(Path(review.root))
@@ -133,7 +155,7 @@ class Turns:
             )
         self._reviews.add(review)
         if running:
-            self._tell(running, event)
+            self._agents.tell_of_review(running, event)
         return event
 
     def _checks(self, root: Path) -> tuple[str, ...]:
@@ -191,7 +213,7 @@ async def _with_changes(
     unsure = (
         one.path
         for one in changes
-        if one.path in after.late or (not one.is_there and one.path.rpartition("/")[0] in after.late)
+        if one.path in after.late or (not one.is_there and os.path.dirname(one.path) in after.late)
     )
     own = (os.path.relpath(os.path.join(review.folder, path), snapshots.root) for path in turn.written)
     review = review.but(
@@ -200,6 +222,7 @@ async def _with_changes(
         after=after.snapshot.but(tree=tree),
         refusal=refusal,
         unsure=tuple(map(printable, unsure)),
+        beyond=tuple(sorted({printable(path) for path, _ in before.unkept.items() ^ after.unkept.items()})),
         own=tuple(own),
     )
     return review, [f"{snapshots.root}/{one.path}" for one in changes if not one.was_there]

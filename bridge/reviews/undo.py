@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -24,12 +24,14 @@ SOURCE = "undo"
 UNDO = APPROVE.but(label="Undo", past="Undone")
 NOT_COVERED = (
     "Not covered: commits, what is staged, ignored files, files that are named like secrets or over 10 MB, "
-    "and anything outside this folder."
+    "and anything outside this repository."
 )
+NOT_KEPT = "By `ignore` or `snapshots` in config.toml, gonogo now leaves that folder alone."
 
 
 class Plan(NamedTuple):
     now: Snapshot
+    saved_at: float
     changes: list[Difference]
     left: list[Difference]  # they have changed since
 
@@ -43,7 +45,7 @@ class Undoing:
         publish: Callable[[Reviewed], None],
         tell_the_agent: Callable[[str, str, str], Awaitable[str]],
     ) -> None:
-        """`tell_the_agent` takes a request's id, an agent's id and a text. It returns why it could not."""
+        """`tell_the_agent` takes a request's id, an agent's id and a text. It returns what came of that."""
         self._reviews = reviews
         self._turns = turns
         self._publish = publish
@@ -67,13 +69,14 @@ class Undoing:
         """All that it would overwrite is saved under this name."""
         if review.refusal or not (review.before and review.after):
             raise Gone(f"That cannot be undone. {review.refusal or 'It changed no file.'}")
+        if not self._turns.may_keep(snapshots.root):
+            raise Gone(NOT_KEPT)
         if not snapshots.has(f"{review.id}-after"):
             raise Gone("gonogo no longer has the snapshots of that turn.")
-        if working := self._turns.working_in(snapshots.root):
-            raise Problem(
-                f"{working[0].agent.name} is working there. Undo once it has finished, or /stop it."
-            )
-        now = (await snapshots.take(time.time_ns() / 1e9, name)).snapshot
+        if self._turns.working_in(snapshots.root):
+            raise Problem("An agent is working there. Undo once it has finished, or /stop it.")
+        saved_at = time.time_ns() / 1e9
+        now = (await snapshots.take(saved_at, name)).snapshot
         if now.head != review.after.head:
             raise Gone("That cannot be undone. HEAD has moved since, by a commit or a checkout.")
         every = await snapshots.differences(review.before.tree, review.after.tree)
@@ -83,9 +86,9 @@ class Undoing:
         ]
         changes = await in_thread(restoring.without_obstacles, snapshots.root, untouched)
         if not changes:
-            names = ", ".join(first_rows([printable(one.path) for one in every], 5))
+            names = _named(one.path for one in every)
             raise Gone(f"Nothing is left to undo, as each file has changed since: {names}.")
-        return Plan(now, changes, sorted(set(every).difference(changes)))
+        return Plan(now, saved_at, changes, sorted(set(every).difference(changes)))
 
     async def _undo(self, review: Review, shown: str, decision: Decision) -> Outcome:
         snapshots, undo_id = self._turns.snapshots(Path(review.root)), uuid.uuid4().hex
@@ -98,18 +101,24 @@ class Undoing:
             tree = await snapshots.with_only(plan.now.tree, review.before.tree, paths, f"{undo_id}-after")
             undone = review.but(id=undo_id, before=plan.now, after=plan.now.but(tree=tree), is_an_undo=True)
             # The way back is offered first, so that no crash midway can take it away.
-            self._publish(await self._turns.announce(None, undone.but(unsure=(), offered=(), pictures=())))
+            self._publish(
+                await self._turns.announce(None, undone.but(unsure=(), beyond=(), offered=(), pictures=()))
+            )
             try:
-                await restoring.restore(snapshots, review.before.tree, plan.changes)
+                left = await restoring.restore(
+                    snapshots, review.before.tree, plan.changes, plan.saved_at, Path(review.folder)
+                )
             except OSError as error:
                 return Outcome(state=State.UNKNOWN, words=f"It stopped midway ({error.strerror}). See /diff.")
-        why_not = await self._tell_the_agent(undo_id, review.agent.id, _for_the_agent(review, paths))
-        told = (
-            f"{review.agent.name} was not told: it {why_not}."
-            if why_not
-            else f"{review.agent.name} has been told."
-        )
-        return Outcome(state=State.DONE, words=told)
+        done = sorted(set(paths).difference(left))
+        words = await self._tell_the_agent(undo_id, review.agent.id, _for_the_agent(review, done))
+        if left:
+            words += f" These changed just then, and stay as they are: {_named(left)}"
+        return Outcome(state=State.DONE, words=words)
+
+
+def _named(paths: Iterable[str]) -> str:
+    return ", ".join(first_rows(list(map(printable, paths)), 20))
 
 
 def _ask(review: Review, plan: Plan) -> Ask:
@@ -119,16 +128,22 @@ def _ask(review: Review, plan: Plan) -> Ask:
         return f"{verb} {path}" + ("" if review.is_an_undo or path in review.own else " (?)")
 
     rows = list(map(row, plan.changes))
-    notes = ["(?) is not known to be the agent's work: a command or somebody else changed it."] * any(
-        one.endswith("(?)") for one in rows
-    )
-    left = ", ".join(first_rows([printable(change.path) for change in plan.left], 20))
+    notes = [NOT_COVERED]
+    if any(one.endswith("(?)") for one in rows):
+        notes.insert(0, "(?) is not known to be the agent's work: a command or somebody else changed it.")
+    warnings = []
+    if plan.left:
+        warnings.append(
+            f"These have changed since, and stay as they are: {_named(one.path for one in plan.left)}"
+        )
+    if review.beyond:
+        warnings.append(f"These changed too, and cannot be put back: {_named(review.beyond)}")
     return Ask(
         who=review.agent.name,
         title="undo the Undo?" if review.is_an_undo else "undo this turn?",
         code="\n".join(rows),
-        options="\n".join([*notes, NOT_COVERED]),
-        warning=left and f"These have changed since, and stay as they are: {left}",
+        options="\n".join(notes),
+        warning="\n".join(warnings),
         note=f"in {short_path(review.root)}",
         choices=(UNDO, CANCEL),
         fingerprint=rules.fingerprint(review.id, plan.changes),
@@ -140,4 +155,4 @@ def _for_the_agent(review: Review, paths: list[str]) -> str:
     what = "my earlier undo" if review.is_an_undo else "the changes of one of your turns"
     listed = "\n".join(first_rows([f"- {printable(path)!r}" for path in paths], 40))
     advice = "Do nothing about it now, and read them again before you rely on them."
-    return f"I have undone {what}, in these files. {advice}\n{listed}"
+    return f"I have undone {what}, in these files under {review.root}. {advice}\n{listed}"

@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from bridge.shell import calls
@@ -11,7 +10,7 @@ from bridge.shell.programs import names
 from bridge.shell.syntax import Simple, Word
 
 _CHANGES_NOTHING = names("echo printf true pwd ls cat head tail wc du")
-_REDIRECTS = re.compile(r"\d?>&\d|(?:\d|&)?> */dev/null")
+_REDIRECTS = re.compile(r"(?:(?<=\s)\d)?>&\d|(?:(?<=\s)\d|&)?> */dev/null")
 _BETWEEN_STEPS = re.compile(r"""(?:&&|[;|\s"'\\])*""")
 
 
@@ -20,31 +19,31 @@ class Step(NamedTuple):
     folder: str
 
 
-def sure(command: str, folder: str) -> Iterator[Step]:
-    """It stops at the first that a variable, a branch or a missing folder hides.
+def sure(command: str, folder: str) -> tuple[list[Step], bool]:
+    """Up to the first that a variable, a branch or a missing folder hides, and whether that is all of them.
 
     Whoever reads on must stop at a step that changes what the later ones would find.
     """
     command = _REDIRECTS.sub(lambda found: " " * len(found[0]), command)
+    steps: list[Step] = []
     position = 0
     for simple in calls.of_text(command).commands:
         if not _is_plain(simple, command, position):
-            return
+            return steps, False
+        follows_a_pipe = "|" in command[position : simple.words[0].places[0]]
         position = simple.words[-1].places[-1] + 1
         expanded = [_expanded(word, command, folder) for word in simple.words]
         if None in expanded:
-            return
+            return steps, False
         words = [text for texts in expanded for text in texts or ()]
         if words[0] == "cd":
             folder = os.path.normpath(os.path.join(folder, *words[1:]))
-            if (
-                len(words) != 2
-                or not os.path.isdir(folder)
-                or re.match(r"""["']?\s*\|""", command[position:])
-            ):
-                return
+            is_in_a_pipe = follows_a_pipe or re.match(r"""["']?\s*\|""", command[position:])
+            if len(words) != 2 or not os.path.isdir(folder) or is_in_a_pipe:
+                return steps, False
         elif words[0] not in _CHANGES_NOTHING:
-            yield Step(words, folder)
+            steps.append(Step(words, folder))
+    return steps, True
 
 
 def _is_plain(simple: Simple, command: str, position: int) -> bool:

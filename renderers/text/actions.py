@@ -146,6 +146,7 @@ class ShowDiff(Value):
     is_a_project: bool = False
     view: View = "uncommitted"
     review: str = ""
+    with_patch: bool = False  # and a picture
     start: int = 0  # in the list of files
     paths: tuple[str, ...] = ()  # of one file
     page: int = 0

@@ -38,17 +38,17 @@ def reviewed(event: Reviewed) -> Message:
     ]
     if not event.files:
         return Message(row(f"{one_line(agent.name)} · files"), grid(files))
-    first = [
-        Button("Diff", ShowDiff(of=agent.ref, view="turn", review=event.review)),
-        Button("Undo", Propose(host=agent.host, what=Undo(review=event.review))),
-    ]
+    first = [Button("Diff", ShowDiff(of=agent.ref, view="turn", review=event.review))]
+    if not event.refusal:
+        label = "Take this back" if event.is_an_undo else "Undo"
+        first.append(Button(label, Propose(host=agent.host, what=Undo(review=event.review))))
     checks = [
         Button(f"Run {name}", Propose(host=agent.host, what=RunCommand(words=(name,))))
         for name in event.checks
     ]
     counts = _counts(event.files, event.added, event.removed)
     words = f"{one_line(agent.name)} · {'undo of ' if event.is_an_undo else ''}{counts}"
-    return Message(row(words), [first, checks, *grid(files)])
+    return Message(lines(words, event.refusal and f"No Undo. {event.refusal}"), [first, checks, *grid(files)])
 
 
 def headline(changes: Changes) -> str:
@@ -62,11 +62,13 @@ def _other_views(asked: ShowDiff) -> list[Button]:
 
 
 def summary(changes: Changes, asked: ShowDiff) -> Message:
-    asked = asked.but(review=changes.review or asked.review)
+    has_its_patch = asked.with_patch or not changes.patch
+    asked = asked.but(review=changes.review or asked.review, with_patch=False)
     if not changes.files:
         what = "uncommitted changes" if asked.view == "uncommitted" else "such changes"
         return Message(
-            row(one_line(f"{changes.name} has no {what} in {changes.folder}.")), [_other_views(asked)]
+            lines(one_line(f"{changes.name} has no {what} in {changes.folder}."), *changes.notes),
+            [_other_views(asked)],
         )
     listed = (
         f"{clip(one_line(change.path), 120)} · {change.note or f'+{change.added:,} −{change.removed:,}'}"
@@ -80,14 +82,20 @@ def summary(changes: Changes, asked: ShowDiff) -> Message:
         for one in readable
     ]
     where = one_line(f"{changes.about} in {changes.folder}")
-    buttons = [*grid(files), [Button("More files", asked.but(start=end))] * bool(more), _other_views(asked)]
+    further = [Button("More files", asked.but(start=end))] if more else []
+    if not has_its_patch:
+        further.append(Button("As a patch", asked.but(with_patch=True, start=0)))
+    buttons = [*grid(files), further, _other_views(asked)]
     return Message(lines(bold(headline(changes)), where, *listed, more, *changes.notes), buttons)
 
 
 def _pages(patch: str) -> Iterator[list[str]]:
-    _, found, rest = patch.partition("\n@@ ")
+    heading, found, rest = patch.partition("\n@@ ")
+    nothing = (
+        "Only whether it can be run has changed." if "\nnew mode " in heading else "No line has changed."
+    )
     page: list[str] = []
-    for line in (found[1:] + rest).removesuffix("\n").split("\n") if found else ["No line has changed."]:
+    for line in (found[1:] + rest).removesuffix("\n").split("\n") if found else [nothing]:
         shown = (
             f"@@ line {hunk[1]}"
             if (hunk := _HUNK.match(line))
@@ -107,6 +115,8 @@ def file_page(changes: Changes, asked: ShowDiff) -> Message:
     number = min(asked.page, len(pages) - 1)
     head = one_line(f"{changes.name} · {' → '.join(asked.paths)} · +{changes.added:,} −{changes.removed:,}")
     place = f"Page {number + 1} of {len(pages)}" if len(pages) > 1 else ""
-    turns = [Button("‹ Back", asked.but(page=number - 1))] * (number > 0)
-    turns += [Button("Next ›", asked.but(page=number + 1))] * (number < len(pages) - 1)
+    neighbours = {"‹ Back": number - 1, "Next ›": number + 1}
+    turns = [
+        Button(label, asked.but(page=page)) for label, page in neighbours.items() if 0 <= page < len(pages)
+    ]
     return Message(lines(bold(head), block("\n".join(pages[number]), "diff"), place), [turns])

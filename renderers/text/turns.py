@@ -66,7 +66,9 @@ def _earlier(words: str) -> list[Span]:
 
 
 def ended(event: TurnEnded) -> Message:
-    how = " has hit its limit" if event.agent.hindrance == "limit" else " failed" * event.failed
+    how = " failed" if event.failed else ""
+    if event.agent.hindrance == "limit":
+        how = " has hit its limit"
     head = bold(_head(event.agent) + how)
     reply = [Span(event.reply)] if event.failed else markdown.render(event.reply)
     buttons = []
@@ -83,7 +85,7 @@ def last_turn(agent: Agent, last: Exchange) -> Message:
     if not last.reply:
         return plain(
             f"{one_line(agent.name)} has said nothing that gonogo can read.",
-            [[look_at(agent)]] * bool(agent.pane),
+            [[look_at(agent)]] if agent.pane else [],
         )
     head = row(bold(_head(agent))) + (row(" · ", when(last.at)) if last.at else [])
     asked = row(Span(f"You: {clip(last.prompt, 300)}", ("italic",))) if last.prompt else []
@@ -110,7 +112,7 @@ def past_sessions(found: Sequence[tuple[str, PastSession]], project: str) -> Mes
         )
         return plain(
             words,
-            [[*[command("All sessions", "sessions")] * bool(project), command("Start an agent", "new")]],
+            [[*([command("All sessions", "sessions")] if project else []), command("Start an agent", "new")]],
         )
     rows: list[Sequence[Span] | str] = []
     buttons = []

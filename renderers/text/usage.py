@@ -30,7 +30,8 @@ def rows(usage: Usage | None) -> Iterator[list[Span]]:
     context = (
         f"{usage.percent:.0f}% of its context" if usage.window else f"{usage.tokens:,} tokens of context"
     )
-    yield row(" · ".join([context] * bool(usage.tokens) + [f"${usage.dollars:,.2f}"] * bool(usage.dollars)))
+    figures = {context: usage.tokens, f"${usage.dollars:,.2f}": usage.dollars}
+    yield row(" · ".join(words for words, amount in figures.items() if amount))
     for limit in usage.limits:
         if not 0 < limit.resets_at < time.time():  # or it says nothing of the present
             resets = row(", resets at ", when(limit.resets_at)) if limit.resets_at else []
@@ -45,6 +46,7 @@ def of_all(agents: Sequence[Agent]) -> Message:
         shown += [
             row(bold(one_line(f"{agent.name} · {agent.title}"))),
             *(list(rows(agent.usage)) or [row("It has told nothing yet.")]),
+            hindrance(agent),
         ]
     full = (
         agent
@@ -72,9 +74,8 @@ def hindrance(agent: Agent) -> list[Span]:
 
 def remark(event: Remark) -> Message:
     at = row(" ", when(event.at), ".") if event.at else []
-    buttons = [[on_agent("Compact", "compact", event.agent.ref)]] * (
-        event.offers_compact and event.agent.takes_text
-    )
+    can_compact = event.offers_compact and event.agent.takes_text
+    buttons = [[on_agent("Compact", "compact", event.agent.ref)]] if can_compact else []
     return Message(row(one_line(f"{event.agent.name} {event.text}"), *at), buttons, ring=event.ring)
 
 

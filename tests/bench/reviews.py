@@ -60,7 +60,7 @@ def reviews(watch):
 
     watch.time("A turn's end, to its count of changes", lambda _: end.touch(), "'Undo'", before=work)
     review = watch.shown
-    watch.time("Diff, to its list", lambda _: phone.start_tap(review, "Diff"), "during the turn")
+    watch.time("Diff, to its list", lambda _: phone.start_tap(review, "Diff"), "Changed during")
     files = watch.shown
     watch.time("A file's page", lambda _: phone.start_tap(files, files.labels[0]), "@@ line")
     watch.time("Undo, to its card", lambda _: phone.start_tap(review, "Undo"), "Not covered", rounds=1)

@@ -54,10 +54,10 @@ class Workshop:
         self.phone.sees(reply.split()[0])
 
     def review(self, *words):
-        return self.phone.sees("Diff\nUndo", *words)
+        return self.phone.sees(" file", "−", "\nDiff", *words)
 
     def propose_undo(self, review):
-        self.phone.tap(review, "Undo")
+        self.phone.tap(review, review.labels[1])
         return self.phone.sees("Not covered", "Cancel")
 
     def undo(self, review):

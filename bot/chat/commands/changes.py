@@ -31,7 +31,9 @@ async def show_diff(chat: Chat, interaction: Interaction, wanted: str) -> None:
         elif not projects and not everything.agents:
             projects = list(everything.projects)
         if len(projects) == 1 and (not wanted or projects[0].name.lower() == name):
-            await show(chat, ShowDiff(of=Ref(projects[0].host, projects[0].id), is_a_project=True))
+            await show(
+                chat, ShowDiff(of=Ref(projects[0].host, projects[0].id), is_a_project=True, with_patch=True)
+            )
             return
         if projects:
             buttons = (command(one_line(project.name), "diff", project.name) for project in projects)
@@ -42,7 +44,7 @@ async def show_diff(chat: Chat, interaction: Interaction, wanted: str) -> None:
 
 
 async def of_agent(chat: Chat, agent: Ref) -> None:
-    await show(chat, ShowDiff(of=agent))
+    await show(chat, ShowDiff(of=agent, with_patch=True))
 
 
 def _screen(changes: Changes) -> Screen:
@@ -62,12 +64,13 @@ async def show(chat: Chat, asked: ShowDiff) -> None:
     changes = await chat.ask(asked.of.host, request, Changes)
     if asked.paths:
         asked = asked.but(message=asked.message or key())
-        if not asked.is_a_project:
-            chat.store.addressees.put(asked.message, Addressee(asked.of, asked.paths[-1]))
+        if not asked.is_a_project and (agent := chat.view.agent(asked.of)):
+            top = "" if agent.folder == changes.folder else f"{changes.folder}/"
+            chat.store.addressees.put(asked.message, Addressee(asked.of, top + asked.paths[-1]))
         chat.say(await in_thread(words.file_page, changes, asked), asked.message)
         return
     chat.say(words.summary(changes, asked), key())
-    if changes.patch and not asked.start:
+    if changes.patch and asked.with_patch:
         caption = plain(words.headline(changes))
         chat.upload(*await drawing.draw(await in_thread(_screen, changes), "diff.png"), caption, key())
         if changes.whole:

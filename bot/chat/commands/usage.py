@@ -16,7 +16,7 @@ async def continue_later(chat: Chat, action: Continue) -> None:
     if agent := chat.view.agent(action.agent):
         chat.say(
             words.continuing(agent, due.at, is_wanted=bool(action.turn)),
-            keys.of_agent(agent.ref, f"continue-{due.at:.0f}"),
+            keys.of_agent(agent.ref),
         )
 
 

@@ -19,7 +19,7 @@ def entries_of(kind: Kind, record: transcripts.Json | None) -> list[Entry]:
 
 def _is_sound(entry: Entry) -> bool:
     return isinstance(entry, Listed | Used | HitLimit) or all(
-        isinstance(value, str) for value in vars(entry).values()
+        isinstance(value, str | bool) for value in vars(entry).values()
     )
 
 

@@ -33,6 +33,7 @@ class Called:
 class Returned:
     id: str
     output: str = ""
+    failed: bool = False
 
 
 @dataclass(frozen=True)

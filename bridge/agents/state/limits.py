@@ -56,6 +56,7 @@ def session_is_used(change: Change) -> None:
 
 
 def continue_at(change: Change, wanted: ContinueAt) -> None:
-    change.store(continue_at=wanted.at)
+    earlier = change.session.record.to_tell if change.session.record.continue_at else ()
+    change.store(continue_at=wanted.at, to_tell=(*earlier, wanted.to_tell) if wanted.to_tell else earlier)
     if wanted.why_not:
         remark(change, f"was not told to continue: it {wanted.why_not}.", ring=True)

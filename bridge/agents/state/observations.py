@@ -315,6 +315,7 @@ class ReviewReady:
 class ContinueAt:
     at: float  # 0: not at all
     why_not: str = ""  # it was due, and could not be told
+    to_tell: str = ""  # along with that
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,7 @@ class Record(Value):
     unread: TurnEnded | None = None  # it ended while the owner was at the desk
     unread_review: Reviewed | None = None
     continue_at: float = 0
+    to_tell: tuple[str, ...] = ()  # when it continues
     ended_at: float = 0
 
 

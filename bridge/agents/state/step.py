@@ -71,6 +71,8 @@ def _take_in(change: Change, observation: Observation) -> None:
         case seen.CouldNotLook():
             change.set_sight(is_unreadable=True)
         case seen.Identified(session_id, transcript):
+            if change.session.record.session not in ("", session_id):
+                limits.session_is_used(change)
             change.store(session=session_id, transcript=transcript)
             change.set(cut_off_at=0)
         case seen.Submitted():
@@ -158,7 +160,7 @@ def _take_in(change: Change, observation: Observation) -> None:
                 prompts.left_open(change, gate_left_open)
         case seen.Unpaired():
             telling.mark_as_read(change)
-            change.store(continue_at=0)
+            change.store(continue_at=0, to_tell=())
             turn = change.session.record.turn
             change.store(turn=turn and turn.but(prompt=""), agent=change.session.agent.but(task=""))
         case _:

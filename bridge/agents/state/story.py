@@ -26,6 +26,7 @@ class Story:
     output: str = ""
     todos: Mapping[str, Todo] = field(default_factory=dict)  # they outlast a turn
     has_touched_todos: bool = False
+    writing: Mapping[str, str] = field(default_factory=dict)  # the path of each call that is under way
     written: tuple[str, ...] = ()
     read: tuple[str, ...] = ()
     commands: str = ""  # the latest, with their output
@@ -84,9 +85,12 @@ def _with(story: Story, entry: Entry) -> Story:
                 return story
             return replace(story, said=(*story.said, entry)[-MOST_SAYINGS:], fresh=story.fresh + 1)
         case entries.Called(call, command, writes, reads):
-            story = replace(story, written=_added(story.written, writes), read=_added(story.read, reads))
+            writing = {**story.writing, call: writes} if writes else story.writing
+            story = replace(story, writing=writing, read=_added(story.read, reads))
             return replace(story, calls={**story.calls, call: command})
-        case entries.Returned(call, output):
+        case entries.Returned(call, output, failed):
+            if not failed:
+                story = replace(story, written=_added(story.written, story.writing.get(call, "")))
             command = story.calls.get(call, "")
             calls = {other: its for other, its in story.calls.items() if other != call}
             story = replace(story, calls=calls, fresh=0)

@@ -51,8 +51,8 @@ def _call(call: str, tool: str, given: Json) -> Iterator[Entry]:
     yield Called(
         call,
         command,
-        writes=path * (tool in ("Edit", "Write", "NotebookEdit")),
-        reads=path * (tool == "Read"),
+        writes=path if tool in ("Edit", "Write", "NotebookEdit") else "",
+        reads=path if tool == "Read" else "",
     )
     if tool == "TodoWrite":
         yield Listed(tuple(todo(one["content"], one["status"]) for one in given["todos"]))
@@ -63,7 +63,7 @@ def _call(call: str, tool: str, given: Json) -> Iterator[Entry]:
 def _from_the_user(content: str | list[Json], result: object) -> Iterator[Entry]:
     results = [] if isinstance(content, str) else [one for one in content if one["type"] == "tool_result"]
     for block in results:
-        yield Returned(block["tool_use_id"], text_of(block.get("content")))
+        yield Returned(block["tool_use_id"], text_of(block.get("content")), bool(block.get("is_error")))
     match result:
         case {"task": {"id": task, "subject": str(subject)}}:
             yield TodoChanged(str(task), subject)

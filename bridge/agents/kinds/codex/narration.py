@@ -35,8 +35,12 @@ def entries(record: Json) -> Iterator[Entry]:
         }:
             yield Called(item["id"], str(script))
             yield Returned(item["id"], str(item.get("aggregated_output") or ""))
-        case {"type": "item_completed", "item": {"type": "FileChange", "changes": changes}}:
-            yield from (entry for path in changes for entry in (Called(path, writes=path), Returned(path)))
+        case {"type": "item_completed", "item": {"type": "FileChange", "changes": changes} as item}:
+            for path in changes:
+                yield from (
+                    Called(path, writes=path),
+                    Returned(path, failed=item.get("status") != "completed"),
+                )
         case {"type": "item_completed", "item": {"type": "ImageView", "path": str(path)}}:
             yield from (Called(path, reads=path), Returned(path))
         case {"type": "item_completed", "item": {"type": "ContextCompaction"}}:

@@ -22,9 +22,14 @@ def entries(record: Json) -> Iterator[Entry]:
             given, shown = call["args"], call.get("resultDisplay")
             path, reads = str(given.get("file_path", "")), call["name"] == "read_file"
             yield Called(
-                call["id"], str(given.get("command", "")), writes=path * (not reads), reads=path * reads
+                call["id"],
+                str(given.get("command", "")),
+                writes="" if reads else path,
+                reads=path if reads else "",
             )
-            yield Returned(call["id"], shown if isinstance(shown, str) else "")
+            yield Returned(
+                call["id"], shown if isinstance(shown, str) else "", call.get("status") != "success"
+            )
             if call["name"] == "write_todos":
                 yield Listed(tuple(todo(one["description"], one["status"]) for one in given["todos"]))
 

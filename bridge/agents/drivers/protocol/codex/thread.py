@@ -211,7 +211,7 @@ class Thread(Channel):
             return over
         if turn["status"] == "failed":
             error = turn.get("error") or {}
-            limit = [entries.HitLimit()] * (error.get("codexErrorInfo") == "usageLimitExceeded")
+            limit = [entries.HitLimit()] if error.get("codexErrorInfo") == "usageLimitExceeded" else []
             return [*self._narrated(*limit), seen.Replied(str(error.get("message")), "failed")]
         if turn["status"] == "interrupted":
             dropped = (seen.CommandAnswered(f"{DROPPED}\n\n> {first_words(text, 200)}") for text in unread)
@@ -318,8 +318,9 @@ def _entries(item: Json) -> list[entries.Entry]:
         case "imageView":
             return [entries.Called(item["id"], reads=item["path"]), entries.Returned(item["id"])]
         case "fileChange":
-            writes = [entries.Called(item["id"], writes=change["path"]) for change in item["changes"]]
-            return [*writes, entries.Returned(item["id"])]
+            paths, failed = [change["path"] for change in item["changes"]], item.get("status") != "completed"
+            calls = [entries.Called(path, writes=path) for path in paths]
+            return [*calls, *(entries.Returned(path, failed=failed) for path in paths)]
         case "commandExecution" | "mcpToolCall":
             called = entries.Called(item["id"], requests.script(item.get("command") or ""))
             return [called, entries.Returned(item["id"], item.get("aggregatedOutput") or "")]
