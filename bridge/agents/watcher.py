@@ -17,11 +17,12 @@ from bridge.agents.state.session import Prompt, Route
 from bridge.agents.state.story import Story
 from bridge.api.errors import Problem
 from bridge.api.screen import Screen
+from bridge.api.values import Ask
 from bridge.runtime.tasks import wait
 
 RESTING_SECONDS, BUSY_SECONDS, QUICK_SECONDS = 2, 0.35, 0.1
 DIALOG_SECONDS = 3  # after its announcement
-CALL_SECONDS = 0.2
+CALL_SECONDS = 0.5
 REST_SECONDS = 2  # after its reply
 _QUESTION = re.compile(
     r"[?:>] *$|press .*(key|enter)|\b(enter|esc(ape)?) to (?!interrupt|stop|abort)", re.IGNORECASE
@@ -113,9 +114,9 @@ class Watcher:
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, 0.1)
 
-    async def expect_call(self, running: Running) -> None:
+    async def expect_call(self, running: Running, ask: Ask) -> None:
         """A transcript trails its hook, and a card must have the words that led to the call."""
-        await self._read_until(running, lambda story: story.calls)
+        await self._read_until(running, lambda story: story.has_the_call(ask))
 
     async def expect_limit(self, running: Running) -> None:
         """Only the transcript tells when it ends."""

@@ -340,12 +340,16 @@ def test_a_turn_rings_once_at_its_real_end(world, model):
             it.text.split("\n")[0] for it in phone.bubbles if it.id > after and it.from_bot and not it.silent
         ]
 
+    cards = []
     for name, short in zip(NAMES, names, strict=True):
         agents.start(world, model, name)
         world.bind(short)
         world.deliver(f"do-shell touch {name}; sleep 61")
-        card = phone.sees(f"{short} · ", "wants to run", "Deny")
+        cards.append(phone.sees(f"{short} · ", "wants to run", "Deny"))
+    for card in cards:
         phone.tap(card, "Allow")
+        phone.sees("Allowed at", on=card)
+    world.put_the_phone_down()
     with world.api.changed:
         world.api.changed.wait_for(lambda: sum("Done:" in text for text in world.bot_texts()) == 3, 150)
     assert sorted(it for it in rings(0) if " · " in it and "wants" not in it) == [

@@ -58,7 +58,8 @@ def convert(folder):
     spec.decoder.embeddings.weight = spec.decoder.projection.weight = weights["decoder.embed_tokens.weight"]
 
     tokenizer = Tokenizer.from_file(str(fetch("tokenizer.json")))
-    spec.register_vocabulary([tokenizer.id_to_token(it) or f"<|{it}|>" for it in range(sizes["vocab_size"])])
+    # One token is empty, and by that CTranslate2 knows that the prompt must name a language.
+    spec.register_vocabulary([tokenizer.id_to_token(it) for it in range(sizes["vocab_size"])])
     spec.config.suppress_ids = generation["suppress_tokens"]
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
     spec.config.alignment_heads = generation["alignment_heads"]

@@ -41,7 +41,8 @@ def open_prompt(change: Change, prompt: Prompt) -> None:
     change.set(prompts=(*change.session.prompts, prompt))
     ask, story = _signed(change, prompt.ask), change.session.story
     is_its_own_call = prompt.call and not prompt.outlives_turn
-    if is_its_own_call and change.session.open_turn:
+    is_behind = prompt.route is Route.HOOK and story.calls and not story.has_the_call(prompt.ask)
+    if is_its_own_call and change.session.open_turn and not is_behind:
         words = story.words_for_a_card()
         ask = ask.but(words=words, note=prompt.ask.note if words else ask.note)  # they say more than its task
         change.set(

@@ -73,6 +73,7 @@ def _take_in(change: Change, observation: Observation) -> None:
         case seen.Identified(session_id, transcript):
             if change.session.record.session not in ("", session_id):
                 limits.session_is_used(change)
+                change.set(story=story.Story())
             change.store(session=session_id, transcript=transcript)
             change.set(cut_off_at=0)
         case seen.Submitted():

@@ -7,7 +7,7 @@ from typing import assert_never
 from bridge import secrets
 from bridge.agents.state import entries
 from bridge.agents.state.entries import Entry, Said
-from bridge.api.values import Todo, Usage
+from bridge.api.values import Ask, Todo, Usage
 
 MOST_SAYINGS = 2000
 CONTEXT_SAYINGS = 50  # masked along with the latest
@@ -42,6 +42,10 @@ class Story:
         otherwise = self.said if is_current else ()
         said = next((one for one in (self.said, self.before) if _ends_with(one, reply)), otherwise)
         return [one.text for one in said if one.text.strip() not in reply]
+
+    def has_the_call(self, ask: Ask) -> bool:
+        """Or it is still behind, and its last words are about an earlier one."""
+        return any(ask.code in command if ask.runs else not command for command in self.calls.values())
 
     def words_for_a_card(self) -> str:
         return self._latest(self.fresh, CARD_CHARACTERS)

@@ -68,7 +68,7 @@ class Listener:
         async with self._in_order.setdefault((kind.name, speaker), asyncio.Lock()):
             running = await self._speaker(kind, found, heard)
             if running and isinstance(waiting, Asked):
-                await self._watcher.expect_call(running)
+                await self._watcher.expect_call(running, waiting.ask)
             elif running and heard.has_hit_a_limit:
                 await self._watcher.expect_limit(running)
         if running is None or not self._registry.still_follows(running, heard.folder):
