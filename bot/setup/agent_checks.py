@@ -20,6 +20,8 @@ from bridge.runtime.store import MachineStore
 _GIVES = {
     "its daemon": ("cards", "replies", "messages", "/stop"),
     "its mod": ("messages", "/stop"),
+    "its plugin": ("cards", "replies", "messages", "/stop"),
+    "its extension": ("replies", "messages", "/stop"),
     "hooks": ("cards", "replies"),
     "tmux": ("messages", "/stop", "pictures", "keys"),
 }

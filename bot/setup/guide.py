@@ -136,8 +136,9 @@ class Guide:
                 talk.warn(str(problem))
                 continue
             if missing:
-                talk.say(f"{kind.title} reports through {len(kind.hook_events)} hooks in {file}.")
-                if folder := kind.mod_folder():
+                means = f"{kind.shim}," if kind.shim else f"{len(kind.hook_events)} hooks in"
+                talk.say(f"{kind.title} reports through {means} {file}.")
+                if not kind.shim and (folder := kind.mod_folder()):
                     talk.say(f"It takes your messages through a mod in {short_path(folder)}.")
                 if not talk.agrees("hooks", "Add them? Nothing else in that file changes."):
                     talk.warn(f"{kind.title} is left as it is. `gonogo hooks install` adds them later.")

@@ -13,7 +13,7 @@ from bridge.agents.controls import Controls
 from bridge.agents.desk import Desk
 from bridge.agents.drivers.hooks.listener import Listener
 from bridge.agents.drivers.protocol.codex.daemons import Daemons
-from bridge.agents.drivers.protocol.mod import Mods
+from bridge.agents.drivers.protocol.mods import Mods
 from bridge.agents.kinds.known import KINDS
 from bridge.agents.launcher import Launcher
 from bridge.agents.login_shell import LoginShell
@@ -69,7 +69,9 @@ class Agents:
         self.catching_up = CatchingUp(self.registry, self._records, self.scope, shell)
         self._home, self._keeper = home, keeper
         later = Continuing(home, self.registry, self.sessions, self._messenger)
-        self._launcher = Launcher(keeper, self.registry, self._records, self._messenger, self.scope, shell)
+        self._launcher = Launcher(
+            keeper, self.registry, self._records, self._messenger, self.scope, shell, home
+        )
         controls = Controls(home, self.registry, self._records, self.sessions, self._watcher, self.desk)
         daemons, mods = Daemons(self.registry, self.sessions), Mods(self.registry, self.sessions)
         listener = Listener(self.registry, self.sessions, self._watcher, daemons)
@@ -81,6 +83,7 @@ class Agents:
             Awake(home, keeper, self.registry, self.desk).run,
         )
         self.callers: dict[str, server.Handler] = {"hook-back": listener.hear_again}
+        self.callers |= {"follow:acp": partial(mods.follow, None), "mod:acp": mods.hear}
         for kind in KINDS:
             self.callers[f"hook:{kind.name}"] = partial(listener.hear, kind)
             self.callers[f"follow:{kind.name}"] = partial(mods.follow, kind)

@@ -14,6 +14,7 @@ from bridge import secrets
 from bridge.agents.drivers.narrator import MOST_BYTES, UNKNOWN_SHAPE, entries_of
 from bridge.agents.kinds import transcripts
 from bridge.agents.kinds.kind import Heading, Kind
+from bridge.agents.kinds.transcripts import TAIL_BYTES
 from bridge.agents.running import Running
 from bridge.agents.state.entries import Began, Prompted, Said
 from bridge.api.agents import Exchange
@@ -27,9 +28,9 @@ class Source(NamedTuple):
     kind: Kind
     variable: str  # the value that names its config folder, or "" for the usual one
 
-    def transcripts(self, session: str = "") -> Iterator[Path]:
+    def transcripts(self, session: str = "") -> Iterator[tuple[Path, float]]:
         folder = self.kind.config_folder({self.kind.config_variable: self.variable})
-        return self.kind.transcripts(folder, session)
+        return self.kind.dated_transcripts(folder, session)
 
 
 class Past(NamedTuple):
@@ -49,7 +50,7 @@ def last_turn(kind: Kind, transcript: str, most_bytes: int = MOST_BYTES) -> Exch
     said: dict[object, str] = {}  # newest first
     prompts: list[str] = []
     at = 0.0
-    records = transcripts.newest_first(transcript, most_bytes)
+    records = kind.records(transcript, most_bytes, newest_first=True)
     for record in records:
         entries = entries_of(kind, record)
         for entry in reversed(entries):
@@ -82,12 +83,12 @@ def newest(places: Iterable[Source], session: str = "") -> Iterator[Past]:
     """Those that a person had, newest first."""
     dated = {}
     for source in places:
-        for path in source.transcripts(session):
-            with suppress(OSError):
-                found = path.stat()
-                dated[found.st_dev, found.st_ino] = found.st_mtime, source, path
+        for path, at in source.transcripts(session):
+            dated[path.name, at] = at, source, path  # two sources may lead to one folder
     for at, source, path in sorted(dated.values(), key=lambda one: -one[0])[:MOST_OPENED]:
-        headings = _headings(source.kind, path, transcripts.oldest_first(str(path)))
+        headings = _headings(
+            source.kind, path, source.kind.records(str(path), TAIL_BYTES, newest_first=False)
+        )
         heading = next((one for one in headings if one.folder), None)
         is_usable = heading and SESSION_ID.fullmatch(heading.session) and session in ("", heading.session)
         if heading and is_usable and not heading.is_a_worker:
@@ -97,13 +98,14 @@ def newest(places: Iterable[Source], session: str = "") -> Iterator[Past]:
 def described(past: Past, is_ignored: Callable[[str], bool]) -> tuple[str, Exchange] | None:
     """Its title and its last turn. None if it has neither, or has worked in a folder that is ignored."""
     kind, path = past.source.kind, str(past.path)
-    latest = list(_headings(kind, past.path, transcripts.newest_first(path)))
+    latest = list(_headings(kind, past.path, kind.records(path, TAIL_BYTES, newest_first=True)))
     if any(map(is_ignored, {heading.folder for heading in latest if heading.folder})):
         return None
-    entries = (entry for record in transcripts.oldest_first(path) for entry in entries_of(kind, record))
+    first = kind.records(path, TAIL_BYTES, newest_first=False)
+    entries = (entry for record in first for entry in entries_of(kind, record))
     prompts = (_own_words(entry.text) for entry in entries if isinstance(entry, Prompted))
     title = next((heading.title for heading in latest if heading.title), "") or next(prompts, "")
-    last = last_turn(kind, path, 2 * transcripts.TAIL_BYTES)
+    last = last_turn(kind, path, 2 * TAIL_BYTES)
     return (title, last) if title or last.reply else None
 
 
@@ -113,7 +115,7 @@ def transcript_of(running: Running, is_alone: bool) -> str:
         return running.record.transcript
     source = Source(running.kind, running.record.config_folder or "")
     if SESSION_ID.fullmatch(session := running.status().session):
-        return str(next(source.transcripts(session), ""))
+        return next((str(path) for path, _ in source.transcripts(session)), "")
     held = set()
     with suppress(psutil.Error):
         held = {file.path for file in psutil.Process(running.pids[-1]).open_files()}

@@ -1,18 +1,22 @@
-"""Proposals to start or resume an agent, in a new tmux window and from an argument list."""
+"""Proposals to start or resume an agent from an argument list: in a new tmux window, or by ACP."""
 
 import asyncio
 import os
 import re
 import shlex
 import shutil
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import psutil
+
 from bridge.agents import history, roots
 from bridge.agents.drivers.terminal.tmux import windows
+from bridge.agents.kinds import acp
 from bridge.agents.kinds.kind import Kind
 from bridge.agents.login_shell import TOKEN, LoginShell
 from bridge.agents.messages import Messenger
@@ -25,12 +29,14 @@ from bridge.api.values import APPROVE, REJECT, Ask, Choice, Decision, Outcome, S
 from bridge.gates import rules
 from bridge.gates.keeper import Keeper, Kept, Proposal, Standing
 from bridge.repo import git
-from bridge.runtime.home import short_path
+from bridge.runtime import process
+from bridge.runtime.home import Home, short_path
 from bridge.runtime.threads import in_thread
 from bridge.secrets.excerpts import free_name
 
 SOURCE = "launch"
 START_SECONDS = 30
+HOST_SECONDS = 120
 MOST_OFFERED = 30
 WORKTREE = Choice(id="worktree", label="In a fresh worktree", past="Approved, in a fresh worktree")
 RESUME = Choice(id="resume", label="Resume the last session", past="Approved, resuming")
@@ -53,7 +59,9 @@ class Launcher:
         messenger: Messenger,
         scope: Scope,
         shell: LoginShell,
+        home: Home,
     ) -> None:
+        self._home = home
         self._registry = registry
         self._records = records
         self._scope = scope
@@ -65,7 +73,6 @@ class Launcher:
         self, words: Sequence[str], projects: Mapping[str, str], under: Sequence[str]
     ) -> Proposal:
         """`words` are a project and, optionally, all the rest as one text."""
-        _need_tmux()
         newest = sorted(self._records.records().values(), key=lambda record: -record.agent.since)
         folders = {name: os.path.expanduser(folder) for name, folder in projects.items()}
         for record in newest:  # where agents have run needs no set-up
@@ -90,6 +97,8 @@ class Launcher:
         installed = {
             kind.name: kind for kind in self._registry.kinds() if shutil.which(kind.argv()[0], path=path)
         }
+        if not any(kind.is_started_by_gonogo for kind in installed.values()):
+            _need_tmux()
         if not installed:
             raise Refused("No agent is on your PATH. Install one, or name it in config.toml.")
         prompt = "".join(words[1:]).strip()
@@ -144,7 +153,8 @@ class Launcher:
 
     async def _read(self, launch: Launch) -> Ask:
         (kind, program), folder = await self._kind(launch), Path(launch.folder)
-        _need_tmux()
+        if not kind.is_started_by_gonogo:
+            _need_tmux()
         if self._scope.ignores(launch.folder):
             raise Gone("That folder is listed under ignore in config.toml.")
         if not folder.is_dir():
@@ -182,7 +192,10 @@ class Launcher:
         if decision.choice == WORKTREE.id:
             folder = await _worktree(folder, launch.prompt)
         argv = kind.argv("" if decision.choice == RESUME.id else launch.session)
-        running = await self._arrival(await self._open(launch, kind, folder, [program, *argv[1:]]))
+        if kind.is_started_by_gonogo:
+            running = await self._host(launch, kind, folder, [program, *argv[1:]])
+        else:
+            running = await self._arrival(await self._open(launch, kind, folder, [program, *argv[1:]]))
         if running is None:
             return Outcome(state=State.FAILED, words=f"{kind.title} did not start, or ended at once.")
         with suppress(Problem):  # it may have ended already
@@ -200,6 +213,22 @@ class Launcher:
             await in_thread(_last_reply, running, launch.session),
         )
         return Outcome(state=state, words=words + why, started=running.agent.id, last_reply=last_reply)
+
+    async def _host(self, launch: Launch, kind: Kind, folder: Path, argv: Sequence[str]) -> Running | None:
+        """The first process ends once the agent has a session, and prints the pid of the one that stays."""
+        host = [sys.executable, "-E", "-P", "-m", acp.HOST, str(self._home.socket), kind.name]
+        variables = await self._shell.environment()
+        started = await process.run(
+            [*host, launch.session or "", *argv], cwd=folder, env=variables, seconds=HOST_SECONDS
+        )
+        if started.status != 0:
+            raise Problem(f"{kind.title} did not start. {started.out.strip()}")
+        deadline = time.monotonic() + START_SECONDS
+        while time.monotonic() < deadline and psutil.pid_exists(pid := int(started.out)):
+            if (running := self._registry.with_pid(pid)) and running.record.session:
+                return running
+            await asyncio.sleep(0.02)
+        return None
 
     async def _open(self, launch: Launch, kind: Kind, folder: Path, argv: Sequence[str]) -> str:
         variables, unset = await self._shell.environment(), ["-u", TOKEN]  # tmux's server may have it

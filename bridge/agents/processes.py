@@ -1,6 +1,7 @@
 """Finds an agent's own process. A pane's pid would outlive an agent that exits to its shell."""
 
 import os
+import termios
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -108,6 +109,8 @@ def of_session(found: Found, kinds: Sequence[Kind]) -> list[int]:
     own, launcher = job(found.pid), identify(found.parent, [found.kind])
     if own is None or not (found.role == "hosted" or (found.role == "interactive" and own.terminal)):
         return []
+    if found.kind.hides_arguments and not _reads_keys(own.terminal):
+        return []
     is_program = launcher and (above := job(launcher.pid)) and above.group == own.group
     first = found.parent if is_program and found.role == "interactive" else found.pid
     for pid in ancestors(first):
@@ -116,6 +119,17 @@ def of_session(found: Found, kinds: Sequence[Kind]) -> list[int]:
         if is_on_the_same and identify(pid, kinds):
             return []
     return with_program(first, found.kind)
+
+
+def _reads_keys(terminal: str) -> bool:
+    """One by one, and not a line at a time."""
+    with suppress(OSError, termios.error):
+        opened = os.open(terminal, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        try:
+            return not termios.tcgetattr(opened)[3] & termios.ICANON
+        finally:
+            os.close(opened)
+    return False
 
 
 def with_program(pid: int, kind: Kind) -> list[int]:

@@ -22,11 +22,12 @@ ALL_CHANNELS_WORK = (
 def of(running: Running) -> Reached:
     pane, channel = running.location.pane.label if running.location else "", running.channel
     ways = [channel.title] if channel else []
-    if running.record.session and not (channel and channel.status()):
+    if running.record.session and running.kind.hook_events and not (channel and channel.status()):
         ways.append("hooks")
     if pane:
         ways.append("tmux")
-    return Reached(pane, ", ".join(ways), _advice(running), bool(pane or channel))
+    has_modes = bool(channel and channel.modes()[0])
+    return Reached(pane, ", ".join(ways), _advice(running), bool(pane or channel), has_modes)
 
 
 def _advice(running: Running) -> str:

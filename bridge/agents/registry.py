@@ -14,9 +14,8 @@ from bridge.agents.desk import Desk
 from bridge.agents.discovery import Discovery
 from bridge.agents.drivers.terminal.locating import locate
 from bridge.agents.drivers.terminal.tmux.listing import Sign
-from bridge.agents.kinds.generic import Generic
 from bridge.agents.kinds.kind import Glimpse, Kind
-from bridge.agents.kinds.known import KINDS
+from bridge.agents.kinds.known import KINDS, with_configured
 from bridge.agents.processes import Found
 from bridge.agents.running import Running
 from bridge.agents.scope import LEFT_OUT, Scope
@@ -67,10 +66,7 @@ class Registry:
     def kinds(self) -> list[Kind]:
         configured = config.current(self._home.config).agents
         if configured != self._configured:
-            own = {kind.name for kind in KINDS}
-            self._kinds = KINDS + [
-                Generic(name, entry) for name, entry in configured.items() if name not in own
-            ]
+            self._kinds = with_configured(configured)
             self._configured = configured
             self._discovery.start_afresh()
         return self._kinds
@@ -247,6 +243,8 @@ class Registry:
     def _is_in_scope(self, running: Running) -> bool:
         if self._is_ignored(running):
             return False
+        if running.kind.is_started_by_gonogo:
+            return True
         if running.location:
             return not (running.pane.socket or running.location.relay) or self._scope.is_everywhere()
         was_in_the_default = bool(re.fullmatch(r"%\d+", running.agent.pane))  # and tmux is slow to say so

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import psutil
+
 from bridge.agents import jobs
 from bridge.agents.drivers.narrator import Narrator
 from bridge.agents.drivers.protocol.channel import Channel
@@ -79,6 +81,11 @@ class Running:
 
     def in_foreground(self) -> bool:
         return self.presence() is Presence.FOREGROUND
+
+    def arguments(self) -> list[str]:
+        with suppress(psutil.Error):
+            return psutil.Process(self.pids[-1]).cmdline()[1:]
+        return []
 
     def typed_at(self) -> float:
         """The system notes when a terminal was last read from, to within 8 seconds."""

@@ -129,7 +129,7 @@ class Sessions:
 
     def note_reach(self, running: Running) -> None:
         reached, agent = reach.of(running), running.agent
-        if reached != Reached(agent.pane, agent.reach, agent.advice, agent.takes_text):
+        if reached != Reached(agent.pane, agent.reach, agent.advice, agent.takes_text, agent.has_modes):
             self.observe(running, reached)
 
     def release(self, gate: str) -> None:

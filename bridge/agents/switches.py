@@ -3,9 +3,11 @@
 import asyncio
 import os
 import signal
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from bridge.agents.drivers.protocol import reports
 from bridge.agents.drivers.terminal import keys
 from bridge.agents.kinds.kind import ASKING, Mode, Stroke
 from bridge.agents.messages import Messenger
@@ -56,6 +58,8 @@ class Switches:
             raise Problem(f"gonogo cannot tell which process {agent.name} is. That needs the desk.")
         if verb == "agent-end":
             return ask
+        if running.channel and running.agent.has_modes:
+            return _with_its_own_modes(ask, agent.title, *running.channel.modes())
         if running.status().is_off_screen:
             raise Problem(f"{agent.name} {needs.OFF_SCREEN.why}. Try /keys.")
         if not running.kind.modes:
@@ -93,6 +97,11 @@ class Switches:
         running = self._registry.find(agent_id)
         if decision.choice == APPROVE.id:
             return await self._end(gate_id, running)
+        if running.channel and running.agent.has_modes:
+            mode = next(mode for mode in running.channel.modes()[0] if _choice(mode).id == decision.choice)
+            if await running.channel.switch_to(mode):
+                return Outcome(state=State.DONE, words=f"It is in {mode.name} mode.")
+            return Outcome(state=State.UNKNOWN, words="It did not confirm that.")
         if decision.choice != PERMISSIONS.id:
             return await self._switch(running, decision.choice)
         typed = await self._messenger.send(gate_id, running, running.kind.commands[PERMISSIONS.id])
@@ -185,3 +194,19 @@ class Switches:
                 return True
             await asyncio.sleep(0.05)
         return False
+
+
+def _choice(mode: reports.Mode) -> Choice:
+    """What a mode permits is the agent's own affair, so all but the usual ones count as grants."""
+    choice = Choice(id=rules.fingerprint(mode.id)[:12], label=mode.name, past=f"Chose {mode.name}")
+    if mode.id in ("default", "plan"):
+        return choice
+    return choice.but(label=f"{mode.name}…", grant=mode.about or f"Whatever its {mode.name} mode permits")
+
+
+def _with_its_own_modes(ask: Ask, title: str, modes: Sequence[reports.Mode], now: reports.Mode | None) -> Ask:
+    return ask.but(
+        title=f"{title} is in {now.name if now else 'an unknown'} mode",
+        choices=(*(_choice(mode) for mode in modes[:20] if mode != now), CANCEL),
+        fingerprint=rules.fingerprint(ask.fingerprint, modes),
+    )

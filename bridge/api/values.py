@@ -225,6 +225,7 @@ class Agent(OnHost):
     reach: str = ""  # the channels by which it is reached
     advice: str = ""  # what it lacks, and what would mend that
     takes_text: bool = True
+    has_modes: bool = False  # that need no pane
     usage: Annotated[Usage | None, BeforeValidator(lambda told: None if isinstance(told, str) else told)] = (
         None
     )

@@ -58,8 +58,9 @@ def within(hours: str, minute_of_day: int) -> bool:
 
 
 class OtherAgent(Value):
-    """An agent that gonogo knows only by its screen."""
+    """An agent that gonogo knows only by its screen, or that speaks ACP."""
 
+    acp: bool = False
     argv: tuple[str, ...] = ()  # for `/new`; by default its name
     # The start of its input line. `$`, `#` and `%` are left out: they are a shell's.
     prompt: re.Pattern[str] = re.compile(r"[ │┃]*([\w-]+ ?){0,2}[>❯›] ?")

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 
 from bridge import secrets
-from bridge.api.values import ANSWER, Answer, Ask, Decision, Gate, Question, State
+from bridge.api.values import ANSWER, Answer, Ask, Choice, Decision, Gate, Question, State
 from bridge.secrets.finding import find
 from bridge.shell import harm, hidden
 
@@ -54,6 +55,15 @@ def without_approval(ask: Ask, why: str) -> Ask:
     choices = tuple(choice for choice in ask.choices if choice.tone == "stop")
     warning = f"{why}, so it cannot be approved from the phone."
     return ask.but(choices=choices, questions=(), warning=warning)
+
+
+def lasting(grants: Iterable[str]) -> list[Choice]:
+    """A choice for each of the first three."""
+    labels = {"always": "Always…", "always-1": "Always, another way…", "always-2": "Always, a third way…"}
+    return [
+        Choice(id=key, label=label, past="Allowed from now on", grant=words)
+        for (key, label), words in zip(labels.items(), grants, strict=False)
+    ]
 
 
 def overdue(gate: Gate, now: float) -> bool:

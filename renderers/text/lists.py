@@ -103,7 +103,8 @@ def agent_buttons(agent: Agent, bound: Ref | None) -> list[list[Button]]:
     if not agent.takes_text:
         return [[look_at(agent), *doing("diff")], [*binding, end]]
     if not agent.pane:
-        return [[look_at(agent), *doing("diff", "stop")], [*doing("compact"), *binding, end]]
+        switches = [mode] if agent.has_modes else doing("compact")
+        return [[look_at(agent), *doing("diff", "stop")], [*switches, *binding, end]]
     return [doing("screen", "keys", "diff", "stop"), [mode, *doing("model", "compact")], [*binding, end]]
 
 

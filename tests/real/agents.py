@@ -6,11 +6,18 @@ import shutil
 import socket
 from pathlib import Path
 
+from tests.support.projects import write
 from tests.support.world import Desk
 
 PROGRAMS = Path(__file__).parents[2] / ".cache/agents/node_modules/.bin"
 KEY = "made-up-key-00000000000000000000"
-READY = {"claude": "mode on", "codex": "for shortcuts", "gemini": "Type your message"}
+READY = {
+    "claude": "mode on",
+    "codex": "for shortcuts",
+    "gemini": "Type your message",
+    "opencode": "ctrl+p",
+    "pi": "(scripted)",
+}
 
 CODEX = """
 model = "gpt-6-sol"
@@ -66,6 +73,40 @@ def prepare(world, model, *more_folders):
         (world.home / name).write_text(json.dumps(content))
     trusted = "".join(f'\n[projects."{it}"]\ntrust_level = "trusted"\n' for it in folders)
     (world.home / ".codex/config.toml").write_text(CODEX.format(url=model.url) + trusted)
+    prepare_the_others(world, model)
+
+
+def prepare_the_others(world, model):
+    """OpenCode, Pi and Qwen, which speak Chat Completions."""
+    url = f"{model.url}/v1"
+    off = ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+    world.env |= {f"OPENCODE_DISABLE_{what}": "1" for what in off}
+    world.env |= {"npm_config_offline": "true", "PI_OFFLINE": "1"}
+    priced = {"cost": {"input": 10, "output": 10}, "limit": {"context": 100_000, "output": 1000}}
+    provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": url, "apiKey": KEY}}
+    prices = {"input": 10, "output": 10, "cacheRead": 0, "cacheWrite": 0}
+    models = [{"id": "m", "contextWindow": 100_000, "cost": prices}]
+    settings = {
+        ".config/opencode/opencode.json": {
+            "model": "scripted/m",
+            "share": "disabled",
+            "permission": {"bash": "ask", "edit": "ask"},
+            "provider": {"scripted": {**provider, "models": {"m": priced}}},
+        },
+        ".pi/agent/models.json": {
+            "providers": {
+                "scripted": {"baseUrl": url, "api": "openai-completions", "apiKey": KEY, "models": models}
+            }
+        },
+        ".pi/agent/settings.json": {"defaultProvider": "scripted", "defaultModel": "m"},
+        ".qwen/settings.json": {
+            "security": {"auth": {"selectedType": "openai"}},
+            "tools": {"approvalMode": "default"},
+            "env": {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": KEY, "OPENAI_MODEL": "m"},
+        },
+    }
+    for name, content in settings.items():
+        write(world.home / name, json.dumps(content))
 
 
 def use_the_daemon(world, with_hooks=False):

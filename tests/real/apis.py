@@ -1,4 +1,4 @@
-"""The scripted model's three dialects. Each reads a request, names the tools and writes a response."""
+"""The scripted model's four dialects. Each reads a request, names the tools and writes a response."""
 
 import json
 import re
@@ -15,6 +15,8 @@ RISKY = {"type": "evaluated", "outcome": "flagged", "explanation": "Nobody asked
 def choose(path, request):
     if "/messages" in path and request.get("stream"):
         return Anthropic(request)
+    if "/chat/completions" in path:
+        return Completions(request)
     if "/responses" in path:
         return OpenAI(request)
     return Google(request, "stream" in path) if "generatecontent" in path.lower() else None
@@ -201,6 +203,65 @@ class OpenAI(Api):
                 {"type": "response.completed", "response": {**response, "usage": usage}},
             ]
         )
+
+
+class Completions(Api):
+    """For OpenCode, Pi and Qwen, whose tools have names of their own."""
+
+    def tools(self):
+        return {tool["function"]["name"]: tool["function"] for tool in self.request.get("tools", [])}
+
+    def history(self):
+        answered = []
+        for message in [*self.request["messages"], {}]:
+            if message.get("role") == "tool":
+                answered.append(text_of(message["content"]))
+            else:
+                said = text_of(message["content"]) if message.get("role") == "user" else ""
+                yield [said] * bool(said), answered
+                answered = []
+
+    def call(self, kind, given, folder):
+        path, old, new = f"{folder}/app.py", *EDIT.values()
+        todos = given if kind == "todos" else []
+        todos = [
+            {"id": text, "content": text, "status": status, "priority": "high"} for text, status in todos
+        ]
+        paths = dict.fromkeys(["path", "filePath", "file_path"], path)
+        change = {**EDIT, "oldString": old, "newString": new, "edits": [{"oldText": old, "newText": new}]}
+        names, arguments = {
+            "shell": (["bash", "run_shell_command"], {"command": given, "description": ABOUT}),
+            "read": (["read", "read_file"], paths),
+            "edit": (["edit"], paths | change),
+            "ask": (["question"], {"questions": given}),
+            "todos": (["todowrite", "todo_write"], {"todos": todos}),
+            "agent": (["task"], {"description": "Build", "prompt": given, "subagent_type": "general"}),
+        }.get(kind, ([], {}))
+        for name in self.tools().keys() & names:
+            known = self.tools()[name]["parameters"]["properties"]
+            return name, {key: value for key, value in arguments.items() if key in known}
+        return None
+
+    def respond(self, text, calls):
+        listed = [
+            {
+                "index": index,
+                "id": new_id("call_"),
+                "type": "function",
+                "function": {"name": name, "arguments": json.dumps(given)},
+            }
+            for index, (name, given) in enumerate(calls)
+        ]
+        head = {"id": new_id("chat_"), "created": 1, "model": self.request["model"]}
+        usage = {"prompt_tokens": self.tokens, "completion_tokens": 10, "total_tokens": self.tokens + 10}
+        said, end = {"role": "assistant", "content": text}, "tool_calls" if calls else "stop"
+        if not self.request.get("stream"):
+            choice = {"index": 0, "message": said, "finish_reason": "stop"}
+            return "application/json", json.dumps({**head, "choices": [choice], "usage": usage})
+        deltas = [said, *({"tool_calls": [call]} for call in listed)]
+        chunks = [{**head, "choices": [{"index": 0, "delta": delta}]} for delta in deltas]
+        chunks.append({**head, "choices": [{"index": 0, "delta": {}, "finish_reason": end}], "usage": usage})
+        return "text/event-stream", "".join(f"data: {it}\n\n" for it in [*map(json.dumps, chunks), "[DONE]"])
 
 
 class Google(Api):

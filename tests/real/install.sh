@@ -1,7 +1,8 @@
 #!/bin/sh
 # Installs the real agents into .cache, at the versions that the tests were written against.
 set -eu
-wanted="@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0"
+wanted="@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 opencode-ai@1.19.6
+@earendil-works/pi-coding-agent@1.12.0 @qwen-code/qwen-code@0.35.1"
 folder=.cache/agents
 if [ "$(cat $folder/.ready 2>/dev/null)" != "$wanted" ]; then
     npm install --silent --no-package-lock --prefix $folder $wanted

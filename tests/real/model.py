@@ -57,6 +57,7 @@ def steps(keyword, argument):
         "triplets": [[("agent", "do-shell sleep 3; echo x >> runs.txt")] * 3],
         "tall": [[("write", "".join(f"line {number}\n" for number in range(60)))]],
         "tallagent": [[("agent", "do-tall")]],
+        "todos": [[("todos", [("Look", "completed"), ("Build", "in_progress")])], [("shell", BUILD)]],
         "feature": FEATURE,
         "order": [[("order", None)]],
         "subagents": [[("agent", "do-shell touch one.txt"), ("agent", "do-shell touch two.txt")]],

@@ -1,4 +1,4 @@
-"""Starts the real Claude Code or Codex in one of the places that people use."""
+"""Starts a real agent in one of the places that people use."""
 
 from bot.demo.sandbox import eventually
 from tests.real import agents
@@ -11,6 +11,7 @@ PLACES = {
     "script": terminals.behind_script,
     "editor": lambda world, argv, folder: terminals.Editor(world, argv[0], folder),
 }
+CHANNELS = {"claude": "mod", "codex": "daemon", "opencode": "plugin", "pi": "extension"}
 
 
 def start(world, model, name, place, has_protocol=True):
@@ -24,6 +25,6 @@ def start(world, model, name, place, has_protocol=True):
     desk = PLACES[place](world, argv, model.folder)
     if place != "editor":
         desk.shows(agents.READY[name])
-    wanted = {"claude": "mod", "codex": "daemon"}[name] if has_protocol else ""
+    wanted = CHANNELS[name] if has_protocol else ""
     eventually(lambda: [one for one in world.agents() if wanted in one["reach"]], "the agent to be reached")
     return desk

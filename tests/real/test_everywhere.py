@@ -6,6 +6,7 @@ import pytest
 
 from bot.demo.sandbox import eventually
 from tests.real import agents
+from tests.real.checks import Checks
 from tests.real.model import Model
 from tests.real.places import PLACES, start
 
@@ -15,50 +16,14 @@ SET_UPS = [
 
 
 def check_everything(world, model, desk, name, takes_a_reason=True):
-    phone, head = world.phone, f"shop · {name.capitalize()}"
-    world.deliver("one\ntwo")
-    phone.sees(f"{head}\nReceived 7 characters")
-
-    world.deliver("do-shell touch allowed")
-    card = phone.sees(f"{head} wants to run", "touch allowed", "Deny")
-    assert phone.tap(card, "Allow") == ""
-    phone.sees(f"{head}\n", "Done:")
-    assert (desk.folder / "allowed").exists()
-
-    world.deliver("do-shell touch denied")
-    card = phone.sees("wants to run", "touch denied", "Deny")
-    if takes_a_reason:
-        phone.write("use make", reply_to=card)
-        phone.tap(phone.sees("Deny with this reason", on=card), "Deny with this reason")
-        phone.sees(f"{head}\n")
-        assert "use make" in str(model.last_request)
-    else:
-        phone.tap(card, "Deny")
-    phone.sees("Denied at", on=card)
-    assert not (desk.folder / "denied").exists()
-
-    world.deliver("do-ask")
-    phone.tap(phone.sees("asks", "Which database?", "MySQL"), "SQLite")
-    eventually(
-        lambda: "Which database? SQLite" in model.prompts or '?"="SQLite' in str(model.last_request), "it"
-    )
-    phone.sees(f"{head}\n", "Received" if name == "codex" else "SQLite")
-
-    world.deliver("do-wait")
-    eventually(lambda: model.prompts[-1] == "do-wait", "the turn")
-    phone.write("/stop")
-    phone.sees("Interrupted")
-    eventually(lambda: [one["state"] for one in desk.world.agents()] == ["idle"], "the stop")
-
-    world.deliver("do-shell touch desk")
-    card = phone.sees("wants to run", "touch desk", "Deny")
-    desk.answer("1")
-    assert phone.sees("Answered at the desk", on=card).labels == []
-    phone.sees(f"{head}\n", "Done:")
-    assert [entry["state"] for entry in world.audit() if entry["decision"][:4] in ("Allo", "Deni")] == [
-        "done"
-    ] * 2
-    assert not any("⚠" in text or "unknown" in text for text in world.bot_texts())
+    checks = Checks(world, model, f"shop · {name.capitalize()}", desk)
+    checks.message()
+    checks.allow()
+    checks.deny(takes_a_reason)
+    checks.question(has_its_own_turn=name == "codex")
+    checks.stop()
+    checks.answer_at_the_desk(lambda: desk.answer("1"))
+    checks.nothing_odd(decisions=2)
 
 
 @pytest.mark.parametrize(("name", "place"), SET_UPS)

@@ -6,10 +6,12 @@ import shlex
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bridge.agents.drivers.terminal.dialogs import Dialog
+from bridge.agents.kinds import transcripts
 from bridge.agents.kinds.transcripts import Json
 from bridge.agents.state.entries import Entry
 from bridge.agents.state.observations import CallResult, Observation, Replied, Status
@@ -104,6 +106,9 @@ class Kind(ABC):
     hook_fields: Mapping[str, str] = {}
     takes_comments = False  # in its settings' JSON
     traits = Traits()
+    shim = ""  # what it calls the piece of gonogo's that tells all in place of hooks
+    is_started_by_gonogo = False  # and has no terminal
+    hides_arguments = False  # from `ps`, so only its terminal tells whether a person uses it
     status_is_in_title = False
     runs_in_a_shell = False
     slow_to_listen = False  # a dialog may be drawn well before it takes keys
@@ -205,6 +210,16 @@ class Kind(ABC):
     def transcripts(self, config_folder: Path, session: str = "") -> Iterator[Path]:
         """Those of all its sessions, or those that may be this one's."""
         return iter(())
+
+    def dated_transcripts(self, config_folder: Path, session: str = "") -> Iterator[tuple[Path, float]]:
+        for path in self.transcripts(config_folder, session):
+            with suppress(OSError):
+                yield path, path.stat().st_mtime
+
+    def records(self, transcript: str, most_bytes: int, newest_first: bool) -> Iterator[Json]:
+        return (transcripts.newest_first if newest_first else transcripts.oldest_first)(
+            transcript, most_bytes
+        )
 
     def ending(self, transcript: str, has_stopped: bool) -> Replied | None:
         """How the last turn ended, if it has. `has_stopped` is the word of its status."""

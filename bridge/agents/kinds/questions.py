@@ -1,4 +1,4 @@
-"""The questions in a hook's input. The three agents write them much alike."""
+"""The questions that an agent asks. All of them write them much alike."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -19,7 +19,7 @@ class _Option(BaseModel):
 class _Question(BaseModel):
     text: str = Field(validation_alias=AliasChoices("question", "title"))
     type: str = "choice"  # Gemini also has "text" and "yesno"
-    multiSelect: bool = False
+    multiSelect: bool = Field(default=False, validation_alias=AliasChoices("multiSelect", "multiple"))
     options: list[_Option | str] | None = None
 
     def plain(self) -> Question:

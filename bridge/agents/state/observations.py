@@ -141,6 +141,7 @@ class Requested:
 @dataclass(frozen=True)
 class Resolved:
     call: str
+    was_allowed: bool | None = None  # where its channel tells
 
 
 @dataclass(frozen=True)
@@ -209,6 +210,7 @@ class Reached:
     reach: str
     advice: str
     takes_text: bool
+    has_modes: bool = False  # that need no pane
 
 
 @dataclass(frozen=True)

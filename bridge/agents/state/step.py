@@ -112,8 +112,8 @@ def _take_in(change: Change, observation: Observation) -> None:
             screenless.hook_back(change, gate)
         case seen.Requested():
             requests.requested(change, observation)
-        case seen.Resolved(call):
-            answers.no_longer_asked(change, call)
+        case seen.Resolved(call, was_allowed):
+            answers.call_ended(change, call, was_allowed)
             prompts.call_is_over(change, call)
         case seen.ChannelLost(told_of_turns):
             requests.channel_lost(change, told_of_turns)

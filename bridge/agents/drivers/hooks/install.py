@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bridge.agents.drivers.hooks import hook_command, json_text
+from bridge.agents.drivers.protocol import mod_files
 from bridge.agents.kinds.kind import Kind
 from bridge.api.errors import Problem
 from bridge.gates import rules
@@ -18,8 +19,10 @@ INCOMPLETE = "forms and blocks of auto mode get no cards yet. Run `gonogo hooks 
 
 def install(kind: Kind, home: Home) -> bool:
     """Whether anything changed."""
-    text = _read(kind)
     hook_command.refresh(home)
+    if kind.shim:
+        return mod_files.install(kind, home)
+    text = _read(kind)
     if _has(_parse(text), kind, home, kind.hook_events):
         return False
     before = _undone(kind, home, text)
@@ -30,6 +33,8 @@ def install(kind: Kind, home: Home) -> bool:
 
 
 def uninstall(kind: Kind) -> bool:
+    if kind.shim:
+        return mod_files.uninstall(kind)
     text, home = _read(kind), Home.find()
     if not _ours(_parse(text)):
         return False
@@ -39,6 +44,8 @@ def uninstall(kind: Kind) -> bool:
 
 
 def status(kind: Kind, home: Home) -> str:
+    if kind.shim:
+        return "not installed" if mod_files.is_missing(kind, home) else "installed"
     settings = _parse(_read(kind))
     if not _ours(settings):
         return "not installed"
@@ -47,7 +54,7 @@ def status(kind: Kind, home: Home) -> str:
 
 
 def is_complete(kind: Kind, home: Home) -> bool:
-    return _has(_parse(_read(kind)), kind, home, kind.hook_events)
+    return bool(kind.shim) or _has(_parse(_read(kind)), kind, home, kind.hook_events)
 
 
 def advice(kind: Kind, home: Home) -> str:

@@ -1,8 +1,9 @@
 """One session's end of its agent's own protocol."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
+from bridge.agents.drivers.protocol.reports import Mode
 from bridge.agents.state.observations import Observation, Status
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
@@ -63,6 +64,13 @@ class Channel(ABC):
     async def prepare_answer(self, call: str, decision: Decision) -> Respond:
         """Takes in all that the agent has said so far. `Problem` leaves the prompt open."""
         raise Problem("The way to the agent has just changed. Tap again.")
+
+    def modes(self) -> tuple[Sequence[Mode], Mode | None]:
+        """Those that it can switch between, and the present one."""
+        return (), None
+
+    async def switch_to(self, mode: Mode) -> bool:
+        return False
 
     def still_asked(self) -> list[Observation]:
         return []

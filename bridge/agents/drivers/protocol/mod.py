@@ -6,29 +6,22 @@ import time
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import datetime
 from typing import Literal
 
-from pydantic import AliasPath, BaseModel, Field, ValidationError
-
-from bridge.agents import processes
 from bridge.agents.drivers.protocol.channel import (
     DELIVERED,
     IN_DOUBT,
     STOPPED_AT_THE_DESK,
     UNCONFIRMED_STOP,
     Channel,
-    log_once,
 )
-from bridge.agents.kinds.kind import Kind
-from bridge.agents.registry import Registry
+from bridge.agents.drivers.protocol.reports import Report
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
 from bridge.agents.state.observations import CommandAnswered, Measured, Replied, TookText, TurnOver, Typing
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
-from bridge.api.values import Limit, Usage
 from bridge.ipc.server import Caller
 from bridge.runtime.tasks import spawn
 from bridge.secrets.excerpts import first_words
@@ -37,54 +30,13 @@ TAKE_SECONDS = 3  # a job that the mod reads later than this is not done
 PATIENCE_SECONDS = 8
 COMMAND_SECONDS = 0.5  # for a command to turn out unknown
 OUTPUT_SECONDS = 600
-ADMIT_SECONDS = 2
-_COMMAND = re.compile(r"/([\w:-]+)(?:\s+(.*))?", re.DOTALL)
+COMMAND = re.compile(r"/([\w:-]+)(?:\s+(.*))?", re.DOTALL)
 # With no pane to close it by, a panel would jam the session.
 _OPENS_A_PANEL = re.compile(
     r"/(agents|config|effort|help|hooks|login|mcp|memory|model|permissions|plugin|resume|rewind|skills|status"
     r"|tasks|theme|usage|cost)"
 )
 _HOW: Mapping[str, Literal["done", "interrupted"]] = {"answer": "done", "aborted": "interrupted"}
-
-
-class _Ended(BaseModel):
-    reason: str
-    answer: str = ""
-    at: float
-
-
-class _Limit(BaseModel):
-    kind: str
-    percentUsed: float
-    resetsAt: datetime | None = None
-
-    def plain(self) -> Limit:
-        name = self.kind.replace("five_hour", "5-hour").replace("seven_day", "weekly").replace("_", " ")
-        return Limit(
-            name=name, percent=self.percentUsed, resets_at=self.resetsAt.timestamp() if self.resetsAt else 0
-        )
-
-
-class _Usage(BaseModel):
-    tokens: int | None = Field(default=0, validation_alias=AliasPath("context", "tokens"))
-    window: int | None = Field(default=0, validation_alias=AliasPath("context", "window"))
-    dollars: float | None = Field(default=0, validation_alias=AliasPath("cost", "usd"))
-    rateLimits: list[_Limit] = []
-
-    def plain(self) -> Usage:
-        limits = tuple(limit.plain() for limit in self.rateLimits)
-        return Usage(
-            tokens=self.tokens or 0, window=self.window or 0, dollars=self.dollars or 0, limits=limits
-        )
-
-
-class _Report(BaseModel):
-    link: str
-    job: str = ""
-    result: str = ""
-    text: str = ""
-    ended: _Ended | None = None
-    usage: _Usage | None = None
 
 
 class Mod(Channel):
@@ -96,10 +48,14 @@ class Mod(Channel):
         self._pid = pid
         self._running = running
         self._sessions = sessions
-        self._reports: dict[str, asyncio.Queue[_Report]] = {}
+        self._reports: dict[str, asyncio.Queue[Report]] = {}
 
     def close(self) -> None:
         self._caller.hang_up()
+
+    def greet(self) -> None:
+        if not self._running.is_leaving_auto_mode:  # an earlier bridge may have been
+            self.judge_again()
 
     def has_the_session(self) -> bool:
         """The mod of a terminal lives on when its session has moved to a worker."""
@@ -109,7 +65,7 @@ class Mod(Channel):
         is_a_jam = _OPENS_A_PANEL.fullmatch(text.strip()) and not self._running.location
         return self.has_the_session() and not is_a_jam
 
-    def take(self, report: _Report) -> None:
+    def take(self, report: Report) -> None:
         if queue := self._reports.get(report.job):
             queue.put_nowait(report)
         # A failure has a hook of its own, which tells the cause.
@@ -120,18 +76,18 @@ class Mod(Channel):
         if report.usage:
             self._sessions.observe(self._running, Measured(report.usage.plain()))
 
-    def _start(self, verb: str, **given: str) -> str:
+    def _start(self, verb: str, **given: object) -> str:
         job = uuid.uuid4().hex
         self._reports[job] = asyncio.Queue()
         self._caller.reply({"id": job, "verb": verb, "until": (time.time() + TAKE_SECONDS) * 1000, **given})
         return job
 
-    async def _next(self, job: str, seconds: float) -> _Report | None:
+    async def _next(self, job: str, seconds: float) -> Report | None:
         with suppress(TimeoutError):
             return await asyncio.wait_for(self._reports[job].get(), seconds)
         return None
 
-    async def _do(self, verb: str, **given: str) -> _Report | None:
+    async def _do(self, verb: str, **given: object) -> Report | None:
         job = self._start(verb, **given)
         try:
             return await self._next(job, PATIENCE_SECONDS)
@@ -139,20 +95,20 @@ class Mod(Channel):
             del self._reports[job]
 
     async def send(self, request_id: str, text: str) -> Typed:
-        if command := _COMMAND.fullmatch(text):
+        if command := COMMAND.fullmatch(text):
             return await self._run(text, command[1], command[2] or "")
         # A prompt may not start with a slash, even that of a path.
         words = re.sub(r"\A\s*(/\S*)", r"`\1`", text)
         self._sessions.observe(self._running, Typing(words))
         report = await self._do("say", text=words)
-        return DELIVERED if self._running.session.has_receipt and not report else _as_typed(report)
+        return DELIVERED if self._running.session.has_receipt and not report else as_typed(report)
 
     async def _run(self, text: str, command: str, arguments: str) -> Typed:
         job = self._start("command", command=command, text=arguments)
         report = await self._next(job, PATIENCE_SECONDS)
         if report and report.result == "begun":
             report = await self._next(job, COMMAND_SECONDS) or report
-        typed = _as_typed(report)
+        typed = as_typed(report)
         if typed is DELIVERED and self._running.location:  # its screen tells what came of it
             self._sessions.observe(self._running, TookText(text))
             self._sessions.stirred.set()
@@ -162,7 +118,7 @@ class Mod(Channel):
         del self._reports[job]
         return typed
 
-    async def _tell_output(self, job: str, command: str, report: _Report) -> None:
+    async def _tell_output(self, job: str, command: str, report: Report) -> None:
         last = await self._next(job, OUTPUT_SECONDS) if report.result == "begun" else report
         del self._reports[job]
         if last:
@@ -183,63 +139,14 @@ class Mod(Channel):
             raise Problem(UNCONFIRMED_STOP)
 
 
-def _as_typed(report: _Report | None) -> Typed:
+def as_typed(report: Report | None) -> Typed:
     match report:
-        case _Report(result="done" | "begun"):
+        case Report(result="done" | "begun"):
             return DELIVERED
-        case _Report(result="busy" | "late"):
+        case Report(result="busy" | "late"):
             return needs.BUSY
-        case _Report(result="dropped") if "stopped" in report.text:
+        case Report(result="dropped") if "stopped" in report.text:
             return STOPPED_AT_THE_DESK
-        case _Report(result="dropped" | "failed"):
+        case Report(result="dropped" | "failed"):
             return Typed(result="refused", why=f"did not take this ({first_words(report.text, 200)})")
     return IN_DOUBT
-
-
-class Mods:
-    def __init__(self, registry: Registry, sessions: Sessions) -> None:
-        self._registry = registry
-        self._sessions = sessions
-        self._by_link: dict[str, Mod] = {}
-
-    async def follow(self, kind: Kind, caller: Caller) -> None:
-        """Returns once the mod's child has gone. Until it has a session, it gets no job."""
-        link, found = _Report.model_validate_json(caller.body).link, processes.behind_hook(caller.pid, kind)
-        caller.keep_waiting()
-        while found and not caller.last_words.done():
-            if running := await self._registry.of_process(found):
-                await self._carry(link, caller, found.pid, running)
-            elif not (found.role == "background" or self._registry.may_yet_follow(found.pid)):
-                break
-            await asyncio.wait([caller.last_words], timeout=ADMIT_SECONDS)
-        await asyncio.shield(caller.last_words)
-
-    async def _carry(self, link: str, caller: Caller, pid: int, running: Running) -> None:
-        mod = Mod(caller, pid, running, self._sessions)
-        if not mod.has_the_session():
-            return
-        self._by_link[link] = mod
-        self._sessions.connect(running, mod)
-        if not running.is_leaving_auto_mode:  # an earlier bridge may have been
-            mod.judge_again()
-        try:
-            while not caller.last_words.done() and mod.has_the_session():
-                await asyncio.wait([caller.last_words], timeout=ADMIT_SECONDS)
-        finally:
-            self._sessions.disconnect(running, mod)
-            # The child may have been killed with a job already passed on, whose report is still to come.
-            asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._forget, link, mod)
-
-    def _forget(self, link: str, mod: Mod) -> None:
-        if self._by_link.get(link) is mod:
-            del self._by_link[link]
-
-    async def hear(self, caller: Caller) -> None:
-        caller.hang_up()
-        try:
-            report = _Report.model_validate_json(caller.body)
-        except ValidationError as error:
-            log_once("Claude's mod", str(error.errors()[0]["loc"]))
-            return
-        if mod := self._by_link.get(report.link):
-            mod.take(report)

@@ -26,8 +26,9 @@ def install(kind: Kind, home: Home) -> bool:
     folder = kind.mod_folder()
     if folder is None or not is_missing(kind, home):
         return False
-    if folder.exists() and not (folder / _MARK).exists() and any(folder.iterdir()):
-        raise Problem(f"{short_path(folder)} is not gonogo's, and is where its mod belongs. Move it away.")
+    if not (folder / _MARK).exists() and any(path.exists() for path in _own(kind, folder)):
+        place = short_path(_own(kind, folder)[0] if kind.shim else folder)
+        raise Problem(f"{place} is not gonogo's, and is where its mod belongs. Move it away.")
     for name, text in _files(kind, home).items():
         write_private(folder / name, text)
     return True
@@ -45,10 +46,21 @@ def uninstall(kind: Kind) -> bool:
     folder = kind.mod_folder()
     if folder is None or not (folder / _MARK).exists():
         return False
-    shutil.rmtree(folder)
-    with suppress(OSError):  # unless it holds something else
-        folder.parent.rmdir()
+    for path in [*_own(kind, folder), folder / _MARK]:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    with suppress(OSError):  # unless they hold something else
+        folder.rmdir()
+        if not kind.shim:
+            folder.parent.rmdir()
     return True
+
+
+def _own(kind: Kind, folder: Path) -> list[Path]:
+    """A mod has its folder to itself, and a shim lies among the owner's own."""
+    return [folder / name for name in kind.mod_files([""])] if kind.shim else list(folder.glob("*"))
 
 
 def _files(kind: Kind, home: Home) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from bridge.agents.drivers.terminal.menus import ALLOW, DENY
 from bridge.agents.kinds import edits, forms, questions
-from bridge.api.values import Ask, Choice, Decision
+from bridge.api.values import Ask, Decision
 from bridge.gates import rules
 from bridge.runtime.home import short_path
 
@@ -55,21 +55,14 @@ def _listed(given: Json, *names: str) -> list[str]:
 
 def _approval(ask: Ask, grants: Mapping[str, object]) -> Request:
     """`grants` are the decisions that last, by their words."""
-    labels = ("Always…", "Always, another way…", "Always, a third way…")
-    lasting = {
-        f"always-{number}" if number else "always": (label, words)
-        for number, (label, words) in enumerate(zip(labels, grants, strict=False))
-    }
-    more = (
-        Choice(id=key, label=label, past="Allowed from now on", grant=words)
-        for key, (label, words) in lasting.items()
-    )
+    more = rules.lasting(grants)
+    decisions = {ALLOW.id: "accept"} | {choice.id: grants[choice.grant] for choice in more}
 
     def response(decision: Decision) -> Json:
         if decision.choice == DENY.id:
             # With a reason it goes on. Without one it stops, as on "No" at the desk.
             return {"decision": "decline" if decision.reason else "cancel"}
-        return {"decision": "accept" if decision.choice == ALLOW.id else grants[lasting[decision.choice][1]]}
+        return {"decision": decisions[decision.choice]}
 
     return Request(ask.but(choices=(ALLOW, DENY_WITH_REASON, *more)), response)
 

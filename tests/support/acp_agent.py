@@ -1,0 +1,64 @@
+"""An ACP agent that does what its prompt names, however badly."""
+
+import json
+import os
+import sys
+import time
+
+OPTIONS = [{"optionId": kind, "name": kind, "kind": kind} for kind in ("allow_once", "reject_once")]
+
+
+def send(**message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+
+def update(kind, **more):
+    send(method="session/update", params={"sessionId": "one", "update": {"sessionUpdate": kind, **more}})
+
+
+def say(text):
+    update("agent_message_chunk", content={"type": "text", "text": text})
+
+
+def call(method, **params):
+    send(id="own", method=method, params={"sessionId": "one", **params})
+    return input()
+
+
+def turn(prompt):
+    match prompt:
+        case "vague":
+            asked = {"toolCallId": "1", "title": "Tidy up", "kind": "execute"}
+            say(call("session/request_permission", toolCall=asked, options=OPTIONS))
+        case "plan":
+            update("plan", entries=[{"content": "Look around", "status": "completed", "priority": "high"}])
+            while not os.path.exists("go on"):
+                time.sleep(0.01)
+            plan = [{"type": "content", "content": {"type": "text", "text": "1. Add a field"}}]
+            asked = {"toolCallId": "1", "title": "Ready?", "kind": "switch_mode", "content": plan}
+            say(call("session/request_permission", toolCall=asked, options=OPTIONS))
+        case "grab":
+            say(json.dumps(capabilities) + call("fs/read_text_file", path=__file__))
+            say(call("terminal/create", command="true"))
+        case "nonsense":
+            print("{not json", flush=True)
+            update("agent_message_chunk", content=7)
+            say("Still here.")
+        case "flood":
+            while True:
+                say("word " * 100 + "\n\n")
+        case "hang":
+            time.sleep(600)
+        case "exit":
+            sys.exit("out of memory")
+
+
+if sys.argv[1:]:
+    sys.exit(sys.argv[1])
+for line in sys.stdin:
+    request = json.loads(line)
+    if request["method"] == "initialize":
+        capabilities = request["params"].get("clientCapabilities")
+    elif request["method"] == "session/prompt":
+        turn(request["params"]["prompt"][0]["text"])
+    send(id=request["id"], result={"protocolVersion": 1, "sessionId": "one", "stopReason": "end_turn"})
