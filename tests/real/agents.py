@@ -45,7 +45,7 @@ def prepare(world, model, *more_folders):
         **dict.fromkeys(["ANTHROPIC_API_KEY", "GEMINI_API_KEY", "SCRIPTED_KEY"], KEY),
         **dict.fromkeys(["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"], str(world.home / "tmp")),
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        "PATH": f"{PROGRAMS}{os.pathsep}{world.env['PATH']}",
+        "PATH": os.pathsep.join([str(PROGRAMS), str(PROGRAMS.parents[2] / "node/bin"), world.env["PATH"]]),
         "SHELL": "/bin/bash",
     }
     folders = [model.folder, *more_folders]

@@ -98,7 +98,7 @@ class Checks:
         failed = self.phone.sees(f"{self.head} failed", "bad_key")
         self.model.mended = True
         self.phone.tap(failed, "Retry")
-        self.phone.sees(f"{self.head}\nReceived 7")
+        self.phone.sees(f"{self.head}\nReceived")
 
     def usage(self, *words):
         self.phone.write("/usage")

@@ -4,6 +4,12 @@ set -eu
 wanted="@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 opencode-ai@1.19.6
 @earendil-works/pi-coding-agent@1.12.0 @qwen-code/qwen-code@0.35.1"
 folder=.cache/agents
+# They are tested on Node 26. An older one gets a newer beside it.
+export PATH="$PWD/.cache/node/bin:$PATH"
+if [ "$(node -p 'parseInt(process.versions.node)')" -lt 26 ]; then
+    npm install --silent --no-package-lock --prefix .cache/node node@26
+    ln -sfn node_modules/.bin .cache/node/bin
+fi
 if [ "$(cat $folder/.ready 2>/dev/null)" != "$wanted" ]; then
     npm install --silent --no-package-lock --prefix $folder $wanted
     echo "$wanted" >$folder/.ready
