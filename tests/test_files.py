@@ -41,7 +41,7 @@ SAVED = {
     "windows": "\ufeff" + json.dumps(THEIRS, indent=4).replace("\n", "\r\n"),
 }
 COMMENTED = '// mine\n{\n  /* "hooks": { */\n  "url": "http://x/*" // last, with a } in it\n}\n'
-KIND = {kind.name: kind for kind in KINDS}
+KIND = {kind.name: kind for kind in KINDS if kind.hook_events}
 
 
 @pytest.fixture
