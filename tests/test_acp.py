@@ -39,6 +39,28 @@ def test_a_permission_that_does_not_say_what_would_run_has_no_allow(world, phone
     phone.sees("lab · Odd\n", "reject_once")
 
 
+def test_a_call_that_changes_under_its_card_is_asked_anew(world, phone):
+    world.deliver("swap")
+    first = phone.sees("wants to run\nls 'a b'")
+    (world.home / "lab/go on").touch()
+    phone.tap(phone.sees("wants to run\nmake clean", "Deny"), "Deny")
+    assert "no reply" not in phone.sees("lab · Odd\n", "reject_once").text
+    assert phone.until(lambda: [it for it in phone.bubbles if it.id == first.id and not it.labels], "its end")
+
+
+def test_its_last_words_wait_for_the_bridge_even_with_its_entry_gone(world, phone):
+    world.deliver("last words")
+    world.settle()
+    world.kill()
+    world.config.write_text("")
+    (world.home / "lab/go on").touch()
+    eventually(lambda: len(world.own_processes(str(HERE / "acp_agent.py"))) == 1, "only its host to be left")
+    world.boot()
+    phone.sees("All done.")
+    phone.sees("out of memory")
+    phone.sees("has ended")
+
+
 def test_its_plan_shows_and_can_be_approved(world, phone):
     world.deliver("plan")
     eventually(lambda: [it for it in world.api.drafts if "Look around" in it.text], "its list")

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import shlex
 from typing import Any
 
 Json = dict[str, Any]
@@ -17,35 +18,44 @@ def _texts(call: Json) -> str:
     return "\n".join(block.get("text", "") for block in blocks)
 
 
+def tail(text: str, most: int) -> str:
+    """In whole lines, since a secret that is cut in two is not recognised."""
+    return text if len(text) <= most else text[-most:].partition("\n")[2]
+
+
 def _command(call: Json, title_is_the_command: bool) -> str:
-    if call.get("kind") != "execute":
-        return ""
-    command = _input(call).get("command") or (title_is_the_command and call.get("title"))
-    return command if isinstance(command, str) else ""
+    match _input(call).get("command"):
+        case str(command):
+            return command
+        case list(words):
+            return shlex.join(map(str, words))
+    return str(call.get("title", "")) if title_is_the_command and call.get("kind") == "execute" else ""
 
 
 def _edit(block: Json) -> Json:
-    old, new = (block.get(side, "").splitlines() for side in ("oldText", "newText"))
-    rows = list(difflib.unified_diff(old, new, lineterm=""))[2:]
-    return {"path": block["path"], "diff": "\n".join(rows) or "Only the ends of its lines change."}
+    old, new = block.get("oldText", ""), block["newText"]
+    rows = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:]
+    otherwise = "Only the ends of its lines may change." if new else "It is to be an empty file."
+    return {"path": block["path"], "diff": "\n".join(rows) or otherwise}
 
 
 def request(call: Json, title_is_the_command: bool) -> Json:
     """A title is only the agent's description, unless it is known to be more."""
-    given = _input(call)
+    kind, given = call.get("kind"), dict(_input(call))
+    description = str(given.pop("description", ""))
+    said = {"tool": call.get("title", ""), "about": _texts(call) or description}
     if command := _command(call, title_is_the_command):
-        rest = {name: value for name, value in given.items() if name not in ("command", "description")}
-        about = _texts(call) or str(given.get("description", ""))
-        return {"command": command, "detail": _written(rest), "about": about}
-    if edits := [_edit(block) for block in call.get("content", ()) if block["type"] == "diff"]:
+        given.pop("command", None)
+        return said | {"command": command, "detail": _written(given)}
+    if kind == "execute":
+        return said
+    edits = [_edit(block) for block in call.get("content", ()) if block["type"] == "diff"]
+    if edits and kind in ("edit", None):
         return {"edits": edits}
-    tool = call.get("title", "")[:80]
-    if call.get("kind") == "execute" and not given.get("command"):
-        return {"tool": tool, "about": _texts(call)}
-    if call.get("kind") == "switch_mode":  # its text is the plan that is to be approved
-        return {"tool": tool, "detail": _texts(call) or _written(given)}
-    paths = "\n".join(place["path"] for place in call.get("locations", ()) if call.get("kind") == "read")
-    return {"tool": tool, "detail": _written(given) or paths, "about": _texts(call)}
+    if kind == "switch_mode":  # its text is the plan that is to be approved
+        return said | {"detail": _texts(call) or _written(given), "about": ""}
+    paths = "\n".join(place["path"] for place in call.get("locations", ()) if kind == "read")
+    return said | {"detail": _written(given) or paths}
 
 
 def _written(given: Json) -> str:
@@ -57,9 +67,9 @@ def finished(call: Json, title_is_the_command: bool) -> Json:
     path = paths[0] if paths and call["status"] == "completed" else ""
     return {
         "id": call["toolCallId"],
-        "tool": call.get("title", "")[:200],
+        "tool": call.get("title", ""),
         "command": _command(call, title_is_the_command),
-        "output": _texts(call)[-4000:],
+        "output": tail(_texts(call), 4000),
         "wrote": path if call.get("kind") == "edit" else "",
         "read": path if call.get("kind") == "read" else "",
     }

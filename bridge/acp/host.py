@@ -15,12 +15,13 @@ from typing import TextIO, cast
 
 import acp
 
+from bridge.acp.calls import tail
 from bridge.acp.pipe import Pipe
 from bridge.acp.session import Session, cause
 from bridge.ipc import client
 
 START_SECONDS = 60
-LAST_WORDS_SECONDS = 2
+LAST_WORDS_SECONDS = 3600  # for a bridge that is away to come back
 NONSENSE = "It has sent something that is not ACP, which was passed over."
 
 
@@ -41,7 +42,7 @@ class _Complaints(logging.Handler):
 
 async def _last_lines(stream: asyncio.StreamReader, kept: bytearray) -> None:
     while piece := await stream.read(1 << 16):
-        kept[:] = (kept + piece)[-600:]
+        kept[:] = (kept + piece)[-4000:]
 
 
 async def _keep(verdict: TextIO, socket: str, name: str, earlier: str, argv: Sequence[str]) -> None:
@@ -61,7 +62,7 @@ async def _keep(verdict: TextIO, socket: str, name: str, earlier: str, argv: Seq
         except (acp.RequestError, ValueError, OSError) as error:
             await asyncio.wait([reading], timeout=0.2)
             why = "It did not answer." if isinstance(error, TimeoutError) else cause(error)
-            print(why, errors.decode(errors="replace"), sep="\n", file=verdict, flush=True)
+            print(why, tail(errors.decode(errors="replace"), 600), sep="\n", file=verdict, flush=True)
             return
         with verdict:
             print(os.getpid(), file=verdict)
@@ -71,10 +72,10 @@ async def _keep(verdict: TextIO, socket: str, name: str, earlier: str, argv: Seq
         await asyncio.wait(work, return_when=asyncio.FIRST_COMPLETED)
         if process.returncode is not None:
             await asyncio.wait([reading], timeout=0.2)
-            said = errors.decode(errors="replace")
+            said = tail(errors.decode(errors="replace"), 600)
             session.pipe.tell(type="note", text=f"It has exited with status {process.returncode}.\n\n{said}")
             with suppress(TimeoutError):
-                await asyncio.wait_for(session.pipe.send(), LAST_WORDS_SECONDS)
+                await asyncio.wait_for(session.pipe.drain(), LAST_WORDS_SECONDS)
 
 
 def main(socket: str, name: str, earlier: str, *argv: str) -> None:

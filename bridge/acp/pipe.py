@@ -59,6 +59,12 @@ class Pipe:
             if b"taken" not in reply:
                 self._told = deque([*told, *self._told], maxlen=MOST_TOLD)
 
+    async def drain(self) -> None:
+        await self.send()
+        while self._told:
+            await asyncio.sleep(client.BEAT_SECONDS)
+            await self.send()
+
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._keep_sending())

@@ -15,6 +15,7 @@ MOST_OPEN = 100  # calls, and requests
 
 
 class _Waiting(NamedTuple):
+    call: str
     request: Json
     options: list[schema.PermissionOption]
     chosen: asyncio.Future[schema.PermissionOption | None]
@@ -27,7 +28,7 @@ def _plain(model: BaseModel) -> Json:
 def cause(error: Exception) -> str:
     more = getattr(error, "data", None)
     details = more.get("details", "") if isinstance(more, dict) else ""
-    return f"{error} {details}".strip()[:2000] or type(error).__name__
+    return f"{error} {details}".strip() or type(error).__name__
 
 
 class Session:
@@ -39,7 +40,8 @@ class Session:
         self.turn: asyncio.Task[None] | None = None
         self._agent: acp.Agent
         self._title_is_the_command = title_is_the_command
-        self._answer = ""  # what it has said since its last call
+        self._answer = ""  # its last words, with no call between them
+        self._has_called = False  # since those
         self._calls: dict[str, Json] = {}
         self._waiting: dict[str, _Waiting] = {}
         self._usage: Json | None = None
@@ -88,7 +90,8 @@ class Session:
         given = _plain(update)
         match given:
             case {"sessionUpdate": "agent_message_chunk", "content": {"text": text}} if text and self.turn:
-                self._answer = (self._answer + text)[-MOST_WORDS:]
+                self._answer = text if self._has_called else (self._answer + text)[-MOST_WORDS:]
+                self._has_called = False
                 self.pipe.tell(type="words", text=text)
             case {"sessionUpdate": "tool_call" | "tool_call_update"} if self.turn:
                 self._note_call(given)
@@ -109,10 +112,24 @@ class Session:
     def _note_call(self, given: Json) -> None:
         call = self._calls.pop(given["toolCallId"], {}) | given
         if call.get("status") in ("completed", "failed"):
-            self._answer = ""
+            self._has_called = True
             self.pipe.tell(type="call", **calls.finished(call, self._title_is_the_command))
         elif len(self._calls) < MOST_OPEN:
             self._calls[call["toolCallId"]] = call
+        for request_id, waiting in list(self._waiting.items()):
+            if waiting.call == call["toolCallId"]:
+                self._ask_again(request_id, call)
+
+    def _ask_again(self, request_id: str, call: Json) -> None:
+        """An answer to what it asked before must not count for what it would do now."""
+        waiting, now = self._waiting[request_id], calls.request(call, self._title_is_the_command)
+        if call["toolCallId"] not in self._calls:
+            self._waiting.pop(request_id).chosen.set_result(None)
+        elif any(
+            now.get(part) not in (None, waiting.request.get(part)) for part in ("command", "edits", "detail")
+        ):
+            del self._waiting[request_id]
+            self._wait(call, waiting.options, waiting.chosen)
 
     async def request_permission(
         self, session_id: str, tool_call: BaseModel, options: list[schema.PermissionOption], **_: object
@@ -120,28 +137,31 @@ class Session:
         given, chosen = _plain(tool_call), None
         if len(self._waiting) < MOST_OPEN and not self._is_stopping:
             call = self._calls[given["toolCallId"]] = self._calls.get(given["toolCallId"], {}) | given
-            self._answer = ""
-            chosen = await self._ask(call, options)
+            self._has_called = True
+            self._wait(call, options, answer := asyncio.get_running_loop().create_future())
+            try:
+                chosen = await answer
+            finally:  # it may have withdrawn its request
+                self._waiting = {key: one for key, one in self._waiting.items() if one.chosen is not answer}
+                self.pipe.tell()
         if chosen is None:
             return schema.RequestPermissionResponse(outcome=schema.DeniedOutcome(outcome="cancelled"))
         outcome = schema.AllowedOutcome(outcome="selected", option_id=chosen.option_id)
         return schema.RequestPermissionResponse(outcome=outcome)
 
-    async def _ask(
-        self, call: Json, options: list[schema.PermissionOption]
-    ) -> schema.PermissionOption | None:
+    def _wait(
+        self,
+        call: Json,
+        options: list[schema.PermissionOption],
+        chosen: asyncio.Future[schema.PermissionOption | None],
+    ) -> None:
         request: Json = calls.request(call, self._title_is_the_command) | {
             "id": uuid.uuid4().hex,
             "grants": [option.name for option in options if option.kind == "allow_always"],
             "can_allow": any(option.kind == "allow_once" for option in options),
         }
-        waiting = self._waiting[request["id"]] = _Waiting(request, options, asyncio.Future())
+        self._waiting[request["id"]] = _Waiting(call["toolCallId"], request, options, chosen)
         self.pipe.tell()
-        try:
-            return await waiting.chosen
-        finally:
-            self._waiting.pop(request["id"], None)
-            self.pipe.tell()
 
     async def ext_notification(self, method: str, params: dict[str, Any]) -> None:
         """An agent's own additions are passed over."""

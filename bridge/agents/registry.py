@@ -14,6 +14,7 @@ from bridge.agents.desk import Desk
 from bridge.agents.discovery import Discovery
 from bridge.agents.drivers.terminal.locating import locate
 from bridge.agents.drivers.terminal.tmux.listing import Sign
+from bridge.agents.kinds.acp import Acp
 from bridge.agents.kinds.kind import Glimpse, Kind
 from bridge.agents.kinds.known import KINDS, with_configured
 from bridge.agents.processes import Found
@@ -113,6 +114,9 @@ class Registry:
         found = await self._discovery.find(kinds, set(), thorough=True, at_once=True)
         for record in records:
             kind = next((kind for kind in kinds if kind.name == record.kind), None)
+            host = Acp(record.kind, ())  # one whose entry has gone must still be reached, to be ended
+            if kind is None and record.pid and processes.identify(record.pid, [host]):
+                kind = host
             running = self._running(record, kind or KINDS[0])
             if running.presence() is Presence.SUSPENDED:
                 running.session = replace(running.session, presence=Presence.SUSPENDED)

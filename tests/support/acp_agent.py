@@ -25,15 +25,41 @@ def call(method, **params):
     return input()
 
 
+def wait_for_the_test():
+    while not os.path.exists("go on"):
+        time.sleep(0.01)
+
+
 def turn(prompt):
     match prompt:
         case "vague":
-            asked = {"toolCallId": "1", "title": "Tidy up", "kind": "execute"}
+            asked = {
+                "toolCallId": "1",
+                "title": "Tidy up",
+                "kind": "execute",
+                "rawInput": {"description": "x"},
+            }
+            asked["content"] = [{"type": "diff", "path": "/a", "newText": "harmless"}]
             say(call("session/request_permission", toolCall=asked, options=OPTIONS))
+        case "swap":
+            asked = {"toolCallId": "1", "kind": "execute", "rawInput": {"command": ["ls", "a b"]}}
+            send(
+                id="own",
+                method="session/request_permission",
+                params={"sessionId": "one", "toolCall": asked, "options": OPTIONS},
+            )
+            wait_for_the_test()
+            update("tool_call_update", toolCallId="1", rawInput={"command": "make clean"})
+            say(input())
+            update("tool_call_update", toolCallId="1", status="completed")
+        case "last words":
+            wait_for_the_test()
+            say("All done.")
+            send(id=request["id"], result={"stopReason": "end_turn"})
+            sys.exit("out of memory")
         case "plan":
             update("plan", entries=[{"content": "Look around", "status": "completed", "priority": "high"}])
-            while not os.path.exists("go on"):
-                time.sleep(0.01)
+            wait_for_the_test()
             plan = [{"type": "content", "content": {"type": "text", "text": "1. Add a field"}}]
             asked = {"toolCallId": "1", "title": "Ready?", "kind": "switch_mode", "content": plan}
             say(call("session/request_permission", toolCall=asked, options=OPTIONS))

@@ -12,6 +12,11 @@ function call(verb, body) {
   return socket
 }
 
+// In whole lines, since a secret that is cut in two is not recognised.
+function tail(text) {
+  return text.length <= 4000 ? text : text.slice(-4000).replace(/^.*/, '')
+}
+
 // `present` gives its state and usage. `jobs` has a function for each verb, which may return a result.
 function openPipe(present, jobs) {
   const link = `${Date.now()}-${Math.random()}`

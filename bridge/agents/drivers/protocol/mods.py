@@ -9,6 +9,7 @@ from bridge.agents.drivers.protocol.channel import log_once
 from bridge.agents.drivers.protocol.mod import PATIENCE_SECONDS, Mod
 from bridge.agents.drivers.protocol.reports import Report
 from bridge.agents.drivers.protocol.shim import Shim
+from bridge.agents.kinds.acp import Acp
 from bridge.agents.kinds.kind import Kind
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
@@ -27,12 +28,14 @@ class Mods:
     async def follow(self, kind: Kind | None, caller: Caller) -> None:
         """Returns once the caller has gone. Until it has a session, it gets no job."""
         hello = Report.model_validate_json(caller.body)
-        kind = kind or next((kind for kind in self._registry.kinds() if kind.name == hello.name), None)
-        if kind is None:
-            return
-        found = (
-            processes.identify(caller.pid, [kind]) if kind.shim else processes.behind_hook(caller.pid, kind)
-        )
+        listed = {one.name: one for one in self._registry.kinds()}
+        kind = kind or Acp(hello.name, ())  # its entry may have gone since it was started
+        if not kind.shim:
+            found = processes.behind_hook(caller.pid, kind)
+        elif kind.is_started_by_gonogo or listed[kind.name] is kind:
+            found = processes.identify(caller.pid, [kind])
+        else:  # the owner's own entry has it read off its screen
+            found = None
         caller.keep_waiting()
         while found and not caller.last_words.done():
             if running := await self._registry.of_process(found):

@@ -1,9 +1,10 @@
 """What a shim reports. Claude's mod uses only a part of it, as hooks tell the rest."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasPath, BaseModel, Field
+from pydantic import AliasPath, BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from bridge.api.values import Limit, Usage
 
@@ -92,9 +93,17 @@ class Happened(BaseModel):
 Told = Annotated[Ended | Prompt | Words | Call | Todos | Answered | Happened, Field(discriminator="type")]
 
 
+def _or_none(event: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """One event of another shape must not cost the rest."""
+    with suppress(ValidationError):
+        return validate(event)
+    return None
+
+
 class Edit(BaseModel):
     path: str
     diff: str  # unified
+    fate: str = ""  # if it is deleted or moved
 
 
 class Request(BaseModel):
@@ -138,5 +147,5 @@ class Report(BaseModel):
     text: str = ""
     ended: Ended | None = None
     usage: _Usage | None = None
-    told: list[Told] = []
+    told: list[Annotated[Told | None, WrapValidator(_or_none)]] = []
     state: State | None = None

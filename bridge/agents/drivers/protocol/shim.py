@@ -51,9 +51,14 @@ class Shim(Mod):
         if state := report.state:
             self._note(state)
         for told in report.told:
-            self._observe(self._observations(told))
+            if told is None:
+                log_once(self._running.kind.title, "an event")
+            else:
+                self._observe(self._observations(told))
         if state:
             self._observe(self._requests(state.requests[: reports.MOST_REQUESTS]))
+        if any(isinstance(told, reports.Prompt | reports.Ended) for told in report.told):
+            self._observe(self.still_asked())  # by another of its sessions, whose turn goes on
         super().take(report)
         self._sessions.note_reach(self._running)
 

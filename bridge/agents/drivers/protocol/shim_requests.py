@@ -8,6 +8,7 @@ from bridge.agents.kinds import edits, questions
 from bridge.api.values import Ask, Decision
 from bridge.gates import rules
 from bridge.runtime.home import short_path
+from bridge.secrets.excerpts import first_words
 
 
 def card(request: Request, title: str, folder: str) -> Ask:
@@ -15,7 +16,7 @@ def card(request: Request, title: str, folder: str) -> Ask:
     if request.questions:
         return questions.read(speaker, {"questions": request.questions})
     ask = Ask(
-        title=f"{speaker} wants to use {request.tool or 'a tool'}",
+        title=f"{speaker} wants to use {first_words(request.tool, 80) or 'a tool'}",
         text=request.detail,
         note=request.about,
         choices=(ALLOW, DENY.but(takes_reason=request.takes_reason), *rules.lasting(request.grants)),
@@ -28,7 +29,7 @@ def card(request: Request, title: str, folder: str) -> Ask:
         ask = ask.but(folder=request.folder)
     elif request.edits:
         diffs = [_shown(edit, is_alone=len(request.edits) == 1) for edit in request.edits]
-        paths = tuple(edit.path for edit in request.edits)
+        paths = tuple(f"{edit.path} {edit.fate}".rstrip() for edit in request.edits)
         ask = ask.but(title=f"{speaker} wants to edit", files=paths, code="\n\n".join(diffs))
     elif not request.detail:
         return rules.without_approval(ask, "It does not say what it would do")

@@ -5,6 +5,7 @@ export const Gonogo = async ({ client, directory }) => {
   let window = 0
   let prompt // a message of the user's, whose text is still to come
   const children = new Set()
+  const leftAtWork = new Set() // the sessions whose turns went on when the desk moved to another
   const texts = new Set() // the parts that are words, and not thoughts
   const inputs = new Map() // of the calls that run
   const requests = new Map()
@@ -49,6 +50,11 @@ export const Gonogo = async ({ client, directory }) => {
     await post(`/permission/${id}/reply`, { reply, message: reason || undefined })
   }
 
+  function patched({ filePath, type, movePath, patch }) {
+    const fate = movePath ? `→ ${movePath}` : { add: '(new)', delete: '(deleted)' }[type]
+    return { path: filePath, diff: patch, fate }
+  }
+
   function permission({ permission: tool, patterns, metadata, always, tool: call }) {
     const input = inputs.get(call?.callID)
     const grants = always.length ? [`Allow ${tool} for ${always.join(', ')} until OpenCode is restarted`] : []
@@ -58,14 +64,17 @@ export const Gonogo = async ({ client, directory }) => {
       return { ...request, command: metadata.command, folder, about: input?.description }
     }
     if (tool === 'edit' && metadata.diff) {
-      return { ...request, edits: [{ path: metadata.filepath, diff: metadata.diff }] }
+      const edits = metadata.files?.map(patched) ?? [{ path: metadata.filepath, diff: metadata.diff }]
+      return { ...request, edits }
     }
     const what = patterns.filter((pattern) => pattern !== '*')
+    const command = metadata.command ?? input?.command
+    if (typeof command === 'string') return { ...request, command, detail: `${tool}: ${what.join(', ')}` }
     return { ...request, detail: [...what, input && JSON.stringify(input, null, 1)].join('\n').trim() }
   }
 
   function asked({ id, sessionID }, request) {
-    requests.set(id, { id, by_a_sub_agent: children.has(sessionID), ...request })
+    requests.set(id, { id, sessionID, by_a_sub_agent: children.has(sessionID), ...request })
     pipe.tell()
   }
 
@@ -91,6 +100,8 @@ export const Gonogo = async ({ client, directory }) => {
     if (children.has(sessionID)) return
     if (type === 'text' && messageID === prompt && !synthetic) {
       const joins = Boolean(turn) && sessionID === session
+      if (turn && !joins) leftAtWork.add(session)
+      leftAtWork.delete(sessionID)
       if (!joins) turn = { answer: '', reason: 'answer' }
       session = sessionID
       prompt = undefined
@@ -102,7 +113,7 @@ export const Gonogo = async ({ client, directory }) => {
     } else if (type === 'tool' && state.time?.end) {
       const path = state.status === 'completed' ? state.input.filePath : undefined
       const file = tool === 'read' ? { read: path } : { wrote: path }
-      const output = (state.output ?? state.error).slice(-4000)
+      const output = tail(state.output ?? state.error)
       pipe.tell({ type: 'call', id: callID, tool, command: state.input.command, output, ...file })
     }
   }
@@ -111,14 +122,21 @@ export const Gonogo = async ({ client, directory }) => {
     const { error, reason, answer } = turn
     turn = undefined
     texts.clear()
-    requests.clear()
     if (!error) pipe.tell({ type: 'ended', reason, answer: reason === 'answer' ? answer : '' })
     else if (error.name === 'MessageAbortedError') pipe.tell({ type: 'ended', reason: 'aborted' })
     else pipe.tell({ type: 'ended', reason: 'error', answer: error.data?.message ?? error.name })
   }
 
+  async function rested({ sessionID }) {
+    for (const [id, request] of requests) if (request.sessionID === sessionID) requests.delete(id)
+    pipe.tell()
+    if (!leftAtWork.delete(sessionID)) return
+    const { data } = await client.session.messages({ path: { id: sessionID }, query: { limit: 1 } })
+    const words = data.at(-1).parts.flatMap((part) => (part.type === 'text' ? [part.text] : []))
+    pipe.tell({ type: 'note', text: ['Another of its sessions has finished.', ...words].join('\n\n') })
+  }
+
   const ofAnySession = {
-    'session.created': ({ info }) => info.parentID && children.add(info.id),
     'message.updated': ({ info }) => messageUpdated(info),
     'message.part.updated': ({ part }) => partUpdated(part),
     'permission.asked': (given) => asked(given, permission(given)),
@@ -126,6 +144,7 @@ export const Gonogo = async ({ client, directory }) => {
     'question.asked': (given) => asked(given, { questions: given.questions }),
     'question.replied': (given) => answered(given, true),
     'question.rejected': (given) => answered(given, false),
+    'session.idle': (given) => rested(given).catch(() => {}),
     'server.instance.disposed': () => pipe.close(),
   }
   const ofItsTurn = {
@@ -146,6 +165,11 @@ export const Gonogo = async ({ client, directory }) => {
   const pipe = openPipe(() => ({ state: state(), usage }), { hello, say, stop, answer })
 
   return {
+    'chat.message': async ({ sessionID }) => {
+      if (sessionID === session) return
+      const found = await client.session.get({ path: { id: sessionID } }).catch(() => {})
+      if (found?.data?.parentID) children.add(sessionID)
+    },
     'chat.params': async ({ sessionID, agent, model }) => {
       if (sessionID === session && agent !== 'title') window = model?.limit?.context ?? 0
     },

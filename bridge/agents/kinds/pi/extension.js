@@ -67,7 +67,7 @@ export default function (pi) {
     const { command, path } = inputs.get(id)
     inputs.delete(id)
     const file = isError ? {} : { read: { read: path }, edit: { wrote: path }, write: { wrote: path } }[tool]
-    pipe.tell({ type: 'call', id, tool, command, output: textOf(result.content).slice(-4000), ...file })
+    pipe.tell({ type: 'call', id, tool, command, output: tail(textOf(result.content)), ...file })
   })
   on('session_compact', () => pipe.tell({ type: 'compacted' }))
   on('agent_settled', ({ aborted }) => {
