@@ -157,7 +157,11 @@ class Session:
     ) -> None:
         request: Json = calls.request(call, self._title_is_the_command) | {
             "id": uuid.uuid4().hex,
-            "grants": [option.name for option in options if option.kind == "allow_always"],
+            "grants": [
+                f"“{option.name}”. The agent says no more than that."
+                for option in options
+                if option.kind == "allow_always"
+            ],
             "can_allow": any(option.kind == "allow_once" for option in options),
         }
         self._waiting[request["id"]] = _Waiting(call["toolCallId"], request, options, chosen)

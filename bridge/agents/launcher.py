@@ -105,6 +105,8 @@ class Launcher:
         first, _, rest = prompt.partition(" ")
         if first.lower() in installed:
             kind, prompt = first.lower(), rest.strip()
+        elif absent := next((one for one in self._registry.kinds() if one.name == first.lower()), None):
+            raise Refused(f"{absent.argv()[0]} is not on your PATH.")
         elif not prompt and len(installed) > 1:
             raise Refused(
                 "Which agent?", tuple((kind.title, (name, kind.name)) for kind in installed.values())

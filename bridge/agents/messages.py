@@ -82,6 +82,10 @@ class Messenger:
                 typed = await self._typist.type(request_id, running, text, clear)
                 if typed.result != "blocked":  # such as by a draft, and then the pane is untouched
                     return typed
+                if running.kind.hides_its_view and running.kind.is_restrained(
+                    await panes.capture(running.pane)
+                ):
+                    return typed
             typed = await self._by_protocol(request_id, running, channel, text)
             if typed is STOPPED_AT_THE_DESK and running.location:
                 turn = running.record.turn
@@ -119,6 +123,8 @@ class Messenger:
 async def _is_better_typed(running: Running, channel: Channel, text: str) -> bool:
     if running.session.phase is Phase.WORKING and not channel.can_steer:
         return True
+    if running.kind.hides_its_view:
+        return running.session.phase is not Phase.WORKING
     if channel.is_like_typing:
         return False
     if re.search(r"(^|\s)@\S", text):

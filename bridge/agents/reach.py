@@ -9,11 +9,15 @@ UNTIED = "gonogo cannot tell at which terminal it is open, if any."
 MOVED_ON = "Its terminal may have moved on to another session, so text to it takes a tap."
 NO_TEXT = "It cannot take text from here."
 NO_SCREEN = "In tmux it would also have a screen and keys here."
+AS_LAST_TIME = (
+    "Outside tmux, text goes to the session and the mode of its last prompt, whatever the desk shows."
+)
 IN_TMUX = "Start it in tmux."
 ALL_CHANNELS_WORK = (
     "",
     NO_SCREEN,
     MOVED_ON,
+    AS_LAST_TIME,
     UNTIED,
     f"{NO_TEXT} {IN_TMUX}",
 )  # such advice is about its place
@@ -37,6 +41,8 @@ def _advice(running: Running) -> str:
         return MOVED_ON
     if running.channel and not running.channel.status() and (advice := _about_hooks(running)):
         return advice
+    if running.channel and running.kind.hides_its_view and not running.location:
+        return AS_LAST_TIME
     if running.channel:
         return "" if running.location or running.is_hosted else NO_SCREEN
     advice = _about_hooks(running) or running.kind.protocol_advice(running.environment)

@@ -54,6 +54,8 @@ class Running:
 
     @property
     def pane(self) -> Pane:
+        if self.kind.is_started_by_gonogo:
+            raise Problem(f"{self.agent.name} has no terminal, and so no screen or keys.")
         if self.location is None:
             raise Problem(f"{self.agent.name} runs outside tmux, so only the desk has its screen and keys.")
         return self.location.pane

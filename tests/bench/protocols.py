@@ -1,4 +1,4 @@
-"""The real Claude Code by its mod, and the real Codex by its daemon. The floor is a bare client of that."""
+"""The real agents by their own protocols. The floor is a bare client of Codex's daemon."""
 
 import itertools
 import json
@@ -78,6 +78,8 @@ if __name__ == "__main__":
         ("Claude Code, plain terminal", "claude", "plain"),
         ("Codex, plain terminal", "codex", "plain"),
         ("Codex, tmux", "codex", "tmux"),
+        ("OpenCode, plain terminal", "opencode", "plain"),
+        ("OpenCode, tmux", "opencode", "tmux"),
         ("Codex, a bare client of its daemon", "", ""),
     ]:
         print(

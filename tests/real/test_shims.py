@@ -96,6 +96,28 @@ def test_a_draft_survives_and_a_reply_outlasts_a_restart(world, model, name):
     assert not any("broke" in text for text in world.bot_texts())
 
 
+def test_opencode_keeps_the_mode_and_the_session_that_the_desk_shows(world, model):
+    desk, checks = started(world, model, "opencode", "tmux")
+    checks.message()
+    checks.rests()
+    desk.paste("/new")
+    desk.shows("Ask anything")
+    desk.press("Tab")
+    desk.shows("Plan ·")
+    world.deliver("think")
+    eventually(lambda: model.prompts[-1] == "think", "the prompt")
+    assert "one\\ntwo" not in str(model.last_request)
+    assert "plan mode" in str(model.last_request).lower()
+
+
+def test_a_deny_that_takes_opencodes_other_call_along_says_so(world, model):
+    started(world, model, "opencode", "plain")
+    world.deliver("do-both")
+    first, second = (world.phone.sees("wants to run", f"touch {name}", "Deny") for name in ("one", "two"))
+    world.phone.tap(second, "Deny")
+    world.phone.sees("refused along with the one that you denied", on=first)
+
+
 def test_an_open_card_of_opencodes_outlasts_a_restart(world, model):
     _, checks = started(world, model, "opencode", "plain")
     card = checks.ask("touch later")

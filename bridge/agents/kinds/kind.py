@@ -108,6 +108,7 @@ class Kind(ABC):
     traits = Traits()
     shim = ""  # what it calls the piece of gonogo's that tells all in place of hooks
     is_started_by_gonogo = False  # and has no terminal
+    hides_its_view = False  # from its shim, so only typed text surely goes to the session and mode on show
     hides_arguments = False  # from `ps`, so only its terminal tells whether a person uses it
     status_is_in_title = False
     runs_in_a_shell = False
@@ -241,6 +242,10 @@ class Kind(ABC):
         rule = min((row for row in above if lines[row].startswith("───")), default=box.rows[0])
         around = "\n".join([*lines[rule : box.rows[0]], *lines[box.rows[-1] + 1 :]])
         return next((mode for mode in self.modes if re.search(mode.sign, around, re.MULTILINE)), None)
+
+    def is_restrained(self, screen: Screen) -> bool:
+        """By a mode that was chosen at the desk, and that only typed text would keep."""
+        return False
 
     def echoes(self, screen: Screen, prompt: str) -> bool:
         """Whether this is the last prompt on the screen. Needed where a shared server runs the hooks."""

@@ -32,6 +32,13 @@ def requested(change: Change, requested: Requested) -> None:
     prompts.open_prompt(change, replace(prompt, outlives_turn=requested.outlives_turn))
 
 
+def refused(change: Change, call: str) -> None:
+    """One Deny may take the agent's other open requests with it."""
+    if change.age(change.session.denied_at) < prompts.STOP_SECONDS:
+        others = (prompt for prompt in change.session.prompts if prompt.call == call)
+        prompts.close(change, others, "It was refused along with the one that you denied.")
+
+
 def channel_lost(change: Change, told_of_turns: bool) -> None:
     if told_of_turns and change.session.open_turn:
         change.set(cut_off_at=change.now)

@@ -114,6 +114,8 @@ def _take_in(change: Change, observation: Observation) -> None:
             requests.requested(change, observation)
         case seen.Resolved(call, was_allowed):
             answers.call_ended(change, call, was_allowed)
+            if was_allowed is False:
+                requests.refused(change, call)
             prompts.call_is_over(change, call)
         case seen.ChannelLost(told_of_turns):
             requests.channel_lost(change, told_of_turns)

@@ -45,7 +45,8 @@ def uninstall(kind: Kind) -> bool:
 
 def status(kind: Kind, home: Home) -> str:
     if kind.shim:
-        return "not installed" if mod_files.is_missing(kind, home) else "installed"
+        lack = "out of date" if hook_command.is_in(kind.settings_file()) else "not installed"
+        return lack if mod_files.is_missing(kind, home) else "installed"
     settings = _parse(_read(kind))
     if not _ours(settings):
         return "not installed"

@@ -15,6 +15,7 @@ IN_DOUBT = Typed(result="unsure", why="may or may not have got this, as the way 
 STOPPED_AT_THE_DESK = Typed(
     result="refused", why="was stopped at the desk, and takes nothing from here until someone types there"
 )
+DROPPED = "⚠ Its turn was stopped before it had read this. Send it again if it still holds:"
 UNCONFIRMED_STOP = "The stop was sent, but whether it worked is unknown."
 
 # Sends an answer. It calls its argument just before, as what comes of the answer may follow at once.

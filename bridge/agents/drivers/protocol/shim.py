@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from bridge.agents.drivers.protocol import reports, shim_requests
-from bridge.agents.drivers.protocol.channel import UNCONFIRMED_STOP, Respond, log_once
+from bridge.agents.drivers.protocol.channel import DROPPED, UNCONFIRMED_STOP, Respond, log_once
 from bridge.agents.drivers.protocol.mod import COMMAND, Mod, as_typed
 from bridge.agents.drivers.protocol.reports import Report
 from bridge.agents.running import Running
@@ -21,6 +21,7 @@ from bridge.api.errors import Problem
 from bridge.api.values import Ask, Decision
 from bridge.ipc.server import Caller
 from bridge.runtime.tasks import wait
+from bridge.secrets.excerpts import first_words
 
 STOP_SECONDS = 5
 _HOW: dict[str, Literal["done", "interrupted"]] = {"answer": "done", "aborted": "interrupted"}
@@ -91,10 +92,20 @@ class Shim(Mod):
             case reports.Answered():
                 return [seen.Resolved(told.id, told.allowed)]
             case reports.Ended():
-                return [*self._last_words(), seen.Replied(told.answer, _HOW.get(told.reason, "failed"))]
+                replied = seen.Replied(told.answer, _HOW.get(told.reason, "failed"))
+                return [*self._last_words(), replied, *(self._dropped() if told.reason == "aborted" else ())]
+        if told.type == "compacted" and "/compact" in self._sent:
+            self._sent.remove("/compact")
+            return [seen.CommandAnswered("Compacted.")]
         if told.type == "note":
             return [seen.CommandAnswered(told.text)]
         return [seen.Retrying()] if told.type == "retrying" else _narrated(entries.Compacted())
+
+    def _dropped(self) -> list[Observation]:
+        """What was to join a turn, and was still waiting when that was stopped."""
+        texts = [text for text in self._sent if text != "/compact"]
+        self._sent.clear()
+        return [seen.CommandAnswered(f"{DROPPED}\n\n> {first_words(text, 200)}") for text in texts]
 
     def _sender(self, prompt: str) -> Literal["", "phone"]:
         if prompt in self._sent:
@@ -134,7 +145,10 @@ class Shim(Mod):
 
     async def send(self, request_id: str, text: str) -> Typed:
         self._sent.append(text)
-        return as_typed(await self._do("say", text=text))
+        typed = as_typed(await self._do("say", text=text))
+        if typed.result not in ("delivered", "unsure") and text in self._sent:
+            self._sent.remove(text)
+        return typed
 
     async def interrupt(self) -> None:
         await super().interrupt()

@@ -36,6 +36,7 @@ _WORDS = """
         'role', message.data ->> 'role', 'timestamp', datetime(part.time_created / 1000, 'unixepoch') || 'Z')
     FROM part JOIN message ON message.id = message_id JOIN session ON session.id = part.session_id
     WHERE session.id = ? AND part.data ->> 'type' = 'text' AND part.data ->> 'synthetic' IS NOT 1
+        AND message.data ->> 'summary' IS NOT 1
     ORDER BY part.time_created {} LIMIT ?
 """
 
@@ -57,6 +58,7 @@ class OpenCode(WithShim):
     shim = "its plugin"
     shim_source = Path(__file__).with_name("plugin.js")
     shim_folder = "plugins"
+    hides_its_view = True
     folded_paste = r"\[Pasted~\d+lines?\]"
     commands: Mapping[str, str] = {"model": "/models", "compact": "/compact", "quit": "/exit"}
 
@@ -86,6 +88,10 @@ class OpenCode(WithShim):
         text = "\n".join(line[bar + 1 : right].strip() for line in lines[top : end - 2]).strip()
         is_a_hint = column == bar + 3 and text.startswith("Ask anything")
         return InputBox("" if is_a_hint else text, range(top, end - 2))
+
+    def is_restrained(self, screen: Screen) -> bool:
+        box = self.input_box(screen)
+        return box is None or not re.search(r"┃ +Build\b", screen.lines()[box.rows[-1] + 2])
 
     def to_paste(self, text: str) -> str | None:
         """With a space after it, one of its own commands would be a message."""

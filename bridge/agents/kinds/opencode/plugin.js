@@ -145,6 +145,7 @@ export const Gonogo = async ({ client, directory }) => {
     'question.replied': (given) => answered(given, true),
     'question.rejected': (given) => answered(given, false),
     'session.idle': (given) => rested(given).catch(() => {}),
+    'session.compacted': ({ sessionID }) => sessionID === session && pipe.tell({ type: 'compacted' }),
     'server.instance.disposed': () => pipe.close(),
   }
   const ofItsTurn = {
@@ -155,7 +156,6 @@ export const Gonogo = async ({ client, directory }) => {
     },
     'session.updated': ({ info }) => (usage = { ...usage, cost: { usd: info.cost } }),
     'session.status': ({ status }) => status.type === 'retry' && pipe.tell({ type: 'retrying' }),
-    'session.compacted': () => pipe.tell({ type: 'compacted' }),
     'session.error': ({ error }) => (turn.error = error),
     'session.idle': ended,
     'todo.updated': ({ todos }) => pipe.tell({ type: 'todos', todos }),

@@ -23,7 +23,8 @@ export default function (pi) {
   }
 
   function say({ text }) {
-    if (text === '/compact') context.compact()
+    const onError = (error) => pipe?.tell({ type: 'note', text: error.message })
+    if (text === '/compact') context.compact({ onError })
     else if (!context.model) throw new Error('it has no model')
     else pi.sendUserMessage(text, { deliverAs: 'steer' })
   }

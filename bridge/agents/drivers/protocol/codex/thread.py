@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from bridge.agents.drivers.protocol.channel import (
     DELIVERED,
+    DROPPED,
     IN_DOUBT,
     UNCONFIRMED_STOP,
     Channel,
@@ -31,7 +32,6 @@ from bridge.secrets.excerpts import first_words
 
 Json = dict[str, Any]
 
-DROPPED = "⚠ Its turn was stopped before it had read this. Send it again if it still holds:"
 OURS = "gonogo-"  # starts the id of each message from the phone
 STOP_SECONDS = 5
 MISREAD = (ValueError, LookupError, TypeError, AttributeError)
