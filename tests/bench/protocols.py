@@ -79,7 +79,6 @@ if __name__ == "__main__":
         ("Codex, plain terminal", "codex", "plain"),
         ("Codex, tmux", "codex", "tmux"),
         ("OpenCode, plain terminal", "opencode", "plain"),
-        ("OpenCode, tmux", "opencode", "tmux"),
         ("Codex, a bare client of its daemon", "", ""),
     ]:
         print(

@@ -91,7 +91,8 @@ class Checks:
         )
         self.model.waits_after_calls = None
         self.phone.write("/stop")
-        eventually(lambda: self.machine.agents()[0]["state"] == "idle", "the stop")
+        self.phone.sees("Interrupted")
+        self.rests()
 
     def failure(self):
         self.world.deliver("do-fail")

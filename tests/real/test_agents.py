@@ -369,8 +369,9 @@ def test_a_turn_rings_once_at_its_real_end(world, model):
 
     world.deliver("do-subagent")
     card = phone.sees("sub-agent wants to run")
-    phone.sees("shop · Claude\n", "Done: Async agent")
+    first = phone.sees("shop · Claude\n", "Done: Async agent")
     assert [key for key in world.store().unread.every() if key.startswith("agent:")] == []  # no ring is owed
     phone.tap(card, "Allow")
-    phone.until(lambda: [it for it in replies(card.id) if "Async agent" not in it.text], "the real end")
+    [last] = phone.until(lambda: replies(first.id), "the real end")
+    assert "I will see to it." not in last.text  # that came with the first
     assert len([key for key in world.store().unread.every() if key.startswith("agent:")]) == 1

@@ -37,6 +37,9 @@ class Story:
     def has_said(self, reply: str) -> bool:
         return _ends_with(self.said, reply) or _ends_with(self.before, reply)
 
+    def after(self, reply: str) -> Story:
+        return replace(self, said=(), fresh=0) if _ends_with(self.said, reply) else self
+
     def leading_to(self, reply: str, is_current: bool) -> list[str]:
         """`is_current` if it is known to be of this turn, even though it has not come as far as the reply."""
         otherwise = self.said if is_current else ()

@@ -164,6 +164,8 @@ def end(change: Change, replied: Replied) -> None:
         change.tell(WorthALook(agent=session.agent, blocked=False))  # another tool's hook may have refused it
     elif replied.how != "interrupted" or ((earlier or whole) and was_the_phone):
         telling.ended(change, turn, earlier, whole, ring)
+    if replied.how == "goes on":  # its transcript marks no new turn, and these words have been told
+        change.set(story=change.session.story.after(replied.text))
     for ask in session.record.for_later:
         prompts.open_prompt(change, Prompt(change.new_id(), ask, change.now, Route.MESSAGE))
 
