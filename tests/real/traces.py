@@ -86,6 +86,7 @@ class Recorder:
         self.thread.join()
         entries = sorted(self.entries + self.hooks(), key=lambda entry: entry["at"])
         text = "".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
+        text = text.replace(sys.executable, "python")
         path.write_text(text.replace(self.world.home.name, "x" * len(self.world.home.name)))
 
 
