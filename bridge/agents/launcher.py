@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import shutil
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -31,6 +30,7 @@ from bridge.gates.keeper import Keeper, Kept, Proposal, Standing
 from bridge.repo import git
 from bridge.runtime import process
 from bridge.runtime.home import Home, short_path
+from bridge.runtime.python import PYTHON
 from bridge.runtime.threads import in_thread
 from bridge.secrets.excerpts import free_name
 
@@ -218,7 +218,7 @@ class Launcher:
 
     async def _host(self, launch: Launch, kind: Kind, folder: Path, argv: Sequence[str]) -> Running | None:
         """The first process ends once the agent has a session, and prints the pid of the one that stays."""
-        host = [sys.executable, "-E", "-P", "-m", acp.HOST, str(self._home.socket), kind.name]
+        host = [*PYTHON, "-m", acp.HOST, str(self._home.socket), kind.name]
         variables = await self._shell.environment()
         started = await process.run(
             [*host, launch.session or "", *argv], cwd=folder, env=variables, seconds=HOST_SECONDS

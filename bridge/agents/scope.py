@@ -37,16 +37,17 @@ class Scope:
         self._home = home
         keeper.sources[SOURCE] = self._reread
 
+    def _ignored(self) -> list[Path]:
+        named = config.current(self._home.config).ignore
+        return [Path(os.path.realpath(os.path.expanduser(one))) for one in named]
+
     def ignores(self, folder: str) -> bool:
-        ignored = config.current(self._home.config).ignore
+        ignored = self._ignored()
         real = Path(os.path.realpath(folder)) if ignored else Path()
-        return any(real.is_relative_to(os.path.realpath(os.path.expanduser(one))) for one in ignored)
+        return any(map(real.is_relative_to, ignored))
 
     def ignores_a_part_of(self, root: Path) -> bool:
-        ignored = (os.path.expanduser(one) for one in config.current(self._home.config).ignore)
-        return self.ignores(str(root)) or any(
-            Path(os.path.realpath(one)).is_relative_to(root) for one in ignored
-        )
+        return self.ignores(str(root)) or any(one.is_relative_to(root) for one in self._ignored())
 
     def has_consent(self) -> bool:
         """To relay sessions outside the default tmux. This asks nobody."""

@@ -4,7 +4,6 @@ import asyncio
 import os
 import re
 import shutil
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,6 +21,7 @@ from bridge.repo.snapshots import Snapshots, Taken
 from bridge.reviews import offers
 from bridge.reviews.store import KEEP_SECONDS, Review, Reviews
 from bridge.runtime.home import Home
+from bridge.runtime.stamps import disk_time
 from bridge.runtime.tasks import log, spawn
 from bridge.runtime.threads import in_thread
 
@@ -40,11 +40,6 @@ class _Open:
     snapshots: Snapshots | None
     taking: asyncio.Task[Taken | None] | None
     refusal: str = ""
-
-
-def _disk_time() -> float:
-    """The clock that stamps files."""
-    return time.time_ns() / 1e9
 
 
 class Turns:
@@ -85,7 +80,7 @@ class Turns:
             if opened and opened.snapshots and self._others(running, opened.snapshots.root):
                 opened.refusal = SHARED
             if opened and opened.turn == effect.turn:
-                spawn(self._finish(running, opened, effect, _disk_time()))
+                spawn(self._finish(running, opened, effect, disk_time()))
 
     def _others(self, running: Running, root: Path) -> list[Running]:
         return [one for one in self.working_in(root) if one is not running]
@@ -95,7 +90,7 @@ class Turns:
         return is_wanted and root != Path.home().resolve() and not self._agents.scope.ignores_a_part_of(root)
 
     def _begin(self, running: Running, began: TurnBegan) -> None:
-        at, root = _disk_time() - began.late_by, top_of(Path(running.record.folder))
+        at, root = disk_time() - began.late_by, top_of(Path(running.record.folder))
         opened = self._open[running.agent.id] = _Open(began.turn, at, None, None)
         if root is None or not self.may_keep(root):
             return
@@ -174,7 +169,7 @@ class Turns:
             for snapshots in map(self.snapshots, roots):
                 with suppress(Problem, OSError):
                     async with snapshots.lock:
-                        await snapshots.prune(_disk_time() - KEEP_SECONDS, MOST_STORED_BYTES)
+                        await snapshots.prune(disk_time() - KEEP_SECONDS, MOST_STORED_BYTES)
             for folder in set(self._home.snapshots.glob("*")) - {
                 one.folder for one in self._by_root.values()
             }:

@@ -1,6 +1,5 @@
 """The proposal to take back what changed during a turn."""
 
-import time
 import uuid
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
@@ -17,6 +16,7 @@ from bridge.repo.snapshots import Difference, Snapshot, Snapshots
 from bridge.reviews.store import Review, Reviews
 from bridge.reviews.turns import Turns, printable
 from bridge.runtime.home import short_path
+from bridge.runtime.stamps import disk_time
 from bridge.runtime.threads import in_thread
 from bridge.secrets.excerpts import first_rows
 
@@ -75,7 +75,7 @@ class Undoing:
             raise Gone("gonogo no longer has the snapshots of that turn.")
         if self._turns.working_in(snapshots.root):
             raise Problem("An agent is working there. Undo once it has finished, or /stop it.")
-        saved_at = time.time_ns() / 1e9
+        saved_at = disk_time()
         now = (await snapshots.take(saved_at, name)).snapshot
         if now.head != review.after.head:
             raise Gone("That cannot be undone. HEAD has moved since, by a commit or a checkout.")

@@ -100,6 +100,8 @@ class Kind(ABC):
     title: str
     tested_version = ""
     config_variable = ""  # names its config folder
+    usual_folder = ""  # from the home, unless it is a dot and its name
+    resume_option = ""  # takes a session's id, where `--continue` takes up the last one
     settings_name = "settings.json"  # the file there that holds its hooks
     hook_events: Mapping[str, int] = {}  # each with its time limit, in the agent's own unit
     optional_events: Sequence[str] = ()  # those of them that an install by an earlier release lacks
@@ -136,11 +138,13 @@ class Kind(ABC):
 
     def argv(self, resume: str | None = None) -> list[str]:
         """`resume` is a session's id, or "" for the folder's last one."""
-        return [self.name]
+        if resume is None or not self.resume_option:
+            return [self.name]
+        return [self.name, self.resume_option, resume] if resume else [self.name, "--continue"]
 
     def config_folder(self, environment: Mapping[str, str]) -> Path:
         home = environment.get("HOME") or Path.home()
-        return Path(environment.get(self.config_variable) or Path(home, f".{self.name}"))
+        return Path(environment.get(self.config_variable) or Path(home, self.usual_folder or f".{self.name}"))
 
     def settings_file(self, environment: Mapping[str, str] = os.environ) -> Path:
         return self.config_folder(environment) / self.settings_name

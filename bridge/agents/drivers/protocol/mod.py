@@ -36,7 +36,7 @@ _OPENS_A_PANEL = re.compile(
     r"/(agents|config|effort|help|hooks|login|mcp|memory|model|permissions|plugin|resume|rewind|skills|status"
     r"|tasks|theme|usage|cost)"
 )
-_HOW: Mapping[str, Literal["done", "interrupted"]] = {"answer": "done", "aborted": "interrupted"}
+HOW: Mapping[str, Literal["done", "interrupted"]] = {"answer": "done", "aborted": "interrupted"}
 
 
 class Mod(Channel):
@@ -69,9 +69,9 @@ class Mod(Channel):
         if queue := self._reports.get(report.job):
             queue.put_nowait(report)
         # A failure has a hook of its own, which tells the cause.
-        if (ended := report.ended) and ended.reason in _HOW:
+        if (ended := report.ended) and ended.reason in HOW:
             self._sessions.observe(
-                self._running, TurnOver(Replied(ended.answer, _HOW[ended.reason], ended.at / 1000))
+                self._running, TurnOver(Replied(ended.answer, HOW[ended.reason], ended.at / 1000))
             )
         if report.usage:
             self._sessions.observe(self._running, Measured(report.usage.plain()))

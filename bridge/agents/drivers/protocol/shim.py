@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from bridge.agents.drivers.protocol import reports, shim_requests
 from bridge.agents.drivers.protocol.channel import DROPPED, UNCONFIRMED_STOP, Respond, log_once
-from bridge.agents.drivers.protocol.mod import COMMAND, Mod, as_typed
+from bridge.agents.drivers.protocol.mod import COMMAND, HOW, Mod, as_typed
 from bridge.agents.drivers.protocol.reports import Report
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
@@ -20,11 +20,11 @@ from bridge.api.agents import Typed
 from bridge.api.errors import Problem
 from bridge.api.values import Ask, Decision
 from bridge.ipc.server import Caller
+from bridge.runtime.stamps import disk_time
 from bridge.runtime.tasks import wait
 from bridge.secrets.excerpts import first_words
 
 STOP_SECONDS = 5
-_HOW: dict[str, Literal["done", "interrupted"]] = {"answer": "done", "aborted": "interrupted"}
 
 
 class Shim(Mod):
@@ -32,7 +32,7 @@ class Shim(Mod):
 
     def __init__(self, caller: Caller, pid: int, running: Running, sessions: Sessions) -> None:
         super().__init__(caller, pid, running, sessions)
-        self.title = running.kind.shim or "its plugin"
+        self.title = running.kind.shim
         self.can_steer = not running.kind.is_started_by_gonogo
         self._state = reports.State(activity="idle")
         self._status = Status()
@@ -80,7 +80,7 @@ class Shim(Mod):
             return _narrated(entries.Said(passages)) if passages else []
         match told:
             case reports.Prompt(text=text, joins=joins):
-                late_by = max(time.time_ns() / 1e9 - told.at / 1000, 0)
+                late_by = max(disk_time() - told.at / 1000, 0)
                 began = [] if joins else _narrated(entries.Began())
                 return [*self._last_words(), *began, seen.Submitted(text, self._sender(text), joins, late_by)]
             case reports.Call():
@@ -92,7 +92,7 @@ class Shim(Mod):
             case reports.Answered():
                 return [seen.Resolved(told.id, told.allowed)]
             case reports.Ended():
-                replied = seen.Replied(told.answer, _HOW.get(told.reason, "failed"))
+                replied = seen.Replied(told.answer, HOW.get(told.reason, "failed"))
                 return [*self._last_words(), replied, *(self._dropped() if told.reason == "aborted" else ())]
         if told.type == "compacted" and "/compact" in self._sent:
             self._sent.remove("/compact")

@@ -30,6 +30,7 @@ class Claude(Kind):
     config_variable = "CLAUDE_CONFIG_DIR"
     hook_events = hooks.EVENTS
     optional_events = ("PermissionDenied", "Elicitation", "ElicitationResult")
+    resume_option = "--resume"
     traits = Traits(has_hooks=True, queues_text=True, reports_dialogs=True)
     retrying = r"(?i)^\S .*retrying in .*attempt \d+/\d+"
     folded_paste = r"\[Pastedtext#\d+(\+\d+lines?)?\]"
@@ -58,13 +59,6 @@ class Claude(Kind):
         if is_a_chore or flags & {"-p", "--print", "--bg", "--background"}:
             return "headless"
         return "background" if environment.get("CLAUDE_CODE_SESSION_KIND") == "bg" else "interactive"
-
-    def argv(self, resume: str | None = None) -> list[str]:
-        return (
-            [self.name]
-            if resume is None
-            else [self.name, *(["--resume", resume] if resume else ["--continue"])]
-        )
 
     def protocol_advice(self, environment: Mapping[str, str]) -> str:
         if (self.config_folder(environment) / _MOD).exists():

@@ -55,6 +55,7 @@ class OpenCode(WithShim):
     title = "OpenCode"
     tested_version = "1.19.6"
     config_variable = "XDG_CONFIG_HOME"
+    resume_option = "--session"
     shim = "its plugin"
     shim_source = Path(__file__).with_name("plugin.js")
     shim_folder = "plugins"
@@ -64,11 +65,6 @@ class OpenCode(WithShim):
 
     def role(self, arguments: Sequence[str], environment: Mapping[str, str]) -> Role:
         return "headless" if _NO_TERMINAL.intersection(arguments) else "interactive"
-
-    def argv(self, resume: str | None = None) -> list[str]:
-        if resume is None:
-            return [self.name]
-        return [self.name, "--session", resume] if resume else [self.name, "--continue"]
 
     def config_folder(self, environment: Mapping[str, str]) -> Path:
         home = environment.get("HOME") or Path.home()

@@ -15,21 +15,14 @@ class Pi(WithShim):
     title = "Pi"
     tested_version = "1.12.0"
     config_variable = "PI_CODING_AGENT_DIR"
+    usual_folder = ".pi/agent"
+    resume_option = "--session"
     shim = "its extension"
     shim_source = Path(__file__).with_name("extension.js")
     shim_folder = "extensions"
     hides_arguments = True
     folded_paste = r"\[paste#\d+[^]]*\]"
     commands: Mapping[str, str] = {"model": "/model", "compact": "/compact", "quit": "/quit"}
-
-    def argv(self, resume: str | None = None) -> list[str]:
-        if resume is None:
-            return [self.name]
-        return [self.name, "--session", resume] if resume else [self.name, "--continue"]
-
-    def config_folder(self, environment: Mapping[str, str]) -> Path:
-        home = environment.get("HOME") or Path.home()
-        return Path(environment.get(self.config_variable) or Path(home, ".pi/agent"))
 
     def input_box(self, screen: Screen) -> InputBox | None:
         """Between two lines. In a dialog, the cursor is not."""

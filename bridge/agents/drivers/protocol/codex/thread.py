@@ -27,6 +27,7 @@ from bridge.agents.state.observations import Activity, Observation, Status
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
 from bridge.api.values import Decision, Usage
+from bridge.runtime.stamps import disk_time
 from bridge.runtime.tasks import wait
 from bridge.secrets.excerpts import first_words
 
@@ -184,7 +185,7 @@ class Thread(Channel):
             case "userMessage" if is_new and self.root is self:
                 text = "\n".join(part["text"] for part in item["content"] if part["type"] == "text")
                 self._unread.pop(item.get("clientId", ""), None)
-                late_by = max(time.time_ns() / 1e9 - started_at, 0)
+                late_by = max(disk_time() - started_at, 0)
                 is_ours = (item.get("clientId") or "").startswith(OURS)
                 submitted = seen.Submitted(text, "phone" if is_ours else "", has_begun, late_by)
                 # To make room for a prompt, it compacts before it tells of that prompt.
