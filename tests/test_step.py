@@ -4,16 +4,18 @@ Its hooks may do any of that. Its status, transcript and screen are read afresh,
 """
 
 import itertools
+import json
 
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from bridge.agents.kinds.claude import Claude
+from bridge.agents.kinds.claude import Claude, transcript
+from bridge.agents.state import needs
 from bridge.agents.state import observations as seen
 from bridge.agents.state.effects import CloseGate, OpenGate, SettleAnswer, Tell
 from bridge.agents.state.observations import Activity, Box
-from bridge.agents.state.session import Now, Phase, Record, Route, Session
+from bridge.agents.state.session import Now, Phase, Record, Route, Session, Sight
 from bridge.agents.state.step import step
 from bridge.api.machine import TurnEnded
 from bridge.api.values import Agent, Ask, State
@@ -204,9 +206,7 @@ TestSteps.settings = settings(max_examples=300, stateful_step_count=25)
 
 def told_after(*observations):
     """Ten seconds apart, from second 1000 on."""
-    agent = Agent(id="a", name="shop", title="Claude", pane="%1", folder="/")
-    session = Session(Record(agent=agent, kind="claude", folder="/", pid=1, started=""), Claude.traits)
-    events = []
+    session, events = fresh(), []
     for number, observation in enumerate(observations):
         session, effects = step(session, observation, Now(1000 + 10 * number))
         events += [effect.event for effect in effects if isinstance(effect, Tell)]
@@ -228,3 +228,35 @@ def test_a_failure_whose_prompt_went_unheard_cannot_retry_the_one_before():
 def test_the_same_words_for_another_prompt_are_told_again():
     twice = seen.Recalled((seen.Replied("Done.", at=1010.1), seen.Replied("Done.", at=1015)))
     assert len(told_after(seen.Submitted("one"), seen.Replied("Done."), twice, twice)) == 2
+
+
+def fresh(**fields):
+    agent = Agent(id="a", name="shop", title="Claude", pane="%1", folder="/")
+    return Session(Record(agent=agent, kind="claude", folder="/", pid=1, started=""), Claude.traits, **fields)
+
+
+def test_a_prompt_from_the_phone_is_known_as_such_by_the_next_bridge():
+    typed, _ = step(fresh(), seen.Typing("fix it"), Now(1000))
+    heard, _ = step(Session(typed.record, Claude.traits), seen.Submitted("fix it"), Now(1001))
+    assert heard.open_turn.from_phone
+    over, _ = step(heard, seen.Replied("Done."), Now(1002))
+    assert not step(over, seen.Submitted("fix it"), Now(1003))[0].open_turn.from_phone
+
+
+def test_text_is_held_behind_a_panel_that_the_status_misses():
+    idle = seen.Polled(seen.Presence.FOREGROUND, seen.Status(Activity.IDLE))
+    session, _ = step(fresh(sight=Sight(is_blocked=True)), idle, Now(1000))
+    assert needs.obstacle_to_text(session) is needs.UNKNOWN_WAIT
+
+
+def test_the_copies_in_a_record_of_a_request_hide_no_denial(tmp_path):
+    call = {"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": "Bash", "input": {}}]}
+    result = {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1"}]}
+    records = [
+        {"type": "assistant", "message": call},
+        {"type": "api-request-blob", "message": result},
+        {"type": "user", "message": result, "toolDenialKind": "permission-rule"},
+        {"type": "api-request-blob", "message": call},
+    ]
+    (tmp_path / "log").write_text("\n".join(map(json.dumps, records)))
+    assert transcript.result(str(tmp_path / "log"), "call", lambda *_: True).ran is False

@@ -30,7 +30,11 @@ def obstacle_to_text(session: Session) -> Typed | None:
     if session.blocking:
         return DIALOG
     has_waited = session.is_in_the_net or (session.traits.reports_dialogs and not session.sight.had_a_gate)
-    return UNKNOWN_WAIT if session.status.activity is Activity.WAITING and has_waited else None
+    if session.status.activity is Activity.WAITING and has_waited:
+        return UNKNOWN_WAIT
+    # Its status may miss a panel, behind which text would wait unseen.
+    is_behind_a_panel = session.traits.reports_dialogs and session.phase is Phase.WAITING
+    return UNKNOWN_WAIT if is_behind_a_panel else None
 
 
 def obstacle_to_typing(session: Session) -> Typed | None:

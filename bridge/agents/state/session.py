@@ -68,6 +68,7 @@ class Record(Value):
     session: str = ""  # its own id, once a hook has told it
     transcript: str = ""
     turn: Turn | None = None
+    sent_digest: str = ""  # of text from the phone that it has not yet reported as a prompt
     for_later: tuple[Ask, ...] = ()  # to be asked when the turn ends
     unread: TurnEnded | None = None  # it ended while the owner was at the desk
     unread_review: Reviewed | None = None

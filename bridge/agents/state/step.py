@@ -147,6 +147,7 @@ def _take_in(change: Change, observation: Observation) -> None:
                 typed_at=change.now,
             )
             change.set_sight(is_blocked=False, is_settled=False, since=change.now)
+            turns.expect(change, text)
         case seen.TookText(text):
             _took_text(change, text)
         case seen.NoReceipt():

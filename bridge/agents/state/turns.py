@@ -29,6 +29,12 @@ def set_task(change: Change, prompt: str) -> bool:
     return is_the_users
 
 
+def expect(change: Change, text: str) -> None:
+    """Stored, since it may be the next bridge that hears of this prompt."""
+    if text:
+        change.store(sent_digest=fingerprint(text.split()))
+
+
 def begin(change: Change, submitted: Submitted) -> None:
     prompt = submitted.text
     if change.session.replies and change.session.traits.resubmits and not change.session.typing:
@@ -40,7 +46,10 @@ def begin(change: Change, submitted: Submitted) -> None:
     session, last = change.session, change.session.record.turn
     is_receipt = session.is_typing(prompt)
     is_the_users = set_task(change, prompt) and submitted.by != "agent"
-    is_the_phones = is_receipt or submitted.by == "phone" or session.unheard == "message"
+    was_sent = session.record.sent_digest == fingerprint(prompt.split())
+    is_the_phones = is_receipt or was_sent or submitted.by == "phone" or session.unheard == "message"
+    if is_the_users:
+        change.store(sent_digest="")
     if is_the_users and not (
         is_the_phones or session.unheard == "command" or session.typing or session.answers
     ):

@@ -14,7 +14,8 @@ _INTERRUPTED = "[Request interrupted by user"
 def _messages(path: str) -> Iterator[tuple[Json, list[Json]]]:
     """Newest first, each with its blocks of content."""
     for record in transcripts.newest_first(path):
-        message = record.get("message")
+        # Its record of a request copies messages, without their times or verdicts, and in no fixed order.
+        message = record.get("message") if record.get("type") in ("user", "assistant") else None
         if isinstance(message, dict) and not (record.get("isSidechain") or record.get("isMeta")):
             content = message.get("content")
             blocks = content if isinstance(content, list) else [{"type": "text", "text": str(content)}]
