@@ -14,7 +14,7 @@ GUESSES = 5  # wrong ones from one account, until the next code is issued
 
 _THE_OWNERS = """
     outbox sent buttons held topics leases followed favourites groups bursts live_pictures put_by
-    unread addressees"""
+    unread addressees pages recent"""
 
 
 class Owner(Value):

@@ -25,6 +25,7 @@ from bridge.api.machine import (
     Report,
     Request,
 )
+from bridge.api.projects import Item
 from bridge.api.proposals import InProject, NewProject, Proposed, ResumeSession, RunCommand, Undo
 from bridge.api.values import APPROVE, Decision
 from bridge.gates import allow_list, rules
@@ -54,7 +55,7 @@ class LocalMachine:
         self._agents = Agents(self._keeper, self._store, home)
         self._commands = allow_list.Commands(self._keeper, home.config)
         self._scripts = Scripts(self._keeper, self._store)
-        self._projects = Projects(self._keeper, self._store, home, self._agents, self._commands)
+        self._projects = Projects(self._keeper, self._store, home, self._agents)
         self._agents.catching_up.project_folders = self._project_folders
         self._reviewing = Reviewing(self._keeper, self._store, home, self._agents)
         self._handlers = {
@@ -143,7 +144,10 @@ class LocalMachine:
             case Decide():
                 await self._keeper.decide(request)
             case Propose():
-                if proposal := await self._proposal(request.what):
+                proposal = await self._proposal(request.what)
+                if isinstance(proposal, Item):
+                    return proposal
+                if proposal:
                     await self._propose(proposal, request, rules.fingerprint(request_id))
             case ReadChanges(view="turn"):
                 return await self._reviewing.changes_of_a_turn(request)
@@ -168,7 +172,7 @@ class LocalMachine:
     def _project_folders(self) -> dict[str, str]:
         return {project.name: project.folder for project in self._projects.list()}
 
-    async def _proposal(self, what: Proposed) -> Proposal | None:
+    async def _proposal(self, what: Proposed) -> Proposal | Item | None:
         if isinstance(what, RunCommand):
             proposal = await self._commands.propose(what.words)
             return proposal._replace(

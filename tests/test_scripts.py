@@ -4,6 +4,7 @@ import signal
 import pytest
 
 from tests.support import samples
+from tests.support.shell import open_shell
 
 
 @pytest.mark.parametrize("arguments", [["gate", "x", "--", "touch", "ran"], ["ask", "x"], ["notify", "x"]])
@@ -43,8 +44,58 @@ def test_ask_takes_free_text_by_reply_or_from_a_plain_message(world):
     script = world.gonogo("ask", "Version?")
     phone.sees("Version?")
     phone.write("1.2")
-    phone.tap(phone.sees("Held"), "Use as the answer")
     assert world.finish(script)[:2] == (0, "1.2\n")
+
+
+def test_a_plain_message_answers_no_script_while_it_could_be_meant_for_another(world):
+    phone = world.phone
+    scripts = [world.gonogo("ask", question) for question in ("Version?", "Name?")]
+    phone.sees("Version?"), phone.sees("Name?")
+    phone.write("1.2")
+    phone.tap(phone.sees("Held"), "Discard")
+    scripts.pop().kill()
+    phone.sees("stopped waiting")
+    desk = world.agent()
+    world.bind()
+    world.deliver("1.3")
+    assert desk.recorded("prompts", 1) == ["1.3"]
+    assert scripts[0].poll() is None
+
+
+def test_a_reason_reaches_the_script_and_a_failure_shows_its_last_lines(world):
+    phone, secret = world.phone, samples.github_token()
+    script = world.gonogo("gate", "Ship it?")
+    phone.write("not on a Friday", reply_to=(card := phone.sees("Ship it?")))
+    phone.tap(phone.sees("Reject with this reason", on=card), "Reject with this reason")
+    assert world.finish(script) == (10, "", "gonogo: Rejected.\nnot on a Friday\n")
+
+    (world.home / "token").write_text(secret)
+    steps = "seq 20000; printf '1%%\\r100%%\\n'; cat token; echo; sleep 0.2; echo no route >&2; exit 3"
+    script = world.gonogo("gate", "Deploy?", "--", "sh", "-c", steps)
+    phone.tap(card := phone.sees("Deploy?"), "Approve")
+    status, out, err = world.finish(script)
+    assert (status, out.split()[:-3], err) == (3, [str(n) for n in range(1, 20001)], "no route\n")
+    assert secret in out
+    text = phone.sees("Exit status 3", "20000\n100%\n[masked]\nno route", on=card).text
+    assert "19900" not in text
+
+
+def test_a_gates_command_keeps_its_terminal_and_what_it_leaves_running(world):
+    (world.home / "job.py").write_text(
+        "import curses, os, subprocess, sys\n"
+        "key = curses.wrapper(lambda screen: screen.addstr('press a key') or screen.getkey())\n"
+        "subprocess.Popen(['sh', '-c', 'until [ -e go ]; do sleep 0.05; done; echo still here'])\n"
+        "sys.exit(f'got {key}, {os.get_terminal_size().columns} wide, {os.isatty(2)}')\n"
+    )
+    desk = open_shell(world, "bash", "--norc")
+    desk.enter("cd; gonogo gate 'Run it?' -- python job.py; echo status $?")
+    world.phone.tap(card := world.phone.sees("Run it?"), "Approve")
+    desk.shows("press a key")
+    desk.press("k")
+    desk.shows("got k, 200 wide, True\nstatus 1")
+    world.phone.sees("got k, 200 wide", on=card)
+    (world.home / "go").touch()
+    desk.shows("still here")
 
 
 def test_ask_with_options_prints_only_an_option(world):
@@ -52,7 +103,7 @@ def test_ask_with_options_prints_only_an_option(world):
     script = world.gonogo("ask", "Which?", "--option", "plain", "--option", secret)
     card = world.phone.sees("Which?")
     world.phone.write("another", reply_to=card)
-    world.phone.sees("takes no text")
+    world.phone.sees("Reject with this reason", on=card)
     world.phone.tap(card, "[masked]")
     assert world.finish(script)[:2] == (0, f"{secret}\n")
     script = world.gonogo("ask", "Again?", "--option", "a")

@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 from bot import audit
+from bot.chat import recent
 from bot.chat.context import Chat, Interaction
 from bot.store.addressees import Addressee
 from bot.store.view import Card
@@ -68,6 +69,7 @@ def gate_changed(chat: Chat, gate: Gate) -> None:
     if gate.agent:
         chat.store.addressees.put(key, Addressee(gate.agent))
     audit.gate_closed(chat.store, gate)
+    recent.note_gate(chat, gate)
     chat.may_type.set()
     # By now the card may have scrolled away, and an edit makes no sound.
     is_surprising = gate.state is State.UNKNOWN or (gate.state is State.REFUSED and bool(gate.ask.agent))
@@ -103,6 +105,18 @@ def awaiting_words(chat: Chat) -> Ref | None:
     here = [card for card in chat.view.cards() if card.draft.awaits_words_in == chat.place.origin]
     last = max(here, key=lambda card: card.draft.awaits_since, default=None)
     return last.gate.ref if last and time.time() - last.draft.awaits_since < WORDS_SECONDS else None
+
+
+def lone_question(chat: Chat, message: int) -> Ref | None:
+    """A script's, if nothing else could be meant by this message, and its card had arrived before it."""
+    lease = chat.store.bindings.lease(chat.place)
+    asking = [card.gate for card in chat.view.cards() if card.takes_an_answer()]
+    if chat.bound or (lease and lease.paused_for) or len(asking) != 1:
+        return None
+    gate, key = asking[0], keys.of_gate(asking[0].ref)
+    is_a_scripts = not (gate.agent or gate.project or gate.ask.proposal)
+    was_shown = chat.outbox.place_of(key) == chat.place and 0 < chat.outbox.message_of(key) < message
+    return gate.ref if is_a_scripts and was_shown else None
 
 
 def stop_awaiting_words(chat: Chat) -> None:
@@ -188,12 +202,12 @@ async def fill(
     gate, draft = card
     if not card.takes_text():
         raise Refused("That card takes no text. Use its buttons.")
-    if gate.ask.questions:
+    if card.takes_an_answer():
         await _answer(chat, interaction, card, Answer(picked=draft.picked, text=text))
         return
     refusal = next(choice for choice in gate.ask.choices if choice.takes_reason)
     if question is None:
-        show(chat, gate, Draft(reason=text))
+        show(chat, gate, Draft(answers=draft.answers, reason=text))
     elif refusal.grant or refusal.caution:
         show(chat, gate, Draft(reason=text, confirming=refusal.id))
     else:

@@ -4,9 +4,9 @@ import sqlite3
 import time
 
 from bot import pairing
-from bot.chat import cards, destinations, drawing, notices
+from bot.chat import cards, destinations, drawing, notices, recent
 from bot.chat.cap import Cap
-from bot.chat.commands import agents, history, steering
+from bot.chat.commands import agents, history, pages, steering
 from bot.chat.context import Chat
 from bot.hosts import names
 from bot.store.addressees import Addressee
@@ -28,7 +28,7 @@ from bridge.api.machine import (
     TurnEnded,
     WorthALook,
 )
-from bridge.api.values import Outcome, State
+from bridge.api.values import Outcome, Ref, State
 from bridge.runtime.tasks import log, spawn
 from renderers.text import changes, turns, usage
 from renderers.text.message import Message, command, on_agent, one_line, plain, row, when
@@ -61,13 +61,13 @@ def _take_in(chat: Chat, host: str, cap: Cap, number: int, event: Event) -> None
     elif host and _is_new(chat, event) and chat.view.count(host) >= names.LISTED:
         _take_in(chat, host, cap, number, names.qualified(host, names.UNREADABLE))
     elif _is_on_show(chat, event):  # an edit, and its old buttons may no longer work
-        _tell(chat, number, event)
+        _tell(chat, host, number, event)
     elif cap.allows(event, time.time()):
-        _tell(chat, number, event)
+        _tell(chat, host, number, event)
         if isinstance(event, GateChanged) and event.gate.state is State.OPEN:
             cap.fold_cards(chat)
     elif isinstance(event, AgentEnded):  # its binding must still end
-        _tell(chat, number, event.but(at_desk=True))
+        _tell(chat, host, number, event.but(at_desk=True))
     else:
         cap.put_by(chat, event)
 
@@ -88,10 +88,10 @@ def reconcile(chat: Chat, host: str, present: Present, why: str) -> None:
     outcome = Outcome(state=State.WITHDRAWN, words=why)
     for gate in chat.view.gates():
         if gate.host == host and gate.ref not in gates:
-            _tell(chat, 0, GateChanged(gate=gate.but(outcome=outcome, changed_at=time.time())))
+            _tell(chat, host, 0, GateChanged(gate=gate.but(outcome=outcome, changed_at=time.time())))
     for agent in chat.view.agents():
         if agent.host == host and agent.ref not in running:
-            _tell(chat, 0, AgentEnded(agent=agent, at_desk=True))
+            _tell(chat, host, 0, AgentEnded(agent=agent, at_desk=True))
 
 
 def _missed(chat: Chat, present: Present) -> list[Event]:
@@ -100,12 +100,14 @@ def _missed(chat: Chat, present: Present) -> list[Event]:
     return [*changed, *(GateChanged(gate=gate) for gate in unknown)]
 
 
-def _tell(chat: Chat, number: int, event: Event) -> None:
+def _tell(chat: Chat, host: str, number: int, event: Event) -> None:
     match event:
         case GateChanged(gate=gate):
             there = destinations.of_gate(chat, gate)
             cards.gate_changed(there, gate)
             agents.started(there, gate)
+            if gate.project and gate.decision and gate.state is State.DONE:
+                pages.correct(chat, gate.project)
         case AgentChanged(agent=agent):
             chat.view.put_agent(agent)
             chat.may_type.set()
@@ -119,6 +121,7 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
         case TurnEnded(agent=agent):
             there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref, number)
             chat.live.end(agent.ref)
+            recent.note_turn(there, event)
             history.say_whole(there, agent, turns.ended(event), key, event.earlier, event.reply, Rank.TURN)
         case Reviewed(agent=agent):
             destinations.of_agent(chat, agent).say(
@@ -142,6 +145,9 @@ def _tell(chat: Chat, number: int, event: Event) -> None:
             agents.ended(chat, event)
         case Notice():
             there = destinations.of_project(chat, event.project)
+            recent.note_notice(there, host, event)
+            if any(highlight.story for highlight in event.highlights):
+                pages.correct(chat, Ref.of_label(host, event.project))
             if event.text:
                 notices.tell(there, event)
             if event.file:

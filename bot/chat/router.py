@@ -54,7 +54,7 @@ class Router:
                 self._chat.say(rights.NEW_THREADS)
             return
         chat = self._chat.at(places.of_thread(store, item.chat, item.thread, item.topic_title))
-        _note_the_hand(chat, item)
+        acted_at = _note_the_hand(chat, item)
         interaction, refusal = Interaction(item.id, item.sender), ""
         try:
             await (
@@ -69,6 +69,7 @@ class Router:
             refusal = (
                 "gonogo hit an error. Check /status before trying again; the bridge's log has the details."
             )
+        store.recent.mark_turns_as_read(chat.place, acted_at)  # only now, as it may have been /status
         if isinstance(item, Tapped):
             await self._sender.answer(item.chat, item.query, refusal)
         elif refusal:
@@ -146,7 +147,7 @@ class Router:
             reply = addressing.of_reply(chat, key) or addressing.of_own_message(
                 chat, first.chat, first.replies_to
             )
-            if gate := _card_to_fill(chat, key, parts.joined(), reply):
+            if gate := _card_to_fill(chat, first, key, parts.joined(), reply):
                 if first.file:
                     raise Refused("A card takes only text.")
                 card = chat.view.card(gate)
@@ -173,14 +174,15 @@ class Router:
         return chat.outbox.key_of(said.chat, said.replies_to_bot) or ""
 
 
-def _note_the_hand(chat: Chat, item: Incoming) -> None:
-    """A message that has waited out an outage is no sign that the owner is there now."""
+def _note_the_hand(chat: Chat, item: Incoming) -> float:
+    """Returns when the owner acted. A message that has waited out an outage is no sign of them now."""
     if isinstance(item, Said) and item.is_edit:
-        return
+        return 0
     at = min(item.written_at + LATE_SECONDS, item.received_at) if isinstance(item, Said) else time.time()
     chat.hand.note(at)
     if chat.store.unread.mark_as_read(chat.place, at):
         chat.changed.set()
+    return at
 
 
 def _with_file(chat: Chat, key: str | None, words: str) -> str:
@@ -193,14 +195,17 @@ def _with_file(chat: Chat, key: str | None, words: str) -> str:
     )
 
 
-def _card_to_fill(chat: Chat, key: str | None, words: str, reply: Address | None) -> Ref | None:
+def _card_to_fill(chat: Chat, said: Said, key: str | None, words: str, reply: Address | None) -> Ref | None:
     """A reply to an agent's card that has closed is for that agent."""
     subject = keys.subject(key or "")
     if keys.asks_for_words(key or "") and addressing.starts_with_a_name(chat, words):
         return None  # the client opened that reply by itself
     if isinstance(subject, keys.AboutGate):
         return subject.gate if chat.view.card(subject.gate) or not (reply and reply.agent) else None
-    return None if reply or addressing.starts_with_a_name(chat, words) else cards.awaiting_words(chat)
+    if reply or addressing.starts_with_a_name(chat, words):
+        return None
+    is_plain = key is None and not (said.file or words.startswith(("/", "@")))
+    return cards.awaiting_words(chat) or (cards.lone_question(chat, said.message) if is_plain else None)
 
 
 def _arguments(name: str, parts: Parts) -> str:

@@ -2,12 +2,13 @@
 
 from typing import assert_never
 
-from bot.chat import cards
+from bot.chat import cards, recent
 from bot.chat.commands import (
     agents,
     changes,
     history,
     locking,
+    pages,
     projects,
     proposals,
     screens,
@@ -55,11 +56,11 @@ async def handle(chat: Chat, interaction: Interaction, action: Action) -> None:
         case actions.UseOnCard():
             await delivery.use_on_card(chat, interaction, action)
         case actions.ShowPhases():
-            await projects.phases(chat, action)
-        case actions.ShowPhase():
-            await projects.phase(chat, action)
-        case actions.ShowItem():
-            await projects.item(chat, action)
+            await pages.phases(chat, action)
+        case actions.ShowState() | actions.ShowPhase() | actions.ShowItem():
+            await pages.show(chat, action)
+        case actions.Recall():
+            recent.recall(chat, action)
         case actions.FetchFile(project=project, path=path):
             await projects.fetch(chat, project, path)
         case actions.ShowDiff():

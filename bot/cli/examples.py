@@ -31,7 +31,11 @@ EXAMPLES = {
     "log": [("gonogo log -n 10", ""), ("gonogo log --json", "")],
     "notify": [("gonogo notify 'The backup is done'", ""), ("gonogo notify Failed --file test.log", "")],
     "pair": [("gonogo pair", "then scan the code with the phone's camera")],
-    "project": [("gonogo project add ~/code/shop", ""), ("gonogo project remove shop", "")],
+    "project": [
+        ("gonogo project add ~/code/shop", ""),
+        ("gonogo project add . --continue-runs", "dw: an approval may move its run on"),
+        ("gonogo project remove shop", ""),
+    ],
     "render": [("tmux capture-pane -ep | gonogo render -o pane.png", "")],
     "run": [("gonogo run", ""), ("HTTPS_PROXY=socks5://127.0.0.1:1080 gonogo run", "through a proxy")],
     "service": [

@@ -12,7 +12,11 @@ from bridge.api.errors import Problem
 from bridge.runtime.home import Home, short_path
 
 if TYPE_CHECKING:
+    from bot.setup.dialogue import Dialogue
     from bridge.projects.registry import Registry
+    from bridge.projects.systems.system import System
+
+CONTINUE_RUNS = "Let the phone continue a dw project's runs, but never its programs. The default is no."
 
 
 @click.group()
@@ -34,23 +38,41 @@ def _tell_the_bridge() -> None:
 
 @project.command("add")
 @click.argument("path", type=Path)
-def add_project(path: Path) -> None:
+@click.option("--continue-runs/--no-continue-runs", default=None, help=CONTINUE_RUNS)
+def add_project(path: Path, continue_runs: bool | None) -> None:
     """Follow the project at PATH, and trust its tool's code as it is now."""
+    from bot.setup.dialogue import Dialogue
+
+    offer_to_continue_runs(Dialogue({"continue_runs": continue_runs}, False), follow(path))
+
+
+def follow(path: Path) -> System:
     registry = _registry()
-    for member in _add(registry, path):
+    system, members = _add(registry, path)
+    for member in members:
         try:
             _add(registry, member)
         except Problem as problem:
             click.echo(f"Left out one of its projects: {problem}")
     _tell_the_bridge()
+    return system
 
 
-def _add(registry: Registry, path: Path) -> list[Path]:
-    """Returns the projects that come with it. Adding it again must not trust a list that has changed."""
+def offer_to_continue_runs(talk: Dialogue, system: System) -> None:
+    from bridge import config
+
+    question = f"May the phone continue {system.project}'s runs? They start agents and checks."
+    if (entry := system.entry_for_runs()) and talk.opts_in("continue-runs", question):
+        config.append(system.home.config, entry)
+        talk.done(f"The phone may continue {system.project}'s runs: see {short_path(system.home.config)}.")
+
+
+def _add(registry: Registry, path: Path) -> tuple[System, list[Path]]:
+    """With the projects that come with it. Adding it again must not trust a list that has changed."""
     system, is_new = registry.add(path)
     verb = "Added" if is_new else "Already following"
     click.echo(f"{verb} {system.project} ({system.name}) in {short_path(system.root)}")
-    return system.members() if is_new else []
+    return system, system.members() if is_new else []
 
 
 @project.command("list")

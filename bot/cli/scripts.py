@@ -67,6 +67,8 @@ def _wait_for_owner(text: str, timeout: float | None, **more: object) -> tuple[C
         return call, reply["answer"]
     _tell(call, "taken")
     click.echo("gonogo: Rejected." if reply.get("rejected") else "gonogo: No answer in time.", err=True)
+    for row in reply.get("reason", "").splitlines():
+        click.echo(printable(row), err=True)
     sys.exit(REJECTED if reply.get("rejected") else NO_ANSWER)
 
 
@@ -85,7 +87,6 @@ def gate(text: str, timeout: float | None, command: tuple[str, ...]) -> int:
     Exits 0 if approved (or with CMD's status), 10 if rejected, 20 with no answer in time, 1 on an error.
     """
     import shutil
-    import subprocess
 
     from bridge.shell.code_files import fingerprints
 
@@ -101,13 +102,12 @@ def gate(text: str, timeout: float | None, command: tuple[str, ...]) -> int:
     if fingerprints(command, Path.cwd()) != shown:
         _tell(call, "changed")
         raise Problem("The command's program or script changed after the card was sent, so it was not run.")
-    import signal
+    import base64
 
-    child = subprocess.Popen(command, close_fds=False)
-    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
-    signal.signal(signal.SIGINT, lambda *_: None)  # the terminal has sent it to the child as well
-    status = child.wait()
-    _tell(call, f"exit {status}")
+    from bot.cli import tee
+
+    status, output = tee.run(command)
+    _tell(call, f"exit {status} {base64.b64encode(output).decode() if status else ''}")
     return status if status >= 0 else 128 - status
 
 

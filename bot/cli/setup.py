@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 
 import click
 
+from bot.cli.projects import CONTINUE_RUNS
 from bot.cli.scripts import json_option
 from bot.settings import API_URL, TOKEN, Settings, stored
 from bridge.api.errors import Problem
@@ -30,6 +31,7 @@ def _question(name: str, about: str) -> Callable[[Callable[..., Any]], Callable[
 @_question("hooks", "Add gonogo's hooks to each agent's settings.")
 @_question("projects", "Follow the projects in which agents are running.")
 @click.option("--project", "folders", type=Path, multiple=True, metavar="PATH", help="Follow this one too.")
+@_question("continue-runs", CONTINUE_RUNS)
 @_question("pair", "Show the QR code and wait for the scan.")
 @_question("service", "Run the bridge in the background.")
 @_question("linger", LINGER)

@@ -58,10 +58,10 @@ def read(sandbox: Sandbox, folder: Path, *arguments: str) -> Any:
     return json.loads(dw(sandbox, folder, *arguments, "--json"))
 
 
-def start_run(sandbox: Sandbox, folder: Path, seconds: int = 86400) -> str:
+def start_run(sandbox: Sandbox, folder: Path, seconds: int = 86400, score: str = "ask") -> str:
     """Brings a new run to its question, and returns its id."""
     plan = read(
-        sandbox, folder, "run", "plan", "ask", "--project=shop", f"--story={STORY}", f"--expires-in={seconds}"
+        sandbox, folder, "run", "plan", score, "--project=shop", f"--story={STORY}", f"--expires-in={seconds}"
     )
     saved = folder / ".tmp/plan.json"  # ignored by git, so the work tree stays clean
     saved.parent.mkdir(exist_ok=True)

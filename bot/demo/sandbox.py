@@ -125,6 +125,16 @@ class Sandbox:
             script.write_text(source)
         return [*PYTHON, str(script)]
 
+    def put_on_the_path(self, agent: Sequence[str]) -> None:
+        """As the first `claude` that `/new` finds."""
+        program = self.home / "bin/claude"
+        program.parent.mkdir(exist_ok=True)
+        program.write_text(f'#!/bin/sh\nexec {shlex.join(agent)} "$@"\n')
+        program.chmod(0o755)
+        self.env["PATH"] = f"{program.parent}{os.pathsep}{self.env['PATH']}"
+        # The system's own profile would put its folders first.
+        (self.home / ".profile").write_text(f"export PATH={shlex.quote(self.env['PATH'])}\n")
+
     def close(self) -> None:
         doomed = []
         if self._tmux:

@@ -10,7 +10,8 @@ from bot.hosts.link import Link, OutOfReach
 from bot.hosts.store import HostStore
 from bridge.api.errors import Problem
 from bridge.api.machine import Decide, Propose, Refusal, Reply
-from bridge.api.proposals import NewAgent, ResumeAgent
+from bridge.api.proposals import InProject, NewAgent, ResumeAgent
+from bridge.api.roadmap import START
 from bridge.api.values import Gate
 from bridge.gates import rules
 from bridge.runtime.tasks import wait
@@ -78,7 +79,8 @@ class Taps:
             self._say(f"The tap that waited for {self._host} is dropped. {why}")
 
     def proposing(self, request_id: str, request: Propose) -> None:
-        if isinstance(request.what, NewAgent | ResumeAgent):
+        what = request.what
+        if isinstance(what, NewAgent | ResumeAgent) or (isinstance(what, InProject) and what.verb == START):
             self._store.note_start(self._host, rules.fingerprint(request_id))
 
     def verified(self, gate: Gate) -> Gate:

@@ -33,6 +33,13 @@ class Dialogue:
     def declined(self, flag: str) -> bool:
         return self._flags[flag] is False
 
+    def opts_in(self, flag: str, question: str) -> bool:
+        """Unlike the other questions, it needs no answer where there is no terminal."""
+        is_answered = self._flags[flag.replace("-", "_")] is not None
+        return (is_answered or (self.interactive and sys.stdout.isatty())) and self.agrees(
+            flag, question, False
+        )
+
     def agrees(self, flag: str, question: str, default: bool = True) -> bool:
         if (answer := self._flags[flag.replace("-", "_")]) is not None:
             return answer

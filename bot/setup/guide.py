@@ -7,7 +7,6 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -176,9 +175,8 @@ class Guide:
         talk.step("Your projects")
         for name, system in registry.systems().items():
             talk.done(f"Following {name} in {short_path(system.root)}.")
-        add = partial(click.get_current_context().invoke, projects.add_project)
         for folder in folders:
-            add(path=folder)
+            projects.follow(folder)
         seen = {system.root for system in registry.systems().values()}
         for agent in (bridge_status() or {}).get("agents", []):
             try:
@@ -192,7 +190,9 @@ class Guide:
             harmless = isinstance(system, PlainGit)
             warning = "" if harmless else " gonogo then runs that repository's own tool."
             if talk.agrees("projects", f"Follow it?{warning}", default=harmless):
-                add(path=system.root)
+                projects.follow(system.root)
+        for system in registry.systems().values():
+            projects.offer_to_continue_runs(talk, system)
         if not registry.systems():
             talk.say("None is followed, and agents need none. `gonogo project add PATH` adds one.")
 

@@ -8,6 +8,8 @@ from bot.store.chats import Chats
 from bot.store.held import HeldTexts
 from bot.store.inbox import Inbox
 from bot.store.migrations import MIGRATIONS, SPOOL
+from bot.store.pages import Pages
+from bot.store.recent import Recent
 from bot.store.running_messages import RunningMessages
 from bot.store.unread import Unread
 from bot.store.view import View
@@ -16,6 +18,7 @@ from bridge.runtime.home import Home
 from bridge.runtime.spool import Spool
 
 KEEP_SECONDS = 30 * 86400
+RECENT_SECONDS = 7 * 86400
 AUDIT_SECONDS = 365 * 86400
 
 
@@ -33,13 +36,16 @@ class BotStore(Database):
         self.inbox = Inbox(self)
         self.unread = Unread(self)
         self.addressees = Addressees(self)
+        self.pages = Pages(self)
+        self.recent = Recent(self)
 
     def prune(self) -> None:
         before = time.time() - KEEP_SECONDS
         with self.transaction():
             self.run("DELETE FROM inbox WHERE at < ? AND incoming IS NULL", before)
-            for table in ("sent", "buttons", "bursts", "unread", "addressees"):
+            for table in ("sent", "buttons", "bursts", "unread", "addressees", "pages"):
                 self.run(f"DELETE FROM {table} WHERE at < ?", before)
+            self.run("DELETE FROM recent WHERE at < ?", time.time() - RECENT_SECONDS)
             self.run("DELETE FROM audit WHERE at < ?", time.time() - AUDIT_SECONDS)
         self.drop_unused_files()
 

@@ -145,6 +145,8 @@ def _typed_action(words: list[str], hosts: set[str]) -> Json | None:
             return {"kind": "agent", "agent": agent, "verb": verb}
         case ["command", name, arguments]:
             return {"kind": "command", "name": name, "arguments": arguments}
+        case ["propose", "allowed", project, _, _, value]:
+            return {"kind": "propose", **_proposal("continue-run", project, [value.partition("=")[2]], hosts)}
         case ["propose", verb, project, *rest]:
             return {"kind": "propose", **_proposal(verb, project, rest, hosts)}
         case ["show" | "other" as verb, gate]:
@@ -205,4 +207,11 @@ _TO_FORMAT_3 = """
         key TEXT PRIMARY KEY, agent TEXT NOT NULL, detail TEXT NOT NULL, at REAL NOT NULL)
     """
 
-MIGRATIONS: list[Migration] = [_FORMAT_1, _to_format_2, _TO_FORMAT_3]
+_TO_FORMAT_4 = """
+    CREATE TABLE pages (key TEXT PRIMARY KEY, project TEXT NOT NULL, action TEXT NOT NULL, at REAL NOT NULL);
+    CREATE TABLE recent (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, subject TEXT NOT NULL UNIQUE, chat INTEGER NOT NULL,
+        topic TEXT NOT NULL, at REAL NOT NULL, entry TEXT NOT NULL, is_seen INTEGER NOT NULL)
+    """
+
+MIGRATIONS: list[Migration] = [_FORMAT_1, _to_format_2, _TO_FORMAT_3, _TO_FORMAT_4]

@@ -14,11 +14,13 @@ class Card(NamedTuple):
     gate: Gate
     draft: Draft
 
+    def takes_an_answer(self) -> bool:
+        """In the owner's own words."""
+        questions = self.gate.ask.questions
+        return bool(questions) and questions[len(self.draft.answers)].free
+
     def takes_text(self) -> bool:
-        ask = self.gate.ask
-        if ask.questions:
-            return ask.questions[len(self.draft.answers)].free
-        return any(choice.takes_reason for choice in ask.choices)
+        return self.takes_an_answer() or any(choice.takes_reason for choice in self.gate.ask.choices)
 
 
 class View:

@@ -236,6 +236,10 @@ class Outbox:
     def is_sent(self, key: str) -> bool:
         return bool(self._store.one("SELECT 1 FROM sent WHERE key = ?", key))
 
+    def message_of(self, key: str) -> int:
+        """Telegram's number for its last part. 0 if none is sent."""
+        return int(self._store.one("SELECT max(message) FROM sent WHERE key = ?", key) or 0)
+
     def is_queued(self, key: str) -> bool:
         return bool(self._store.one("SELECT 1 FROM outbox WHERE key = ?", key))
 

@@ -59,18 +59,18 @@ class Agents:
         self.sessions = Sessions(store, self._records, keeper, self.desk)
         self.registry = Registry(store, self._records, home, self.sessions, self.desk, self.scope)
         self._watcher = Watcher(self.registry, self.sessions)
-        self._messenger = Messenger(self._records, self.sessions, self._watcher, self.desk)
+        self.messenger = Messenger(self._records, self.sessions, self._watcher, self.desk)
         self._uploads = Uploads(home)
-        self._switches = Switches(keeper, self.registry, self._watcher, self._messenger)
+        self._switches = Switches(keeper, self.registry, self._watcher, self.messenger)
         self._answers = Answers(
-            keeper, self.registry, self.sessions, self._watcher, self._messenger, self._switches
+            keeper, self.registry, self.sessions, self._watcher, self.messenger, self._switches
         )
         shell = LoginShell()
         self.catching_up = CatchingUp(self.registry, self._records, self.scope, shell)
         self._home, self._keeper = home, keeper
-        later = Continuing(home, self.registry, self.sessions, self._messenger)
-        self._launcher = Launcher(
-            keeper, self.registry, self._records, self._messenger, self.scope, shell, home
+        later = Continuing(home, self.registry, self.sessions, self.messenger)
+        self.launcher = Launcher(
+            keeper, self.registry, self._records, self.sessions, self.messenger, self.scope, shell, home
         )
         controls = Controls(home, self.registry, self._records, self.sessions, self._watcher, self.desk)
         daemons, mods = Daemons(self.registry, self.sessions), Mods(self.registry, self.sessions)
@@ -118,7 +118,7 @@ class Agents:
         if running.record.continue_at:  # a message now would only hit its limit again
             self.sessions.observe(running, ContinueAt(running.record.continue_at, to_tell=text))
             return f"{name} will be told when it continues."
-        why_not = (await self._messenger.send(request_id, running, text)).why
+        why_not = (await self.messenger.send(request_id, running, text)).why
         return f"{name} was not told: it {why_not}." if why_not else f"{name} has been told."
 
     def last_at_work_in(self, folder: str) -> str:
@@ -141,14 +141,14 @@ class Agents:
         projects: Mapping[str, str],
     ) -> Proposal:
         if isinstance(what, NewAgent):
-            return await self._launcher.propose_new(
+            return await self.launcher.propose_new(
                 what.words, projects, config.current(self._home.config).roots
             )
         if isinstance(what, ResumeAgent):
-            return await self._launcher.propose_resume(what.agent)
+            return await self.launcher.propose_resume(what.agent)
         if isinstance(what, ResumeSession):
             sources = [one for one in self.catching_up.sources() if one.kind.name == what.agent_kind]
-            return await self._launcher.propose_past(sources, what.session)
+            return await self.launcher.propose_past(sources, what.session)
         return await self._switches.propose(what.kind, what.agent)
 
     async def _type(self, request_id: str, request: Type) -> Typed:
@@ -161,7 +161,7 @@ class Agents:
         if (running := self.registry.running.get(request.agent)) is None:
             return needs.GONE
         text = self._text(running, request)
-        return await self._messenger.send(
+        return await self.messenger.send(
             request_id, running, text, request.waited, request.is_confirmed, request.clear, request.may_steer
         )
 

@@ -22,6 +22,8 @@ from bridge.agents.messages import Messenger
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
 from bridge.agents.scope import Scope
+from bridge.agents.sessions import Sessions
+from bridge.agents.state.observations import Assigned
 from bridge.agents.store import AgentStore
 from bridge.api.errors import Gone, Problem, Refused
 from bridge.api.values import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State, Value
@@ -46,6 +48,7 @@ class Launch(Value):
     kind: str
     folder: str
     prompt: str = ""
+    story: str = ""
     session: str | None = None
     config_folder: str | None = None  # that of the session to resume
 
@@ -56,6 +59,7 @@ class Launcher:
         keeper: Keeper,
         registry: Registry,
         records: AgentStore,
+        sessions: Sessions,
         messenger: Messenger,
         scope: Scope,
         shell: LoginShell,
@@ -64,6 +68,7 @@ class Launcher:
         self._home = home
         self._registry = registry
         self._records = records
+        self._sessions = sessions
         self._scope = scope
         self._messenger = messenger
         self._shell = shell
@@ -93,14 +98,7 @@ class Launcher:
         if name is None:
             why = f"There is no project {words[0]}. These are:" if words else "In which project?"
             raise Refused(why, tuple((known, (known, *words[1:])) for known in list(folders)[:MOST_OFFERED]))
-        path = (await self._shell.environment())["PATH"]
-        installed = {
-            kind.name: kind for kind in self._registry.kinds() if shutil.which(kind.argv()[0], path=path)
-        }
-        if not any(kind.is_started_by_gonogo for kind in installed.values()):
-            _need_tmux()
-        if not installed:
-            raise Refused("No agent is on your PATH. Install one, or name it in config.toml.")
+        installed = await self._startable()
         prompt = "".join(words[1:]).strip()
         first, _, rest = prompt.partition(" ")
         if first.lower() in installed:
@@ -112,13 +110,27 @@ class Launcher:
                 "Which agent?", tuple((kind.title, (name, kind.name)) for kind in installed.values())
             )
         else:
-            used = sorted(newest, key=lambda record: record.folder != folders[name])
-            kind = next(
-                used_kind
-                for used_kind in [*(record.kind for record in used), *installed]
-                if used_kind in installed
-            )
+            kind = await self.usual_kind(folders[name])
         return await self._proposal(Launch(kind=kind, folder=folders[name], prompt=prompt))
+
+    async def installed(self) -> dict[str, Kind]:
+        path = (await self._shell.environment())["PATH"]
+        return {kind.name: kind for kind in self._registry.kinds() if shutil.which(kind.argv()[0], path=path)}
+
+    async def _startable(self) -> dict[str, Kind]:
+        installed = await self.installed()
+        if not any(kind.is_started_by_gonogo for kind in installed.values()):
+            _need_tmux()
+        if not installed:
+            raise Refused("No agent is on your PATH. Install one, or name it in config.toml.")
+        return installed
+
+    async def usual_kind(self, folder: str) -> str:
+        """The one last used in this folder, or else anywhere, or else the first that is installed."""
+        installed = await self._startable()
+        records = self._records.records().values()
+        used = sorted(records, key=lambda record: (record.folder != folder, -record.agent.since))
+        return next(kind for kind in [*(record.kind for record in used), *installed] if kind in installed)
 
     async def propose_resume(self, agent_id: str) -> Proposal:
         record = self._records.records().get(agent_id)
@@ -126,7 +138,11 @@ class Launcher:
             raise Refused("That was too long ago. Try /new.")
         session = record.session if re.fullmatch(r"\w[\w-]*", record.session) and record.agent.task else None
         launch = Launch(
-            kind=record.kind, folder=record.folder, session=session, config_folder=record.config_folder
+            kind=record.kind,
+            folder=record.folder,
+            story=record.story,
+            session=session,
+            config_folder=record.config_folder,
         )
         return await self._proposal(launch)
 
@@ -186,10 +202,12 @@ class Launcher:
         )
 
     async def _reread(self, kept: Kept, decision: Decision) -> Standing:
-        launch = Launch.model_validate_json(kept.subject)
-        return Standing(await self._read(launch), partial(self._start, kept.gate.id, launch))
+        return await self.standing(Launch.model_validate_json(kept.subject), kept.gate.id)
 
-    async def _start(self, gate_id: str, launch: Launch, decision: Decision) -> Outcome:
+    async def standing(self, launch: Launch, request_id: str) -> Standing:
+        return Standing(await self._read(launch), partial(self._start, request_id, launch))
+
+    async def _start(self, request_id: str, launch: Launch, decision: Decision) -> Outcome:
         (kind, program), folder = await self._kind(launch), Path(launch.folder)
         if decision.choice == WORKTREE.id:
             folder = await _worktree(folder, launch.prompt)
@@ -200,12 +218,15 @@ class Launcher:
             running = await self._arrival(await self._open(launch, kind, folder, [program, *argv[1:]]))
         if running is None:
             return Outcome(state=State.FAILED, words=f"{kind.title} did not start, or ended at once.")
+        self._sessions.observe(running, Assigned(launch.story))
         with suppress(Problem):  # it may have ended already
             await windows.name_window(running.pane.id, running.agent.name)
         words = f"{running.agent.name} runs in {short_path(folder)}."
         # Typed, not passed as an argument: there it could be taken for a subcommand, and `ps` would show it.
         typed = (
-            await self._messenger.send_when_ready(gate_id, running, launch.prompt) if launch.prompt else None
+            await self._messenger.send_when_ready(request_id, running, launch.prompt)
+            if launch.prompt
+            else None
         )
         why = (
             f" The prompt is not confirmed: it {typed.why}." if typed and typed.result != "delivered" else ""

@@ -96,6 +96,14 @@ class AgentEnded(Value):
     may_run_on: bool = False  # gonogo only stops following it
 
 
+class Highlight(Value):
+    """A line of a project's notice that is still worth knowing the next morning."""
+
+    text: str
+    story: Id = ""  # that has moved
+    failed: bool = False
+
+
 class Notice(Value):
     kind: Literal["notice"] = "notice"
     who: Id
@@ -104,6 +112,7 @@ class Notice(Value):
     project: Id = ""
     file_name: str = ""
     file: bytes = b""
+    highlights: tuple[Highlight, ...] = ()
 
 
 class Present(Value):
@@ -155,7 +164,7 @@ class Decide(Request):
 
 
 class Propose(Request):
-    """Answered by `Done`. The gate follows as an event."""
+    """Answered by `Done`, and the gate follows as an event. What only reads is answered by its `Item`."""
 
     what: Proposed
     origin: str = ""  # comes back in the gate

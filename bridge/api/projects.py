@@ -28,8 +28,10 @@ class ReadItem(Request):
 
 class Item(Reply):
     title: str
+    story: Id = ""
     facts: tuple[str, ...] = ()
-    text: str = ""
+    markdown: str = ""
+    text: str = ""  # a program's output
     offers: tuple[Offer, ...] = ()
 
 
@@ -43,6 +45,8 @@ class Happening(Value):
     text: str
     at: float = 0  # 0 when the system does not say
     ring: bool = False
+    story: Id = ""  # that has moved
+    failed: bool = False
 
 
 class Happenings(Reply):

@@ -6,6 +6,7 @@ from bridge.api.values import Id, Ids, OnHost, Value
 
 Stage = Literal["todo", "doing", "blocked", "held", "done"]
 SHOW = "show"  # the verb of an offer that only reads; its one word names an item
+START = "start"  # an agent on the story that its first word names, or else on the next one
 
 
 class Offer(Value):
@@ -22,6 +23,7 @@ class Story(Value):
     status: str  # in the system's own word
     stage: Stage
     note: str = ""
+    place: Ids = ()  # the words by which its system's commands name it
 
 
 class Phase(Value):
@@ -40,10 +42,19 @@ class Roadmap(Value):
     phases: tuple[Phase, ...]
     pipeline: bool = False  # its phases are states that stories pass through
     facts: tuple[str, ...] = ()
+    next_story: Id = ""
 
     @property
     def stories(self) -> list[Story]:
         return [story for phase in self.phases for story in phase.stories]
+
+
+class Ending(Value):
+    """Of work that runs by itself. It is told once, by the first reading that finds it."""
+
+    id: Id
+    words: str
+    failed: bool = False
 
 
 class Snapshot(Value):
@@ -54,6 +65,7 @@ class Snapshot(Value):
     facts: tuple[str, ...] = ()
     text: str = ""  # the system's own output, shown as it is
     offers: tuple[Offer, ...] = ()
+    endings: tuple[Ending, ...] = ()
 
     @property
     def stories(self) -> list[Story]:

@@ -37,6 +37,10 @@ class Ref:
         host, found, rest = stored.partition("~")
         return cls(host, rest) if found else cls("", stored)
 
+    @classmethod
+    def of_label(cls, host: str, label: str) -> Self:
+        return cls(host, label.removeprefix(cls(host, "").label))
+
     @property
     def label(self) -> str:
         """A project's, as the owner reads and types it."""
@@ -138,6 +142,7 @@ class Ask(Value):
     fingerprint: Id
     agent: Id = ""
     project: Id = ""
+    story: Id = ""  # of that project
     checks: Id = ""  # the agent whose work this command checks
     proposal: bool = False  # the owner opened it, so nobody else waits for the answer
     origin: Id = ""  # the chat's own name for the place in which they did
@@ -178,6 +183,10 @@ class Gate(OnHost):
     @property
     def agent(self) -> Ref | None:
         return Ref(self.host, self.ask.agent) if self.ask.agent else None
+
+    @property
+    def project(self) -> Ref | None:
+        return Ref.of_label(self.host, self.ask.project) if self.ask.project else None
 
     def choice(self, choice_id: str) -> Choice | None:
         return next((choice for choice in self.ask.choices if choice.id == choice_id), None)

@@ -75,6 +75,23 @@ def load(path: Path) -> Config:
         raise Problem(f"{path}: {_explain(error, text)}. Fix that setting.") from error
 
 
+def append(path: Path, table: str) -> None:
+    """The rest of the file stays as it is, comments and all."""
+    load(path)
+    old = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+    new = f"\n\n{table}".removeprefix("\n" * (old.endswith("\n") if old else 2))
+    try:
+        Config.model_validate(tomllib.loads(old + new))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o600)
+        with path.open("a", encoding="utf-8") as file:
+            file.write(new)
+    except (tomllib.TOMLDecodeError, ValidationError, OSError) as error:
+        why = error.strerror if isinstance(error, OSError) else "its commands are not tables of their own"
+        setting = " ".join(table.splitlines())
+        raise Problem(f"Cannot add to {path}: {why}. Add this yourself: {setting}") from error
+
+
 def _line_of(keys: list[str], text: str) -> int:
     """tomllib keeps no places, so this is the line whose key, with its table, comes closest."""
     best, table = (0, 0), []

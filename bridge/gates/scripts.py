@@ -1,6 +1,7 @@
 """`gonogo gate`, `ask` and `notify`, on the bridge's side."""
 
 import asyncio
+import base64
 import math
 import shlex
 import time
@@ -13,7 +14,7 @@ from pydantic import Field
 
 from bridge.api.errors import Gone, Problem
 from bridge.api.machine import Notice
-from bridge.api.values import ANSWER, REJECT, Ask, Decision, Option, Outcome, Question, State, Value
+from bridge.api.values import ANSWER, APPROVE, REJECT, Ask, Decision, Option, Outcome, Question, State, Value
 from bridge.gates import rules
 from bridge.gates.commands import exited
 from bridge.gates.keeper import Keeper, Kept, Standing
@@ -23,8 +24,10 @@ from bridge.runtime.home import short_path
 from bridge.runtime.store import MachineStore
 from bridge.runtime.threads import in_thread
 from bridge.secrets import env_files, learning
+from bridge.secrets.excerpts import tail
 
 SOURCE = "script"
+SHOWN_LINES = 15
 RETURN_SECONDS = 10  # how long a script has to call again after the bridge restarts
 
 
@@ -129,15 +132,22 @@ async def _answer(caller: Caller, ask: Ask, decision: Decision) -> Outcome:
     if caller.last_words.done():
         raise Problem("The script stopped waiting.")
     answer = "".join(map(rules.in_words, ask.questions, decision.answers, strict=False))
-    caller.reply({"rejected": decision.choice == REJECT.id, "answer": answer})
+    caller.reply({"rejected": decision.choice == REJECT.id, "answer": answer, "reason": decision.reason})
     match (await asyncio.shield(caller.last_words)).split():
         case [b"taken"]:
             return Outcome(state=State.DONE)
         case [b"changed"]:
             raise Problem("Its program or script changed after this card was sent, so it was not run.")
-        case [b"exit", status]:
-            return exited(int(status))
+        case [b"exit", status, *output]:
+            env_files.watch(ask.folder)  # it may have made a secret, and printed it
+            return exited(int(status), _last_lines(base64.b64decode(b"".join(output))))
     return Outcome(state=State.UNKNOWN, words="The script ended without saying what came of it.")
+
+
+def _last_lines(output: bytes) -> str:
+    """Of a progress bar, only what a terminal would still show."""
+    rows = [row.rstrip("\r").rpartition("\r")[2] for row in output.decode(errors="replace").split("\n")]
+    return "\n".join(tail("\n".join(rows)).split("\n")[-SHOWN_LINES:])
 
 
 def _describe(asking: Asking, pid: int) -> Ask:
@@ -149,6 +159,7 @@ def _describe(asking: Asking, pid: int) -> Ask:
         runs=True,
         folder=asking.folder,
         note=f"in {short_path(asking.folder)}",
+        choices=(APPROVE, REJECT.but(takes_reason=True)),
         fingerprint=rules.fingerprint(asking.model_dump()),
         expires_at=asking.deadline,
     )
@@ -156,7 +167,7 @@ def _describe(asking: Asking, pid: int) -> Ask:
         return ask
     options = tuple(Option(label=label) for label in asking.options)
     question = Question(text=asking.text, options=options, free=not options)
-    return ask.but(text="", questions=(question,), choices=(ANSWER, REJECT))
+    return ask.but(text="", questions=(question,), choices=(ANSWER, REJECT.but(takes_reason=bool(options))))
 
 
 def _caller_name(pid: int) -> str:

@@ -2,21 +2,25 @@
 
 import asyncio
 import json
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
+from bridge.agents.desk import Desk
+from bridge.agents.state.prompts import QUIET_SECONDS
 from bridge.api.errors import Gone, Problem
 from bridge.api.machine import Notice
-from bridge.api.values import ANSWER, APPROVE, CANCEL, REJECT, Ask, Decision, Outcome, Question, State
+from bridge.api.projects import Item
+from bridge.api.values import ANSWER, CANCEL, REJECT, Ask, Decision, Outcome, Question, State
 from bridge.gates import rules
-from bridge.gates.allow_list import Commands
 from bridge.gates.keeper import CHANGED, Keeper, Kept, Proposal, Standing
 from bridge.projects.code import Code
 from bridge.projects.registry import Registry
 from bridge.projects.store import ProjectStore
-from bridge.projects.systems.system import ALLOWED, HOLD, SETTLED, Missing, Paused, Plan, System, explained
+from bridge.projects.stories import Stories
+from bridge.projects.systems.system import HOLD, SETTLED, Missing, Paused, Plan, System, explained
 from bridge.projects.systems.workbench import starter
 from bridge.repo import fetch
 from bridge.runtime.home import Home
@@ -43,22 +47,30 @@ class Subject(NamedTuple):
 
 class ProjectGates:
     def __init__(
-        self, keeper: Keeper, store: MachineStore, home: Home, registry: Registry, commands: Commands
+        self,
+        keeper: Keeper,
+        store: MachineStore,
+        home: Home,
+        registry: Registry,
+        stories: Stories,
+        desk: Desk,
     ) -> None:
         self._keeper = keeper
         self._store = store
         self._projects = ProjectStore(store)
         self._home = home
         self._registry = registry
-        self._commands = commands
+        self._stories = stories
+        self._desk = desk
         self._turn: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.trouble: dict[str, str] = {}
         self.changed = asyncio.Event()  # set when an action may have changed the list of projects
         keeper.sources[SOURCE] = self._reread
 
-    async def propose(self, project: str, verb: str, words: Sequence[str]) -> Proposal:
+    async def propose(self, project: str, verb: str, words: Sequence[str]) -> Proposal | Item:
         subject = Subject(project, "proposal", (verb, *words))
-        return Proposal(SOURCE, str(subject), self._ask(subject, await self._plan(subject)))
+        plan = await self._plan(subject)
+        return plan if isinstance(plan, Item) else Proposal(SOURCE, str(subject), self._ask(subject, plan))
 
     def projects_with_cards(self) -> set[str]:
         return {kept.gate.ask.project for kept in self._keeper.waiting(SOURCE)} - {""}
@@ -120,6 +132,8 @@ class ProjectGates:
             if str(subject) not in acting and not self._projects.is_set_aside(
                 str(subject), plan.ask.fingerprint
             ):
+                if ask.story and self._desk.is_occupied():  # where it may well be finished in a moment
+                    ask = ask.but(quiet_until=time.time() + QUIET_SECONDS)
                 self._keeper.open(SOURCE, str(subject), ask)
                 spawn(self._attach(system, plan.attachment))
 
@@ -147,7 +161,7 @@ class ProjectGates:
             return system
         raise Gone(f"{name} is no longer one of the projects.")
 
-    async def _plan(self, subject: Subject, origin: str = "") -> Plan:
+    async def _plan(self, subject: Subject, origin: str = "") -> Plan | Item:
         try:
             if not subject.project:
                 return starter.plan(self._home, self._registry.add, subject.words[1:])
@@ -158,18 +172,15 @@ class ProjectGates:
             verb, *words = subject.words
             if subject.kind == "gate":
                 return await explained(system.gate(verb))
-            return await explained(self._allowed(*words) if verb == ALLOWED else system.propose(verb, words))
+            of_any_system = self._stories.verbs.get(verb)
+            return await explained(
+                of_any_system(system, words) if of_any_system else system.propose(verb, words)
+            )
         except Missing as missing:
             return self._ask_for_words(subject, str(missing), origin)
         except Paused:
             await self.bring_back(subject.project, Subject(subject.project, "code"))
             raise
-
-    async def _allowed(self, label: str, *words: str) -> Plan:
-        ask, act = await self._commands.reread(words)
-        return Plan(
-            ask.but(who="", title=f"{label.lower()}?", choices=(APPROVE.but(label=label), REJECT)), act
-        )
 
     def _ask_for_words(self, subject: Subject, question: str, origin: str) -> Plan:
         """Text never approves: the answer opens the proposal, whose card shows what would run."""
@@ -177,7 +188,8 @@ class ProjectGates:
         async def act(decision: Decision) -> Outcome:
             verb, *words = subject.words
             proposal = await self.propose(subject.project, verb, [*words, decision.answers[0].text])
-            self._keeper.propose(proposal, origin)
+            if isinstance(proposal, Proposal):
+                self._keeper.propose(proposal, origin)
             return Outcome(state=State.DONE)
 
         ask = Ask(
@@ -215,12 +227,14 @@ class ProjectGates:
 
     async def _reread(self, kept: Kept, decision: Decision) -> Standing:
         plan = await self._plan(subject := Subject.of(kept), kept.gate.ask.origin)
+        if isinstance(plan, Item):
+            raise Gone(CHANGED)
         ask = self._ask(subject, plan)
         if plan.attachment and ask.fingerprint != kept.gate.ask.fingerprint:
             spawn(self._attach(self._find(subject.project), plan.attachment))
-        return Standing(ask, partial(self._act, subject, plan, kept.gate.ask.origin))
+        return Standing(ask, partial(self._act, subject, plan))
 
-    async def _act(self, subject: Subject, plan: Plan, origin: str, decision: Decision) -> Outcome:
+    async def _act(self, subject: Subject, plan: Plan, decision: Decision) -> Outcome:
         held = decision.choice == HOLD.id or (subject.kind == "code" and decision.choice == REJECT.id)
         gate = subject.project, str(subject), plan.ask.fingerprint
         if subject.kind != "proposal":  # written first, so that no crash brings the card back by itself
@@ -238,12 +252,4 @@ class ProjectGates:
         self.changed.set()
         if subject.project:  # what still waits, after a refusal say, gets a new card
             spawn(self.refresh(subject.project, None if outcome.state is State.UNKNOWN else subject))
-        if plan.then and outcome.state is State.DONE and decision.choice == APPROVE.id:
-            spawn(self._follow_up(subject.project, plan.then.verb, plan.then.words, origin))
         return outcome
-
-    async def _follow_up(self, project: str, verb: str, words: Sequence[str], origin: str) -> None:
-        try:
-            self._keeper.propose(await self.propose(project, verb, words), origin)
-        except Problem as why:
-            self._store.publish(Notice(who=project, project=project, text=str(why)))

@@ -3,9 +3,11 @@
 import asyncio
 import time
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from bridge.agents.handlers import Agents
+from bridge.agents.running import Running
 from bridge.api.captures import Changes, ReadChanges
 from bridge.api.errors import Problem
 from bridge.api.machine import Handlers
@@ -20,14 +22,14 @@ from bridge.api.projects import (
     ReadState,
 )
 from bridge.api.proposals import InProject, NewProject
-from bridge.api.roadmap import Offer, Project, Snapshot, Worker
-from bridge.gates.allow_list import Commands
+from bridge.api.roadmap import Offer, Project, Snapshot
 from bridge.gates.keeper import Keeper, Proposal
 from bridge.projects import workers
 from bridge.projects.approvals import ProjectGates, Subject
 from bridge.projects.news import News
 from bridge.projects.readings import SLOW_SECONDS, Reading, Readings
 from bridge.projects.registry import Registry
+from bridge.projects.stories import Stories
 from bridge.projects.systems.plain import PlainGit
 from bridge.projects.systems.system import Paused, System
 from bridge.projects.watch import Watch
@@ -42,15 +44,14 @@ BRING_BACK = "bring-back"
 
 
 class Projects:
-    def __init__(
-        self, keeper: Keeper, store: MachineStore, home: Home, agents: Agents, commands: Commands
-    ) -> None:
+    def __init__(self, keeper: Keeper, store: MachineStore, home: Home, agents: Agents) -> None:
         self._home = home
         self._agents = agents
         self._registry = Registry(store, home)
         self._news = News(store)
         self._readings = Readings(store, self._news)
-        self._gates = ProjectGates(keeper, store, home, self._registry, commands)
+        self._stories = Stories(self._readings, agents, self._agents_in)
+        self._gates = ProjectGates(keeper, store, home, self._registry, self._stories, agents.desk)
         self._watch = Watch(self._registry, self._gates, self._readings, self._news)
         self.handlers: Handlers = {
             ReadState: self._state,
@@ -70,13 +71,17 @@ class Projects:
         """From memory, so that no project can hold it up."""
         return tuple(self._describe(*found) for found in self._all().values())
 
-    async def propose(self, what: InProject | NewProject) -> Proposal | None:
+    async def propose(self, what: InProject | NewProject) -> Proposal | Item | None:
         if isinstance(what, NewProject):
             return await self._gates.propose("", what.kind, what.words)
         if what.verb == BRING_BACK:
             await self._gates.bring_back(what.project)
         elif what.project in self._registry.systems():
-            return await self._gates.propose(what.project, what.verb, what.words)
+            result = await self._gates.propose(what.project, what.verb, what.words)
+            if isinstance(result, Item) and result.story:
+                page = await self._item("", ReadItem(project=what.project, id=result.story))
+                return page.but(facts=(*result.facts, *page.facts))
+            return result
         else:  # it says why it cannot
             await self._find(what.project)[0].propose(what.verb, what.words)
         return None
@@ -135,9 +140,9 @@ class Projects:
         except Problem as problem:
             raise Problem(f"{name} cannot be read. {problem}") from problem
 
-    def _workers(self, agents: set[str], snapshot: Snapshot) -> tuple[Worker, ...]:
-        here = [running for running in self._agents.registry.running.values() if running.agent.id in agents]
-        return tuple(workers.worker(running.agent, snapshot.stories) for running in here)
+    def _agents_in(self, system: System) -> Sequence[Running]:
+        _, agents = self._find(system.project)
+        return [running for running in self._agents.registry.running.values() if running.agent.id in agents]
 
     async def _state(self, request_id: str, request: ReadState) -> ProjectState:
         system, agents = self._find(request.project)
@@ -147,23 +152,18 @@ class Projects:
             back = Offer(label=f"Show {project.set_aside} held", verb=BRING_BACK)
             snapshot = snapshot.but(offers=(back, *snapshot.offers))
         aged = time.time() - reading.at > AGED_SECONDS or bool(self._readings.trouble(project.name))
-        return ProjectState(
-            project=project, snapshot=snapshot, workers=self._workers(agents, snapshot), aged=aged
+        working = tuple(
+            workers.worker(running.record, snapshot.stories) for running in self._agents_in(system)
         )
+        return ProjectState(project=project, snapshot=snapshot, workers=working, aged=aged)
 
     async def _item(self, request_id: str, request: ReadItem) -> Item:
-        system, agents = self._find(request.project)
+        system, _ = self._find(request.project)
         snapshot = (await self._read(system)).snapshot
         story = next((story for story in snapshot.stories if story.id == request.id), None)
         if story is None:
             return await system.show(request.id)
-        working = [
-            f"{worker.name} is on it ({worker.state})"
-            for worker in self._workers(agents, snapshot)
-            if worker.story == story.id
-        ]
-        facts = (story.status, story.note, *working)
-        return Item(title=f"{story.id} {story.title}", facts=facts, offers=system.offers(story))
+        return await self._stories.page(system, snapshot, story)
 
     async def _events(self, request_id: str, request: ReadEvents) -> Happenings:
         system = self._find(request.project)[0]

@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Sequence
 
-from bridge.api.machine import Notice
+from bridge.api.machine import Highlight, Notice
 from bridge.api.projects import Happening
 from bridge.projects.cursor import Cursor, advance
 from bridge.projects.store import ProjectStore
@@ -45,9 +45,15 @@ class News:
         if left_out := len(early) - len(urgent):
             rows.insert(0, f"{left_out:,} earlier events are left out")
         ring = any(happening.ring for happening in happenings)
+        highlights = tuple(
+            Highlight(text=first_words(one.text, EVENT_CHARACTERS), story=one.story, failed=one.failed)
+            for one in (*urgent, *late)
+            if one.story or one.ring or one.failed
+        )
+        notice = Notice(who=project, project=project, text="\n".join(rows), ring=ring, highlights=highlights)
         with self._store.transaction():
             self._keep(project, late)
-            self._store.publish(Notice(who=project, project=project, text="\n".join(rows), ring=ring))
+            self._store.publish(notice)
 
     def _keep(self, project: str, happenings: Sequence[Happening]) -> None:
         for happening in happenings[-KEPT_EVENTS:]:

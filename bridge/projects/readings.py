@@ -21,6 +21,7 @@ from bridge.runtime.store import MachineStore
 from bridge.runtime.tasks import log
 
 SLOW_SECONDS = 3
+READING_FORMAT = 2
 
 
 class Reading(Value):
@@ -35,7 +36,8 @@ class Survey(NamedTuple):
 
 
 def survey(system: System) -> Survey:
-    mark: list[object] = [stamp(system.home.config), system.approved]
+    # A reading that an older gonogo stored may lack what this one shows.
+    mark: list[object] = [READING_FORMAT, stamp(system.home.config), system.approved]
     folders = set()
     for path in walk([*system.state_files(), *system.code()]):
         if os.path.isdir(path):
@@ -113,6 +115,8 @@ class Readings:
             self._projects.set_reading(name, reading.model_dump_json())
             if before and before.snapshot.roadmaps and not system.logs_moves:
                 self._news.tell(name, list(_moves(before.snapshot, reading.snapshot)))
+            if before:
+                self._news.tell(name, _new_endings(before.snapshot, reading.snapshot))
         self._last[name] = reading
 
 
@@ -122,4 +126,11 @@ def _moves(before: Snapshot, after: Snapshot) -> Iterator[Happening]:
         if story.id not in was:
             yield Happening(text=f"{story.id} {story.title} created ({story.status})")
         elif was[story.id] != story.status:
-            yield Happening(text=f"{story.id}: {was[story.id]} → {story.status}")
+            yield Happening(text=f"{story.id}: {was[story.id]} → {story.status}", story=story.id)
+
+
+def _new_endings(before: Snapshot, after: Snapshot) -> list[Happening]:
+    told = {ending.id for ending in before.endings}
+    return [
+        Happening(text=one.words, ring=True, failed=one.failed) for one in after.endings if one.id not in told
+    ]

@@ -38,6 +38,7 @@ class Registry:
         system = SYSTEMS[kind](Path(folder), self._home)
         env_files.watch(folder)
         system.project, system.approved, system.peers = name, json.loads(code), self.systems
+        system.tell = lambda happening: News(self._store).tell(name, [happening])
         return system
 
     def add(self, path: Path) -> tuple[System, bool]:

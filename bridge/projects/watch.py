@@ -82,6 +82,8 @@ class Follower:
         self._watch_also(folders)
         if mark == self._state_mark:
             return
+        if self._state_mark and self.system.gates_follow_state:
+            self._gates.set()
         self._state_mark, name = mark, self.system.project
         if not self._watch.readings.holds(name, mark):
             # A turn lasts a second at most: enough to spread the load, too short to hold anyone up.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Sequence
 from pathlib import Path
 
+from bridge.agents.state.session import Record
 from bridge.api.roadmap import Story, Worker
 from bridge.api.values import Agent
 from bridge.projects.systems.plain import branch_of, git_folder
@@ -22,10 +23,11 @@ def root_of(agent: Agent, roots: Container[Path]) -> Path | None:
     return next((place for place in places if place in roots), top)
 
 
-def worker(agent: Agent, stories: Sequence[Story]) -> Worker:
-    """On the story that its task, branch or folder names. Failing that, on the only one in progress."""
+def worker(record: Record, stories: Sequence[Story]) -> Worker:
+    """On the story that its task, start, branch or folder names, or else on the only one in progress."""
+    agent = record.agent
     top = top_of(folder_of(agent))
-    clues = f"{agent.task} {branch_of(top) if top else ''} {folder_of(agent).name}".lower()
+    clues = f"{agent.task} {record.story} {branch_of(top) if top else ''} {folder_of(agent).name}".lower()
     named = (
         (found.start(), story.id)
         for story in stories

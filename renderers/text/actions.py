@@ -114,6 +114,11 @@ class UseOnCard(Value):
     question: int
 
 
+class ShowState(Value):
+    kind: Literal["state"] = "state"
+    project: Ref
+
+
 class ShowPhases(Value):
     kind: Literal["phases"] = "phases"
     project: Ref
@@ -132,6 +137,13 @@ class ShowItem(Value):
     kind: Literal["item"] = "item"
     project: Ref
     item: str
+
+
+class Recall(Value):
+    """More of what a line of `/status` sums up."""
+
+    kind: Literal["recall"] = "recall"
+    entries: tuple[int, ...]
 
 
 class FetchFile(Value):
@@ -213,9 +225,11 @@ Action = (
     | AfterTheTurn
     | DiscardHeld
     | UseOnCard
+    | ShowState
     | ShowPhases
     | ShowPhase
     | ShowItem
+    | Recall
     | FetchFile
     | ShowDiff
     | OpenFile

@@ -7,7 +7,7 @@ from bridge.api.values import ANSWER, Answer, Ask, Choice, Gate, Id, Question, R
 from bridge.gates import rules
 from bridge.secrets.excerpts import clip
 from renderers.text import markdown
-from renderers.text.actions import Choose, OnCard, OnQuestion, ReadScript, SendFailure
+from renderers.text.actions import Choose, OnCard, OnQuestion, ReadScript, SendFailure, ShowItem
 from renderers.text.message import (
     Button,
     Message,
@@ -55,7 +55,7 @@ def card(gate: Gate, draft: Draft) -> Message:
     ask = gate.ask
     file = _attachment(ask)
     if gate.state is not State.OPEN:
-        return Message(_closed(gate), _after_a_check(gate), file=file)
+        return Message(_closed(gate), _ways_on(gate), file=file)
     granted = gate.choice(draft.confirming)
     words = quoted(markdown.render(visible(ask.words)), is_long(ask.words))
     body = lines(bold(headline(ask)), words, *_body(ask, may_fold=True), visible(ask.options))
@@ -78,7 +78,12 @@ def card(gate: Gate, draft: Draft) -> Message:
     )
 
 
-def _after_a_check(gate: Gate) -> list[list[Button]]:
+def _ways_on(gate: Gate) -> list[list[Button]]:
+    """After a failure."""
+    if gate.project and gate.ask.story and gate.state in (State.REFUSED, State.FAILED):
+        return [
+            [Button(f"Open {one_line(gate.ask.story)}", ShowItem(project=gate.project, item=gate.ask.story))]
+        ]
     if not (gate.ask.checks and gate.state is State.FAILED):
         return []
     return [
@@ -126,7 +131,17 @@ def _closed(gate: Gate) -> list[Span]:
     return lines(_summary(gate), *outcome, quoted(rest, is_folded=True))
 
 
+def in_brief(gate: Gate) -> str:
+    """How it closed, with no time."""
+    verdict = "".join(span.text for span in _verdict(gate) if span.styles == ("bold",))
+    return f"{verdict} · {_subject(gate)}"
+
+
 def _summary(gate: Gate) -> list[Span]:
+    return [*_verdict(gate), Span(f" · {_subject(gate)}")]
+
+
+def _subject(gate: Gate) -> str:
     ask, answers = gate.ask, gate.decision.answers if gate.decision else ()
     what = ", ".join(map(rules.in_words, ask.questions, answers, strict=False)) or ", ".join(ask.files)
     what = (
@@ -135,10 +150,7 @@ def _summary(gate: Gate) -> list[Span]:
         or (ask.title if ask.proposal else gist(ask))
         or ask.title
     )
-    return [
-        *_verdict(gate),
-        Span(f" · {one_line(ask.who)} · {one_line(clip(what.strip().partition('\n')[0], 60))}"),
-    ]
+    return one_line(f"{ask.who} · {clip(what.strip().partition('\n')[0], 60)}")
 
 
 def _questions(ask: Ask, answers: tuple[Answer, ...], is_open: bool) -> Iterator[str]:

@@ -200,11 +200,10 @@ def _in_turn(gates: Sequence[Gate], group: Callable[[Gate], str]) -> list[Gate]:
     return sorted(gates, key=lambda gate: next(turns[group(gate)]))
 
 
-def status(everything: Everything, bound: Ref | None, binding: str) -> Message:
+def status(news: Message, everything: Everything, bound: Ref | None, binding: str) -> Message:
     waiting = len(everything.gates)
-    rows: list[Span | list[Span] | str] = [
-        bold(f"{waiting} waiting for you" if waiting else "Nothing waits for you")
-    ]
+    head = bold(f"{waiting} waiting for you" if waiting else "Nothing waits for you")
+    rows: list[Span | Sequence[Span] | str] = [news.spans, row("\n", head) if news.spans else head]
     rows += [cards.headline(gate.ask) for gate in everything.gates]
     rows.append(f"\n{binding}")
     rows += [_agent(agent, bound) for agent in everything.agents] or ["No agent is running."]
@@ -215,7 +214,7 @@ def status(everything: Everything, bound: Ref | None, binding: str) -> Message:
     for project in everything.projects:
         rows.append([bold(one_line(project.name)), Span(f" · {project.trouble or project.system}")])
     rows += [f"⚠ {trouble}" for trouble in everything.trouble]
-    return Message(lines(*rows), [buttons])
+    return Message(lines(*rows), [*news.buttons, buttons])
 
 
 def notice(told: Notice) -> Message:

@@ -8,7 +8,7 @@ from bridge.api.proposals import InProject
 from bridge.api.roadmap import SHOW, Offer, Phase, Project, Roadmap, Stage, Story, Worker
 from bridge.api.values import Gate, Ref
 from bridge.secrets.excerpts import clip
-from renderers.text import cards
+from renderers.text import cards, markdown
 from renderers.text.actions import Action, FetchFile, OnCard, Propose, ShowItem, ShowPhase, ShowPhases
 from renderers.text.lists import Everything
 from renderers.text.message import (
@@ -20,15 +20,18 @@ from renderers.text.message import (
     column,
     command,
     grid,
+    is_long,
     lines,
     one_line,
     plain,
+    quoted,
     visible,
     when,
 )
 
 MARKS: dict[Stage, str] = {"done": "✓", "doing": "▶", "todo": "·", "blocked": "✗", "held": "⏸"}
 SHOWN = 25  # of stories, or of phases, in one message
+STORY_CHARACTERS = 12_000
 Row = Span | str | list[Span]
 
 
@@ -168,7 +171,16 @@ def state(found: ProjectState) -> Message:
         command("Events", "events", name),
     ]
     more = [command("Files", "send", name), command("Projects", "projects")]
-    return Message(lines(*rows), [*grid(phases[:60]), *_offers(project.ref, snapshot.offers), last, more])
+    under_way = [story for story in snapshot.stories if story.stage in ("doing", "blocked")]
+    stories = column(_story_button(project.ref, story) for story in under_way[:4])
+    return Message(
+        lines(*rows), [*stories, *grid(phases[:60]), *_offers(project.ref, snapshot.offers), last, more]
+    )
+
+
+def _story_button(project: Ref, story: Story) -> Button:
+    label = one_line(f"{MARKS[story.stage]} {story.id} {story.title}")
+    return Button(label, ShowItem(project=project, item=story.id))
 
 
 def _phase_button(project: Ref, number: int, roadmap: Roadmap, position: int, named: bool = False) -> Button:
@@ -186,10 +198,7 @@ def phases(project: Ref, number: int, roadmap: Roadmap) -> Message:
 def phase(found: ProjectState, number: int, shown: Phase, start: int) -> Message:
     project, stories = found.project, shown.stories[start : start + SHOWN]
     head = bold(_joined(project.name, shown.title, tally(found.snapshot.roadmaps[number], shown)))
-    buttons = [
-        Button(one_line(f"{MARKS[story.stage]} {story.id}"), ShowItem(project=project.ref, item=story.id))
-        for story in stories
-    ]
+    buttons = [_story_button(project.ref, story) for story in stories]
     last = [command("Back", "state", project.name)]
     rest = len(shown.stories) - start - SHOWN
     if rest > 0:
@@ -197,13 +206,16 @@ def phase(found: ProjectState, number: int, shown: Phase, start: int) -> Message
         last.append(Button(f"{rest:,} more", onward))
     return Message(
         lines(head, one_line(shown.note), *(_story(story, found.workers) for story in stories)),
-        [*grid(buttons, 3), *_offers(project.ref, shown.offers), last],
+        [*column(buttons), *_offers(project.ref, shown.offers), last],
     )
 
 
 def item(project: Ref, shown: Item) -> Message:
     head = bold(_joined(project.label, shown.title))
-    spans = lines(head, *map(one_line, shown.facts), block(visible(shown.text)))
+    told = markdown.render(visible(clip(shown.markdown, STORY_CHARACTERS)))
+    if is_long(shown.markdown):
+        told = quoted(told, is_folded=True)
+    spans = lines(head, *map(one_line, shown.facts), told, block(visible(shown.text)))
     return Message(spans, [*_offers(project, shown.offers), [command("Back", "state", project.label)]])
 
 

@@ -95,11 +95,14 @@ def test_what_is_no_project_is_refused(world):
 
 
 def test_a_program_is_approved_paused_and_resumed(world, shop):
+    entry = "argv = ['.githooks/dw', 'run', 'supervise', '{run}']\ncwd = '~/shop'\nparams.run.pattern = '.*'"
+    world.config.write_text(f"[commands.go]\n{entry}")  # it never covers a program
     phone, run = world.phone, dw_program.start(world, shop)
     card = phone.sees(
         "a program asks", "phase boundary", "Add CSV export", "master-architect: fail", "Used: 3 of"
     )
     answer(world, card, "Approve", "The program is running")
+    assert card.labels == ["Approve", "Reject"]
     assert project.read(world, shop, "program", "show", run)["requests"] == []
     phone.write("/state")
     phone.tap(phone.sees("The program gated is running"), "Pause program gated")
@@ -112,13 +115,13 @@ def test_a_program_is_approved_paused_and_resumed(world, shop):
 
 def test_a_run_whose_evidence_changed_or_that_expired_is_not_decided(world, shop):
     phone, run = world.phone, project.start_run(world, shop)
-    old = phone.sees(QUESTION, "Evidence: none")
+    old = phone.sees(QUESTION)
     world.finish(
         world.start(".githooks/dw", "evidence", "capture", "shop", "0", STORY, "--", "false", cwd=shop)
     )
     phone.sees(f"{STORY}: evidence captured, exit status 1")
     assert phone.tap(old, "Approve")
-    card = phone.sees(QUESTION, "Evidence: false exited 1")
+    card = phone.sees(QUESTION, "Evidence: false · exit status 1")
     world.move_clock(2 * 86400)
     assert phone.tap(card, "Approve")
     phone.sees("Expired", on=card)
@@ -132,7 +135,7 @@ def test_a_paused_run_loses_its_card_and_an_allowed_command_continues_it(world, 
         "params.run.pattern = 'run-[0-9a-f]+'\n"
     )
     run = project.start_run(world, shop)
-    old = phone.sees(QUESTION, "Evidence: none")
+    old = phone.sees(QUESTION)
     phone.write("/state")
     phone.tap(phone.sees("is awaiting-approval"), f"Pause run on {STORY}")
     phone.write("lunch", reply_to=phone.sees("Why pause the run?"))
@@ -142,7 +145,10 @@ def test_a_paused_run_loses_its_card_and_an_allowed_command_continues_it(world, 
     phone.tap(phone.sees(f"{STORY} is paused"), f"Resume run on {STORY}")
     answer(world, phone.sees("resume this run?"), "Approve", "The run is awaiting-approval")
     answer(world, phone.sees(QUESTION, "Reject"), "Approve", "The run is active")
-    answer(world, phone.sees("shop · continue run?", f"run supervise {run}"), "Continue run", "Exit status 0")
+    phone.write("/state")
+    phone.tap(phone.sees(f"{STORY} is active"), f"Continue run on {STORY}")
+    answer(world, phone.sees("continue the run?", f"run supervise {run}"), "Continue run", "The run goes on")
+    phone.sees(f"The run on {STORY} has finished")
     assert project.read(world, shop, "run", "show", run)["state"] == "awaiting-certification"
 
 
@@ -158,7 +164,7 @@ def test_buttons_lead_to_a_new_story_a_hold_and_a_pause(world, shop):
         phone.sees(outcome, on=card)
     answer(world, phone.sees("create this story?"), "Approve", "story-04-gift-cards.md")
     phone.sees("SH-0-04 created (backlog)")
-    phone.tap(phase, "· SH-0-03")
+    phone.tap(phase, "· SH-0-03 Add a discount code")
     phone.tap(phone.sees("SH-0-03 Add a discount code", "→ ready"), "→ on-hold")
     phone.write("no design", reply_to=phone.sees("Why is SH-0-03 on-hold?"))
     answer(world, phone.sees("move SH-0-03 to on-hold?"), "Approve", "now on-hold")
@@ -177,13 +183,16 @@ def test_buttons_lead_to_a_new_story_a_hold_and_a_pause(world, shop):
 
 def test_a_step_is_shown_again_if_the_project_has_changed(world, shop):
     phone = world.phone
+    write(shop / "staged", "")
+    world.run("git", "add", "staged", cwd=shop)
     phone.write("/step")
     old = phone.sees("take the next step?")
-    write(shop / "newly-dirty", "")
+    write(shop / "more", "")
+    world.run("git", "add", "more", cwd=shop)
     assert "changed" in phone.tap(old, "Approve")
-    answer(world, phone.sees("take the next step?", "Reject"), "Approve", "succeeded")
+    answer(world, phone.sees("take the next step?", "Reject"), "Approve", "CONTRACT.md")
     phone.write("/events")
-    phone.sees("latest events", "Step continue-story: succeeded")
+    phone.sees("latest events", "Step generate-contract: succeeded")
 
 
 def test_several_roadmaps_agents_on_stories_and_the_commit_gate(world, shop):

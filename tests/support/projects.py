@@ -61,8 +61,12 @@ def answer(world, card, label, *outcome):
     return world.phone.sees(*outcome, on=card)
 
 
+def copy_of(world, template, name):
+    return shutil.copytree(template, world.home / name)
+
+
 def workbench(world, template, name="shop"):
-    folder = shutil.copytree(template, world.home / name)
+    folder = copy_of(world, template, name)
     assert f"Added {name} (Delivery Workbench)" in follow(world, folder)
     return folder
 

@@ -1,36 +1,19 @@
-"""The commands about projects, and the buttons that lead from the board down to a story."""
+"""The commands about projects."""
 
-import asyncio
-import uuid
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 
-from bot.chat import drawing
+from bot.chat.commands import pages
 from bot.chat.commands.proposals import propose, propose_anywhere
 from bot.chat.context import Chat, Command, Interaction
-from bridge.api.errors import Problem, Refused
-from bridge.api.projects import (
-    FindFile,
-    Found,
-    Happenings,
-    Item,
-    ProjectState,
-    ReadEvents,
-    ReadItem,
-    ReadState,
-)
+from bridge.api.errors import Refused
+from bridge.api.projects import FindFile, Found, Happenings, ReadEvents
 from bridge.api.proposals import InProject, NewProject
-from bridge.api.roadmap import Project, Roadmap
-from bridge.api.screen import Screen
+from bridge.api.roadmap import Project
 from bridge.api.values import Ref
-from bridge.runtime.tasks import spawn
-from bridge.runtime.threads import in_thread
 from renderers.text import roadmap
-from renderers.text.actions import ShowItem, ShowPhase, ShowPhases
+from renderers.text.actions import ShowState
 from renderers.text.lists import Everything
 from renderers.text.message import column, command, one_line, plain
-
-MOVED = "The roadmap has changed. See /state."
 
 
 async def _everything(chat: Chat) -> Everything:
@@ -73,70 +56,13 @@ async def _project(chat: Chat, verb: str, arguments: str) -> tuple[Ref, str] | N
     return None
 
 
-async def _read(chat: Chat, project: Ref, afresh: bool = False) -> ProjectState:
-    return await chat.ask(project.host, ReadState(project=project.id, afresh=afresh), ProjectState)
-
-
 async def board(chat: Chat, interaction: Interaction, arguments: str) -> None:
     chat.say(roadmap.board(await _everything(chat)))
 
 
 async def state(chat: Chat, interaction: Interaction, arguments: str) -> None:
     if found := await _project(chat, "state", arguments):
-        key, read = f"state:{uuid.uuid4().hex}", await _read(chat, found[0])
-        chat.say(roadmap.state(read), key)
-        spawn(_follow(chat, key, read))
-
-
-async def _follow(chat: Chat, key: str, read: ProjectState) -> None:
-    """After the text: its picture, and a correction if a new reading finds what no watched file showed."""
-    await _picture(chat, key, read)
-    with suppress(Problem):
-        now = await _read(chat, read.project.ref, afresh=True) if read.aged else read
-        if roadmap.state(now) != roadmap.state(read):
-            chat.say(roadmap.state(now), key)
-            await _picture(chat, key, now)
-
-
-async def _picture(chat: Chat, key: str, read: ProjectState) -> None:
-    def lay_out() -> Screen:
-        from renderers.images import (
-            roadmap_picture,  # its width tables load with the first picture, off the loop
-        )
-
-        return roadmap_picture.screen(read)
-
-    if read.project.stories:
-        for _ in range(20):  # drawing holds the interpreter, so the text leaves first
-            if chat.outbox.is_queued(key):
-                await asyncio.sleep(0.01)
-        caption = plain(one_line(f"{read.project.name} · roadmap"))
-        chat.upload(*await drawing.draw(await in_thread(lay_out), "roadmap.png"), caption, f"{key}:picture")
-
-
-async def _roadmap(chat: Chat, project: Ref, number: int) -> tuple[ProjectState, Roadmap]:
-    read = await _read(chat, project)
-    if number >= len(read.snapshot.roadmaps):
-        raise Refused(MOVED)
-    return read, read.snapshot.roadmaps[number]
-
-
-async def phases(chat: Chat, action: ShowPhases) -> None:
-    _, shown = await _roadmap(chat, action.project, action.roadmap)
-    chat.say(roadmap.phases(action.project, action.roadmap, shown))
-
-
-async def phase(chat: Chat, action: ShowPhase) -> None:
-    read, shown = await _roadmap(chat, action.project, action.roadmap)
-    if (found := next((phase for phase in shown.phases if phase.title == action.title), None)) is None:
-        raise Refused(MOVED)
-    chat.say(roadmap.phase(read, action.roadmap, found, action.start))
-
-
-async def item(chat: Chat, action: ShowItem) -> None:
-    project = action.project
-    found = await chat.ask(project.host, ReadItem(project=project.id, id=action.item), Item)
-    chat.say(roadmap.item(project, found))
+        await pages.show(chat, ShowState(project=found[0]))
 
 
 async def events(chat: Chat, interaction: Interaction, arguments: str) -> None:

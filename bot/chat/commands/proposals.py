@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 from bot.chat.context import Chat, Command, Interaction
 from bridge.api.errors import Offers, Problem, Refused
-from bridge.api.machine import Done, Propose
-from bridge.api.proposals import NewAgent, NewProject, Proposed, ResumeSession, RunCommand, Worded
-from renderers.text import actions
+from bridge.api.machine import Propose, Reply
+from bridge.api.projects import Item
+from bridge.api.proposals import InProject, NewAgent, NewProject, Proposed, ResumeSession, RunCommand, Worded
+from bridge.api.values import Ref
+from renderers.text import actions, roadmap
 from renderers.text.message import Button, column, one_line, plain
 
 
@@ -40,9 +42,10 @@ async def propose_anywhere(
 async def propose(chat: Chat, interaction: Interaction, host: str, what: Proposed) -> None:
     try:
         by = str(interaction.by) if isinstance(what, ResumeSession) else ""
-        await chat.ask(
-            host, Propose(what=what, origin=chat.place.origin, approved_by=by), Done, interaction.id
-        )
+        request = Propose(what=what, origin=chat.place.origin, approved_by=by)
+        reply = await chat.ask(host, request, Reply, interaction.id)
+        if isinstance(reply, Item) and isinstance(what, InProject):
+            chat.say(roadmap.item(Ref(host, what.project), reply))
     except Problem as refused:
         chat.say(plain(str(refused), column(_offers(chat, host, what, refused.offers))))
 

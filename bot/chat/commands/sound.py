@@ -5,7 +5,7 @@ import re
 import time
 import uuid
 
-from bot.chat import destinations
+from bot.chat import destinations, recent
 from bot.chat.context import Chat, Command, Interaction
 from bot.telegram import keys
 from bot.telegram.outbox import Rank
@@ -22,10 +22,13 @@ _UNITS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _LENGTH = r"(\d{1,5}(?:[.,]\d+)?) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|)"
 
 
-def is_quiet(chat: Chat) -> bool:
+def _is_in_quiet_hours(chat: Chat) -> bool:
     now = time.localtime(time.time())
-    hours = config.current(chat.home.config).quiet_hours
-    return chat.store.get("muted-until", 0) > time.time() or within(hours, now.tm_hour * 60 + now.tm_min)
+    return within(config.current(chat.home.config).quiet_hours, now.tm_hour * 60 + now.tm_min)
+
+
+def is_quiet(chat: Chat) -> bool:
+    return chat.store.get("muted-until", 0) > time.time() or _is_in_quiet_hours(chat)
 
 
 async def mute(chat: Chat, interaction: Interaction, arguments: str) -> None:
@@ -48,6 +51,7 @@ async def mute(chat: Chat, interaction: Interaction, arguments: str) -> None:
 async def keep_reminding(chat: Chat) -> None:
     while True:
         await asyncio.sleep(1)
+        recent.follow_quiet_hours(chat, _is_in_quiet_hours(chat))
         if chat.hand.has_put_it_down() and chat.store.unread.has_hushed():
             with chat.store.transaction():
                 _ring_after_all(chat)
@@ -72,7 +76,9 @@ def _ring_after_all(chat: Chat) -> None:
                 waiting.append(card.gate)
             case keys.AboutAgent(ref) if agent := chat.view.agent(ref):
                 names.append(agent.name)
-            case _ if key.startswith(OWED) or (key.startswith("cards:") and not chat.view.cards()):
+            case _ if key.startswith((OWED, "morning:")) or (
+                key.startswith("cards:") and not chat.view.cards()
+            ):
                 continue
         places.add(place)
     if places and not is_quiet(chat):

@@ -2,6 +2,7 @@
 
 import time
 
+from bot.chat import recent
 from bot.chat.commands import (
     agents,
     changes,
@@ -29,7 +30,8 @@ async def status(chat: Chat, interaction: Interaction, arguments: str) -> None:
         binding = (
             f"The binding to {name} has lapsed" if lease.lapsed(time.time()) else f"Your text goes to {name}"
         )
-    chat.say(lists.status(overview, chat.bound, binding))
+    with chat.store.transaction():
+        chat.say(lists.status(recent.take(chat), overview, chat.bound, binding))
 
 
 async def inbox(chat: Chat, interaction: Interaction, arguments: str) -> None:

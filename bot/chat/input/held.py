@@ -122,5 +122,5 @@ def _to_card(chat: Chat, held: Held) -> list[Button]:
         return []
     gate, draft = waiting[0]
     refusal = next((choice.label for choice in gate.ask.choices if choice.takes_reason), "")
-    label = "Use as the answer" if gate.ask.questions else f"{refusal} with this reason"
+    label = "Use as the answer" if waiting[0].takes_an_answer() else f"{refusal} with this reason"
     return [Button(label, UseOnCard(held=held.id, gate=gate.ref, question=len(draft.answers)))]

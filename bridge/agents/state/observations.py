@@ -309,6 +309,11 @@ class Restarted:
 
 
 @dataclass(frozen=True)
+class Assigned:
+    story: str
+
+
+@dataclass(frozen=True)
 class ReviewReady:
     event: Reviewed
 
@@ -327,6 +332,7 @@ class Unpaired:
 
 Observation = (
     Identified
+    | Assigned
     | Submitted
     | Asked
     | Announced

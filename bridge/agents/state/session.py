@@ -67,6 +67,7 @@ class Record(Value):
     config_folder: str | None = None  # as its own variable named it: "" if that was not set
     session: str = ""  # its own id, once a hook has told it
     transcript: str = ""
+    story: str = ""  # of a project, on which it was started
     turn: Turn | None = None
     sent_digest: str = ""  # of text from the phone that it has not yet reported as a prompt
     for_later: tuple[Ask, ...] = ()  # to be asked when the turn ends

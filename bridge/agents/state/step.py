@@ -76,6 +76,8 @@ def _take_in(change: Change, observation: Observation) -> None:
                 change.set(story=story.Story())
             change.store(session=session_id, transcript=transcript)
             change.set(cut_off_at=0)
+        case seen.Assigned():
+            change.store(story=observation.story)
         case seen.Submitted():
             turns.begin(change, observation)
         case seen.Asked():

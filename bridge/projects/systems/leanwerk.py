@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bridge.api.errors import Problem
+from bridge.api.projects import Item
 from bridge.api.roadmap import Offer, Snapshot
 from bridge.api.values import APPROVE, REJECT, Ask, Decision, Outcome, State
 from bridge.config.projects import HeldActions, LeanwerkSettings
@@ -125,7 +126,7 @@ class Leanwerk(System):
         )
         return Plan(ask, act, once=True)
 
-    async def propose(self, verb: str, words: Sequence[str]) -> Plan:
+    async def propose(self, verb: str, words: Sequence[str]) -> Plan | Item:
         if verb not in ("stop", "go-on") or not self._own.stop_file:
             return await super().propose(verb, words)
         path, stop = self.path(self._own.stop_file), verb == "stop"

@@ -24,7 +24,7 @@ from bridge.secrets.excerpts import tail
 HOLD = Choice(id="set-aside", label="Hold", past="Held")
 SETTLED = "This was settled elsewhere."
 TEXT_CHARACTERS = 1000
-ALLOWED = "allowed"  # the verb of an offer whose words are its label, and then those of `/run`
+ASK_FOR_EVIDENCE = "evidence"  # the verb of an offer whose words are a story and an agent's id
 
 
 class Plan(NamedTuple):
@@ -33,8 +33,16 @@ class Plan(NamedTuple):
     ask: Ask
     act: Action
     attachment: str = ""  # a file of the project that goes with the card
-    then: Offer | None = None  # proposed after an approval that worked
     once: bool = False  # never offered again after an answer, whatever its outcome
+
+
+class Details(NamedTuple):
+    """What a story's page shows beyond the roadmap's line."""
+
+    facts: tuple[str, ...] = ()
+    markdown: str = ""
+    offers: tuple[Offer, ...] = ()
+    lacks_evidence: bool = False
 
 
 class Missing(Exception):
@@ -48,12 +56,14 @@ class Paused(Problem):
 
 
 class System(ABC):
-    """One project. The registry sets what it is called, its approved code and its peers."""
+    """One project. The registry sets what it is called, its approved code, its peers and whom it tells."""
 
     name: ClassVar[str]
     verbs: ClassVar[tuple[str, ...]] = ()  # the chat's commands that it takes
     cheap: ClassVar[bool] = False  # quicker to read than to tell whether it changed
     logs_moves: ClassVar[bool] = True  # otherwise moves of stories are found by comparing readings
+    gates_follow_state: ClassVar[bool] = False  # a change to its state files may open or close one
+    drives_itself: ClassVar[bool] = False  # its /step starts the agents for a story
 
     def __init__(self, root: Path, home: Home) -> None:
         self.root = root
@@ -61,6 +71,7 @@ class System(ABC):
         self.project = root.name
         self.approved: Code = {}
         self.peers: Callable[[], Mapping[str, System]] = dict
+        self.tell: Callable[[Happening], None] = lambda happening: None
 
     @property
     def settings(self) -> config.Config:
@@ -84,6 +95,10 @@ class System(ABC):
         """Other projects that are added with this one."""
         return []
 
+    def entry_for_runs(self) -> str:
+        """The table that the allow-list still lacks for the phone to continue its runs."""
+        return ""
+
     def log(self) -> Path | None:
         """A file of events, one a line."""
         return None
@@ -105,12 +120,20 @@ class System(ABC):
             return plan
         raise Gone(SETTLED)
 
-    async def propose(self, verb: str, words: Sequence[str]) -> Plan:
-        """Raises `Refused` with the words to choose from, or `Missing`."""
+    async def propose(self, verb: str, words: Sequence[str]) -> Plan | Item:
+        """What only reads gives its item. Raises `Refused` with the words to choose from, or `Missing`."""
         raise Problem(f"{self.project} is a {self.name} project, which has no /{verb}.")
 
-    def offers(self, story: Story) -> tuple[Offer, ...]:
-        return ()
+    async def details(self, story: Story) -> Details:
+        return Details()
+
+    async def begin(self, story: Story) -> tuple[str, Plan | None]:
+        """The task of an agent that starts on this story, and how to record that it is under way."""
+        return " ".join(filter(None, [f"Work on {story.id}: {story.title}.", story.note])), None
+
+    async def evidence_request(self, story: Story) -> str:
+        """What to tell the agent of a story that lacks evidence."""
+        raise Problem(f"{self.name} keeps no evidence.")
 
     async def show(self, item: str) -> Item:
         """What one of its own offers to show names."""

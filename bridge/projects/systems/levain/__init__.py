@@ -8,7 +8,7 @@ from bridge.api.projects import Happening, Item
 from bridge.api.roadmap import SHOW, Offer, Phase, Roadmap, Snapshot, Stage, Story
 from bridge.projects.systems.levain import cards, changes, happenings, tool
 from bridge.projects.systems.levain.tool import ORCH, REGISTRY, Install
-from bridge.projects.systems.system import Plan
+from bridge.projects.systems.system import Details, Plan
 from bridge.secrets.excerpts import tail
 
 PREVIEW = "dry run"
@@ -23,6 +23,7 @@ class Levain(Install):
     name = "Levain"
     verbs = ("step", "bug")
     logs_moves = False
+    drives_itself = True
 
     def is_here(self) -> bool:
         return bool(self.role())
@@ -48,16 +49,16 @@ class Levain(Install):
     async def waiting(self) -> dict[str, Plan]:
         return await cards.waiting(self)
 
-    async def propose(self, verb: str, words: Sequence[str]) -> Plan:
+    async def propose(self, verb: str, words: Sequence[str]) -> Plan | Item:
         if verb not in changes.VERBS:
             return await super().propose(verb, words)
         tool.writable(self.root)
         return await changes.VERBS[verb](self, words)
 
-    def offers(self, story: Story) -> tuple[Offer, ...]:
-        labels = {"step": "Drive", "hold": "Hold", "release-hold": "Release hold"}
+    async def details(self, story: Story) -> Details:
+        labels = {"hold": "Hold", "release-hold": "Release hold"}
         offers = tuple(Offer(label=label, verb=verb, words=(story.id,)) for verb, label in labels.items())
-        return () if story.stage == "done" else offers
+        return Details(offers=() if story.stage == "done" else offers)
 
     async def show(self, item: str) -> Item:
         if item != PREVIEW:

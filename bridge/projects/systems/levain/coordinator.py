@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bridge.api.errors import Problem, Refused
+from bridge.api.projects import Item
 from bridge.api.roadmap import Offer, Snapshot
 from bridge.api.values import Ask, Decision, Outcome, State
 from bridge.gates import rules
@@ -66,7 +67,7 @@ class Coordinator(Install):
         )
         return Snapshot(headline=f"coordinates {len(facts)}", facts=tuple(facts), offers=offers)
 
-    async def propose(self, verb: str, words: Sequence[str]) -> Plan:
+    async def propose(self, verb: str, words: Sequence[str]) -> Plan | Item:
         if verb not in ("bug", "request", "stop-all", "resume-all"):
             return await super().propose(verb, words)
         if not (followed := self._followed()):

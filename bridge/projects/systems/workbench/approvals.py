@@ -1,36 +1,20 @@
 """The questions that dw's runs and programs put to a person."""
 
 import asyncio
-from pathlib import Path
+import shlex
 
 from pydantic import ValidationError
 
 from bridge.api.errors import Problem
-from bridge.api.roadmap import Offer
 from bridge.api.values import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State
 from bridge.gates import rules
-from bridge.projects.systems.system import ALLOWED, Plan, as_argument, not_done
-from bridge.projects.systems.workbench import shapes
+from bridge.projects.systems.system import Plan, as_argument, not_done
+from bridge.projects.systems.workbench import shapes, stories, supervising
+from bridge.projects.systems.workbench.runs import NOT_NOW, RUNS, group, ledgers, listed, previewed
 from bridge.projects.systems.workbench.tool import Dw
-from bridge.runtime import process
 
-RUNS, PROGRAMS = ".git/pmo-orchestration/runs", ".git/pmo-programs/runs"
-_CONTINUE, _NOT_NOW = "Continue run", "dw will not do this now:"
+AND_CONTINUE = Choice(id="approve-and-continue", label="Approve and continue", past="Approved", tone="go")
 _COSTS = {"max_agent_starts": "agent starts", "max_check_starts": "checks", "max_tokens": "tokens"}
-
-
-def group(run_id: str) -> str:
-    return "program" if run_id.startswith("program-") else "run"
-
-
-def ledgers(root: Path, folder: str) -> list[Path]:
-    return sorted((root / folder).glob("*/ledger.jsonl"))
-
-
-async def listed(dw: Dw, kind: str) -> list[shapes.RunSummary]:
-    if kind == "run":
-        return (await dw.json(shapes.State, "state")).orchestration_runs.runs
-    return (await dw.json(shapes.Runs, "program", "list")).runs if ledgers(dw.root, PROGRAMS) else []
 
 
 async def requests(dw: Dw, run_id: str) -> dict[str, Plan]:
@@ -61,27 +45,28 @@ async def _run_plan(dw: Dw, run_id: str, run: shapes.Run, request: shapes.Reques
     try:
         score = shapes.ScoreFile.model_validate_json((dw.root / RUNS / run_id / "score.json").read_bytes())
     except (OSError, ValidationError) as error:
-        raise Problem(f"Cannot read the question of {run_id}. Check it with `dw run show`.") from error
+        raise Problem(f"Cannot read the question of the run on {run.story.id}.") from error
     question = next((node.prompt for node in score.score.nodes if node.id == request.origin_node), "")
     usual = {choice.id: choice for choice in (APPROVE, REJECT)}
     decisions, asked = request.response_schema.get("decision", []), request.correlation_id
-    rows = [question or f"Go on from {request.origin_node}?", "", f"{run.story.id} {run.story.title}"]
-    text = "\n".join([*rows, (await _story(dw, run.project, run.story.id))[1], *_cost(run)])
+    rows = [question or "Go on?", "", *await _story(dw, run.project, run.story.id), *_cost(run)]
+    choices = [usual.get(word) or Choice(id=word, label=word, past=f"Chose {word}") for word in decisions]
+    goes_on = supervising.allowed_command(dw.system, run_id) if APPROVE.id in decisions else []
+    commands = [["dw", "run", "request", run_id, asked, APPROVE.id], goes_on] if goes_on else []
     ask = Ask(
         title="a run asks",
-        text=text,
-        note=run_id,
-        choices=tuple(
-            usual.get(word) or Choice(id=word, label=word, past=f"Chose {word}") for word in decisions
-        ),
-        fingerprint=rules.fingerprint(run_id, asked, text, decisions),
+        text="\n".join(rows),
+        code="\n".join(map(shlex.join, commands)),
+        choices=(AND_CONTINUE, *choices) if goes_on else tuple(choices),
+        fingerprint=rules.fingerprint(run_id, asked, rows, decisions, supervising.mark(dw.system, goes_on)),
         expires_at=request.expires_at.timestamp(),
     )
-    follow_up = continuation(dw, run_id)
 
     async def act(decision: Decision) -> Outcome:
-        options = [f"--correlation={asked}", f"--decision={decision.choice}"]
-        ran = await previewed(dw, run_id, "request", options, [asked, decision.choice])
+        word = APPROVE.id if decision.choice == AND_CONTINUE.id else decision.choice
+        ran = await previewed(
+            dw, run_id, "request", [f"--correlation={asked}", f"--decision={word}"], [asked, word]
+        )
         if ran.status != 0:
             return not_done(ran)
         now = shapes.Run.model_validate_json(ran.out)
@@ -90,20 +75,28 @@ async def _run_plan(dw: Dw, run_id: str, run: shapes.Run, request: shapes.Reques
         reasons = [refusal.reason for refusal in now.request_refusals[len(run.request_refusals) :]]
         if still_open or reasons:
             return Outcome(state=State.REFUSED, words=f"The run is {now.state}.", output="\n".join(reasons))
-        words = f"The run is {now.state}."
-        if now.state == "active" and not follow_up:
-            words += " It goes on when `dw run supervise` next runs."
-        return Outcome(state=State.DONE, words=words)
+        if now.state != "active":
+            return Outcome(state=State.DONE, words=f"The run is {now.state}.")
+        if decision.choice == AND_CONTINUE.id:
+            return Outcome(state=State.DONE, words=await _continue(dw, run_id, goes_on))
+        how = "/state can continue it." if goes_on else "It goes on once it is supervised at the desk."
+        return Outcome(state=State.DONE, words=f"The run is active. {how}")
 
-    return Plan(ask, act, then=follow_up)
+    return Plan(ask, act)
+
+
+async def _continue(dw: Dw, run_id: str, argv: list[str]) -> str:
+    try:
+        await supervising.start(dw, run_id, argv)
+    except Problem as problem:  # the approval stands
+        return f"The run is active, but was not continued. {problem}"
+    return supervising.GOES_ON
 
 
 async def _program_plan(dw: Dw, run_id: str, program: shapes.Program, claim: shapes.Claim) -> Plan:
     rows = [f"Go on past its {claim.port.replace('-', ' ')}?", ""]
     if program.phase_progress.selected_stories:
-        story = program.phase_progress.selected_stories[-1]
-        title, evidence = await _story(dw, program.scope.project, story)
-        rows += [f"{story} {title}", evidence]
+        rows += await _story(dw, program.scope.project, program.phase_progress.selected_stories[-1])
     verdicts = dict.fromkeys(
         f"{verdict.role}: {verdict.result}" for verdict in program.verdicts if verdict.role
     )
@@ -113,7 +106,6 @@ async def _program_plan(dw: Dw, run_id: str, program: shapes.Program, claim: sha
     ask = Ask(
         title="a program asks",
         text=text,
-        note=run_id,
         choices=(APPROVE, REJECT.but(takes_reason=True)),
         fingerprint=rules.fingerprint(run_id, claim.claim_id, text),
         expires_at=program.expires_at.timestamp(),
@@ -126,21 +118,11 @@ async def _program_plan(dw: Dw, run_id: str, program: shapes.Program, claim: sha
         ran = await previewed(dw, run_id, "request", options, [claim.claim_id, decision.choice, reason])
         # dw can record the decision and then fail to print the program, so its exit status settles nothing.
         now = next((program for program in await listed(dw, "program") if program.run_id == run_id), None)
-        if now is None or now.outstanding_requests >= len(program.requests) or ran.err.startswith(_NOT_NOW):
+        if now is None or now.outstanding_requests >= len(program.requests) or ran.err.startswith(NOT_NOW):
             return not_done(ran)
         return Outcome(state=State.DONE, words=f"The program is {now.state}.", output=ran.err.strip())
 
     return Plan(ask, act)
-
-
-async def previewed(
-    dw: Dw, run_id: str, action: str, options: list[str], words: list[str]
-) -> process.Finished:
-    """An act needs the token of its own preview."""
-    preview = await dw.json(shapes.Preview, group(run_id), "preview", run_id, action, *options)
-    if not preview.applicable:
-        return process.Finished(1, "", "\n".join([_NOT_NOW, *preview.issues]), cut=False)
-    return await dw.run(group(run_id), action, run_id, *words, f"--expect={preview.act_token}", "--json")
 
 
 async def waiting(dw: Dw) -> dict[str, Plan]:
@@ -153,19 +135,13 @@ async def waiting(dw: Dw) -> dict[str, Plan]:
     return {subject: plan for plans in found for subject, plan in plans.items()}
 
 
-async def _story(dw: Dw, project: str, story_id: str) -> tuple[str, str]:
-    """Its title and its evidence. Any evidence file satisfies dw, so a capture's exit status is shown."""
+async def _story(dw: Dw, project: str, story_id: str) -> list[str]:
+    """Its title and its evidence."""
     try:
-        story = await dw.json(shapes.Evidence, "story", "show", project, story_id.split("-")[-2], story_id)
+        page = await dw.json(shapes.Page, "story", "show", project, story_id.split("-")[-2], story_id)
     except Problem, IndexError:
-        return "", "Evidence: dw cannot show it"
-    runs = "; ".join(
-        f"{captured.command} exited {captured.exit_code}" for captured in story.captured_runs[-3:]
-    )
-    return (
-        story.title,
-        f"Evidence: {runs or ('a file, with no captured run' if story.evidence_exists else 'none')}",
-    )
+        return [story_id, "dw cannot show its evidence."]
+    return [f"{story_id} {page.title}", *stories.captures(page)]
 
 
 def _cost(run: shapes.Standing) -> list[str]:
@@ -178,14 +154,3 @@ def _cost(run: shapes.Standing) -> list[str]:
     if money := used.get("max_observed_cost_microunits"):
         parts.append(f"cost {money.used / 1e6:,.2f} of {money.limit / 1e6:,.2f}")
     return [f"Used: {', '.join(parts)}"] if parts else []
-
-
-def continuation(dw: Dw, run_id: str) -> Offer | None:
-    """Going on starts agents, so it is offered only where the owner has allowed that very command."""
-    for name, command in dw.system.settings.commands.items():
-        here = Path(command.cwd).expanduser().resolve() == dw.root
-        for key, param in command.params.items():
-            goes_on = any(f" run {verb} " in " ".join(command.argv) for verb in ("supervise", "tick"))
-            if here and goes_on and f"{{{key}}}" in command.argv and param.accepts(run_id):
-                return Offer(label=_CONTINUE, verb=ALLOWED, words=(_CONTINUE, name, f"{key}={run_id}"))
-    return None

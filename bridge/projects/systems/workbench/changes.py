@@ -8,9 +8,8 @@ from bridge.api.roadmap import Stage
 from bridge.api.values import Ask, Decision, Outcome, State
 from bridge.gates import rules
 from bridge.projects.systems.system import Missing, Plan, as_argument, not_done
-from bridge.projects.systems.workbench import approvals, shapes
+from bridge.projects.systems.workbench import runs, shapes
 from bridge.projects.systems.workbench.tool import Dw
-from bridge.secrets.excerpts import tail
 
 STATUSES = ("backlog", "ready", "in-progress", "blocked", "on-hold", "done")
 STAGES: dict[str, Stage] = {
@@ -24,6 +23,11 @@ STAGES: dict[str, Stage] = {
 
 def status_of(story: shapes.Story) -> str:
     return story.status.partition(" ")[0]
+
+
+def statuses_for(status: str, has_evidence: bool) -> list[str]:
+    """Those that are worth offering. dw refuses "done" without evidence."""
+    return [other for other in STATUSES if other != status and (has_evidence or other != "done")]
 
 
 def _cell(words: Sequence[str], question: str = "") -> str:
@@ -80,48 +84,20 @@ async def flip(dw: Dw, words: Sequence[str]) -> Plan:
     name, (status, rest) = story.story_id, _status_in(words[1:])
     if status not in STAGES:
         why = f"{name} is {story.status}. " + (f"{status} is no status." if status else "Move it to:")
-        raise Refused(
-            why, tuple((status, (name, status, *rest)) for status in STATUSES if status != status_of(story))
-        )
+        others = statuses_for(status_of(story), story.evidence_exists)
+        raise Refused(why, tuple((other, (name, other, *rest)) for other in others))
     reason = _cell(rest, f"Why is {name} {status}?" if STAGES[status] == "held" else "")
+    return move(dw, project, story, status, reason)
+
+
+def move(dw: Dw, project: shapes.Project, story: shapes.Story, status: str, reason: str = "") -> Plan:
+    name = story.story_id
     argv = ["story", "status", project.slug, str(story.phase), name, status]
     if reason:
         argv.append(f"--reason={reason}")
     # dw would overwrite any status, so the fingerprint holds the one that the card shows.
     ask = _ask(f"move {name} to {status}?", argv, f"{story.title} · now {story.status}", story)
-    return Plan(ask, _write(dw, argv, lambda said: f"{said[0]} is now {said[1]}."))
-
-
-async def step(dw: Dw, words: Sequence[str]) -> Plan:
-    slugs = [readme.parent.name for readme in sorted(dw.root.glob("pm/roadmap/*/README.md"))]
-    only = slugs[0] if len(slugs) == 1 else ""
-    slug = words[0] if words else only
-    if slug not in slugs:
-        raise Refused(
-            "Which roadmap?" if slugs else "It has no roadmap yet.", tuple((slug, (slug,)) for slug in slugs)
-        )
-    found = await dw.json(shapes.Step, "step", slug)
-    if not found.applicable:
-        raise Refused(f"The next step is not one for the phone: {found.action.reason}. {found.refusal or ''}")
-    ask = Ask(
-        title="take the next step?",
-        code=shlex.join(found.action.command or []),
-        note=found.action.reason,
-        fingerprint=rules.fingerprint(found),
-    )
-
-    async def act(decision: Decision) -> Outcome:
-        ran = await dw.run("step", slug, "--apply", f"--expect={found.token}", "--json")
-        if not ran.out.startswith("{"):
-            return not_done(ran)
-        done = shapes.Stepped.model_validate_json(ran.out)
-        state = State.DONE if done.exit_code == 0 else State.FAILED
-        if not done.started:
-            state = State.REFUSED
-        words = f"Step {found.action.id}: {done.outcome}. {done.reason or ''}".strip()
-        return Outcome(state=state, words=words, output=tail(done.output.stdout + done.output.stderr))
-
-    return Plan(ask, act)
+    return Plan(ask.but(story=name), _write(dw, argv, lambda said: f"{said[0]} is now {said[1]}."))
 
 
 async def _phase(dw: Dw, words: Sequence[str]) -> tuple[shapes.Project, shapes.Phase]:
@@ -158,10 +134,10 @@ async def pause_phase(dw: Dw, words: Sequence[str], action: str = "pause") -> Pl
 
 async def pause_run(dw: Dw, words: Sequence[str], action: str = "pause") -> Plan:
     run_id = words[0]
-    kind = approvals.group(run_id)
+    kind = runs.group(run_id)
 
     async def look() -> shapes.RunSummary:
-        for run in await approvals.listed(dw, kind):
+        for run in await runs.listed(dw, kind):
             if run.run_id == run_id:
                 return run
         raise Refused(f"That {kind} is gone. See /state.")
@@ -173,7 +149,7 @@ async def pause_run(dw: Dw, words: Sequence[str], action: str = "pause") -> Plan
     reason = [f"--reason={why}"] if action == "pause" or kind == "program" else []
 
     async def act(decision: Decision) -> Outcome:
-        ran = await approvals.previewed(dw, run_id, action, reason, reason)
+        ran = await runs.previewed(dw, run_id, action, reason, reason)
         now = (await look()).state
         return not_done(ran) if now == run.state else Outcome(state=State.DONE, words=f"The {kind} is {now}.")
 
@@ -183,7 +159,6 @@ async def pause_run(dw: Dw, words: Sequence[str], action: str = "pause") -> Plan
 
 VERBS: dict[str, Callable[[Dw, Sequence[str]], Awaitable[Plan]]] = {
     "flip": flip,
-    "step": step,
     "story": new_story,
     "pause-phase": pause_phase,
     "resume-phase": lambda dw, words: pause_phase(dw, words, "resume"),

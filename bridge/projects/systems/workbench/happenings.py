@@ -33,4 +33,10 @@ def describe(line: bytes) -> Happening:
         )
     except KeyError:
         text = " ".join(filter(None, [event.story, event.event]))
-    return Happening(text=text, at=timestamp(event.ts), ring=event.event == "gate_refusal")
+    is_refusal = event.event == "gate_refusal"
+    has_moved = event.event == "story_status" and event.detail.get("from") not in (
+        None,
+        event.detail.get("to"),
+    )
+    story = (event.story or "") if has_moved else ""
+    return Happening(text=text, at=timestamp(event.ts), ring=is_refusal, failed=is_refusal, story=story)

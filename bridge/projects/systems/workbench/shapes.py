@@ -92,10 +92,13 @@ class Stepped(Shape):
 class Capture(Shape):
     command: str
     exit_code: int | None
+    timestamp: str = ""
 
 
-class Evidence(Shape):
+class Page(Shape):
     title: str = ""
+    story_path: str = ""
+    story_markdown: str = ""
     evidence_exists: bool
     captured_runs: list[Capture]
 
@@ -128,12 +131,17 @@ class Standing(Shape):
     budgets: dict[str, Budget]
 
 
+class Checkpoint(Shape):
+    decision: str | None = None
+
+
 class Run(Standing):
     run_id: str
     project: str
     story: RunStory
     outstanding_requests: list[Request]
     request_refusals: list[Refusal]
+    checkpoints: list[Checkpoint] = []
 
 
 class Replayed(Shape):

@@ -1,0 +1,93 @@
+"""Runs a command, and keeps the end of its output while the caller still gets all of it."""
+
+import os
+import select
+import signal
+import subprocess
+import termios
+from collections.abc import Sequence
+from contextlib import suppress
+
+KEPT_BYTES = 32 << 10
+OUT, ERR = 1, 2
+_OUTPUT_MODES = 1  # in a terminal's attributes
+
+
+class _Way:
+    """From the child to one of our own streams. Where that is a terminal, the child gets one too."""
+
+    def __init__(self, target: int) -> None:
+        self.target = target
+        self._is_a_terminal = os.isatty(target)
+        self.ours, self.theirs = os.openpty() if self._is_a_terminal else os.pipe()
+        if self._is_a_terminal:
+            modes = termios.tcgetattr(target)
+            modes[_OUTPUT_MODES] &= ~termios.OPOST  # the real one still turns a line feed into a new line
+            termios.tcsetattr(self.theirs, termios.TCSANOW, modes)
+            self._modes = termios.tcgetattr(self.ours)
+            os.fchmod(self.theirs, 0o200)  # a pager would wait for keys here, and now finds /dev/tty
+            self.resize()
+
+    def resize(self) -> None:
+        if self._is_a_terminal:
+            with suppress(termios.error):
+                termios.tcsetwinsize(self.ours, termios.tcgetwinsize(self.target))
+
+    def pass_on_modes(self) -> None:
+        """curses asks its output, and not its input, for single keys."""
+        with suppress(termios.error):
+            if self._is_a_terminal and (modes := termios.tcgetattr(self.ours)) != self._modes:
+                self._modes, wanted = modes, list(modes)
+                wanted[_OUTPUT_MODES] = termios.tcgetattr(self.target)[_OUTPUT_MODES]
+                termios.tcsetattr(self.target, termios.TCSANOW, wanted)
+
+    def carry(self) -> bytes:
+        """Nothing at its end, or once its reader has gone."""
+        with suppress(OSError):
+            rest = chunk = os.read(self.ours, 1 << 16)
+            while rest:
+                select.select([], [self.target], [])
+                rest = rest[os.write(self.target, rest) :]
+            return chunk
+        return b""
+
+
+def run(command: Sequence[str]) -> tuple[int, bytes]:
+    """Returns its exit status and its last whole lines."""
+    out = _Way(OUT)
+    err = out if os.path.sameopenfile(OUT, ERR) else _Way(ERR)  # with one way, the two keep their order
+    ways = {way.ours: way for way in (out, err)}
+    child = subprocess.Popen(command, stdout=out.theirs, stderr=err.theirs, close_fds=False)
+    for way in ways.values():
+        os.close(way.theirs)
+    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+    signal.signal(signal.SIGINT, lambda *_: None)  # the terminal has sent it to the child as well
+    signal.signal(signal.SIGWINCH, lambda *_: _resize(list(ways.values()), child))
+    kept, is_cut = _carry_to_the_end(ways, child)
+    for way in ways.values():  # what it left running must not lose its output, or die of a broken pipe
+        subprocess.Popen(["cat"], stdin=way.ours, stdout=way.target, stderr=subprocess.DEVNULL)
+    return child.wait(), kept.partition(b"\n")[2] if is_cut else kept
+
+
+def _resize(ways: Sequence[_Way], child: subprocess.Popen[bytes]) -> None:
+    for way in ways:
+        way.resize()
+    child.send_signal(signal.SIGWINCH)  # it may have asked for the size already
+
+
+def _carry_to_the_end(ways: dict[int, _Way], child: subprocess.Popen[bytes]) -> tuple[bytes, bool]:
+    """Removes the ways that have closed. Also says whether the start of the output was dropped."""
+    kept, total, rounds_after_its_end = b"", 0, 0
+    while ways and rounds_after_its_end < 64:  # enough to empty a buffer
+        rounds_after_its_end += child.poll() is not None
+        ready = select.select(list(ways), [], [], 0.05)[0]
+        for way in ways.values():
+            way.pass_on_modes()
+        if rounds_after_its_end and not ready:
+            break
+        for descriptor in ready:
+            chunk = ways[descriptor].carry()
+            kept, total = (kept + chunk)[-KEPT_BYTES:], total + len(chunk)
+            if not chunk:
+                os.close(ways.pop(descriptor).ours)
+    return kept, total > KEPT_BYTES
