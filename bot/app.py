@@ -3,16 +3,13 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 
 from telegram import Bot
-from telegram.error import TelegramError
 
 from bot import pairing
-from bot.chat import board, cap, relay
+from bot.chat import board, cap, menu, relay
 from bot.chat.commands import screens, sound
-from bot.chat.commands.table import COMMANDS
 from bot.chat.context import Chat
 from bot.chat.hosts import HostNews
 from bot.chat.input import delivery
@@ -28,6 +25,7 @@ from bot.telegram.sender import Sender
 from bridge.api.machine import Machine, Report
 from bridge.machine import LocalMachine
 from bridge.runtime.home import Home
+from bridge.runtime.stamps import stamp
 from bridge.runtime.tasks import persist
 
 
@@ -66,6 +64,7 @@ class App:
         duties = (
             delivery.keep_trying,
             board.keep_up,
+            menu.keep_up,
             sound.keep_reminding,
             screens.end_stale,
             cap.keep_sending,
@@ -78,7 +77,6 @@ class App:
             self._chat.live.run,
             *chores,
             self._keep_house,
-            self._set_menu,
         )
         await asyncio.gather(*map(persist, jobs), self._fleet.run())
 
@@ -96,20 +94,16 @@ class App:
             await self._fleet.report(report)
 
     async def _keep_house(self) -> None:
-        pruned_at = 0.0
+        pruned_at, settings = 0.0, stamp(self._chat.home.config)
         while True:
             await asyncio.sleep(1)
             await self._report()
+            if (now := stamp(self._chat.home.config)) != settings:
+                settings = now
+                self._chat.menu_is_stale.set()
             if time.time() - pruned_at > 86400:
                 pruned_at = time.time()
                 self.store.prune()
-
-    async def _set_menu(self) -> None:
-        while True:
-            with suppress(TelegramError):
-                await self._bot.set_my_commands([(name, command.about) for name, command in COMMANDS.items()])
-                return
-            await asyncio.sleep(60)
 
 
 async def run(home: Home, settings: Settings, on_ready: Callable[[BotStore, str], None]) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import os
+import shutil
 from collections.abc import AsyncIterator
 
 from bridge import config, secrets
@@ -204,9 +205,18 @@ class LocalMachine:
             config.load(self._home.config)
         except Problem as problem:
             trouble.append(str(problem))
+        projects, settings = self._projects.list(), config.current(self._home.config)
+        is_set_up = {
+            "projects": projects,
+            "commands": settings.commands,
+            "new_under": settings.projects.new_under,
+            "tmux": shutil.which("tmux"),
+        }
+        verbs = {verb for project in projects for verb in project.verbs}
         return Overview(
             latest=self.latest(),
-            projects=self._projects.list(),
+            projects=projects,
+            features=(*(name for name, is_so in is_set_up.items() if is_so), *sorted(verbs)),
             trouble=tuple(filter(None, trouble)),
         )
 

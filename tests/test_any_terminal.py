@@ -265,3 +265,10 @@ def test_a_session_is_ignored_by_the_folder_that_it_works_in(world):
     eventually(lambda: names(world) == ["blog"], "it to be let go")
     world.settle()
     assert "wants to run" not in str(world.bot_texts())
+
+
+def test_a_command_that_an_agent_is_just_starting_is_not_taken_for_its_program(bare):
+    source = "import os, time\nif not os.fork():\n    os.chdir('/')\n    print('forked')\ntime.sleep(600)"
+    Desk(bare, bare.open_pane(bare.agent_command(source), bare.home / "shop"), None).shows("forked")
+    bare.boot()
+    assert [agent["name"] for agent in bare.agents()] == ["shop"]

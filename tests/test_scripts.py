@@ -49,8 +49,8 @@ def test_ask_takes_free_text_by_reply_or_from_a_plain_message(world):
 
 def test_a_plain_message_answers_no_script_while_it_could_be_meant_for_another(world):
     phone = world.phone
-    scripts = [world.gonogo("ask", question) for question in ("Version?", "Name?")]
-    phone.sees("Version?"), phone.sees("Name?")
+    scripts = [world.gonogo("ask", "Version?"), world.gonogo("gate", "Ship?")]
+    phone.sees("Version?"), phone.sees("Ship?")
     phone.write("1.2")
     phone.tap(phone.sees("Held"), "Discard")
     scripts.pop().kill()
@@ -78,6 +78,14 @@ def test_a_reason_reaches_the_script_and_a_failure_shows_its_last_lines(world):
     assert secret in out
     text = phone.sees("Exit status 3", "20000\n100%\n[masked]\nno route", on=card).text
     assert "19900" not in text
+
+
+@pytest.mark.parametrize(("output", "status"), [(">/dev/full", 1), (">&-", 4)])
+def test_output_that_goes_nowhere_is_no_success(world, output, status):
+    script = world.start("sh", "-c", f"gonogo gate Dump? -- sh -c 'echo taken; exit {status & 4}' {output}")
+    world.phone.tap(card := world.phone.sees("Dump?"), "Approve")
+    assert world.finish(script)[0] == status
+    world.phone.sees(f"Exit status {status}", on=card)
 
 
 def test_a_gates_command_keeps_its_terminal_and_what_it_leaves_running(world):

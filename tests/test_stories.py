@@ -1,7 +1,6 @@
 """From a story's page to its end, and from a run's approval to its next checkpoint, with the real dw."""
 
 import json
-import os
 
 import pytest
 
@@ -90,6 +89,7 @@ def test_what_next_offers_the_next_story_or_another_if_that_has_its_agent(world,
     card = phone.sees(f"start Claude on {NEXT}?")
     project.dw(world, shop, "story", "status", "shop", "0", NEXT, "blocked")
     assert "changed" in phone.tap(card, "Approve")
+    phone.sees(f"start Claude on {NEXT}?", "⚠ It is blocked.")
     assert len(world.agents()) == 1
 
 
@@ -163,13 +163,13 @@ def test_an_approval_moves_a_run_to_its_next_checkpoint_past_a_restart(world, sh
     answer(world, card, "Approve and continue", "The run goes on")
     phone.sees("Ship it too?", "Approve and continue")
 
-    os.mkfifo(world.home / "gate")  # the supervisor waits here until the bridge has gone
-    slow = ["sh", "-c", 'cat ~/gate; exec .githooks/dw "$@"', "-", "run", "supervise", "{run}"]
+    wait = "until [ -e ~/gate ]; do sleep 0.05; done"  # until the bridge has gone
+    slow = ["sh", "-c", f'{wait}; exec .githooks/dw "$@"', "-", "run", "supervise", "{run}"]
     entry = f"argv = {json.dumps(slow)}\ncwd = '~/shop'\nparams.run.pattern = 'run-.*'"
     world.config.write_text(f"[commands.go]\n{entry}")
-    answer(world, phone.sees("Ship it too?", "cat ~/gate"), "Approve and continue", "The run goes on")
+    answer(world, phone.sees("Ship it too?", wait), "Approve and continue", "The run goes on")
     world.kill()
-    (world.home / "gate").write_text("")
+    (world.home / "gate").touch()
     eventually(lambda: project.read(world, shop, "run", "show", run)["state"] != "active", "the run")
     world.boot().phone.sees(f"The run on {STORY} has finished")
 
@@ -188,8 +188,7 @@ def test_a_dw_that_is_missing_slow_or_newer_is_named_and_delays_no_other(world, 
     (folders["gone"] / ".githooks/dw").unlink()
     for name in ("slow", "gone", "newer"):
         phone.write(f"/state {name}")
-    quick = (
-        phone.sees("Its dw is missing"),
-        phone.sees("newer · 0 of 3", "Its dw is 1.20.1", "tested with 1.15.0"),
-    )
-    assert phone.sees("slow to answer").id > quick[0].id
+    phone.sees("Its dw is missing")
+    phone.sees("slow to answer")
+    phone.sees("newer · 0 of 3", "Its dw is 1.20.1", "tested with 1.15.0")  # while the slow one still hangs
+    assert world.own_processes(str(folders["slow"] / ".githooks/dw"))

@@ -20,6 +20,7 @@ from renderers.text.cards import Draft
 from renderers.text.message import Message, row
 
 CLOSED = "This card is closed, so nothing was done."
+LOST_ITS_AGENT = "lost-its-agent-at"
 SLOW_SECONDS = 15
 FACTS_SECONDS = 0.04  # facts that take longer are edited in
 WORDS_SECONDS = 600  # for which the next message is taken as the answer
@@ -110,10 +111,12 @@ def awaiting_words(chat: Chat) -> Ref | None:
 def lone_question(chat: Chat, message: int) -> Ref | None:
     """A script's, if nothing else could be meant by this message, and its card had arrived before it."""
     lease = chat.store.bindings.lease(chat.place)
-    asking = [card.gate for card in chat.view.cards() if card.takes_an_answer()]
-    if chat.bound or (lease and lease.paused_for) or len(asking) != 1:
+    asking = [card for card in chat.view.cards() if card.takes_text()]
+    if chat.bound or (lease and lease.paused_for) or len(asking) != 1 or not asking[0].takes_an_answer():
         return None
-    gate, key = asking[0], keys.of_gate(asking[0].ref)
+    gate, key = asking[0].gate, keys.of_gate(asking[0].gate.ref)
+    if chat.store.get(LOST_ITS_AGENT, 0) > gate.opened_at:  # the words may have been meant for that one
+        return None
     is_a_scripts = not (gate.agent or gate.project or gate.ask.proposal)
     was_shown = chat.outbox.place_of(key) == chat.place and 0 < chat.outbox.message_of(key) < message
     return gate.ref if is_a_scripts and was_shown else None

@@ -7,6 +7,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from typing import Literal, NamedTuple, Protocol
+from weakref import WeakValueDictionary
 
 from telegram import Bot
 
@@ -57,10 +58,12 @@ class Chat:
         self.machines = machines
         self._place: Place | None = None
         self._keyboards: defaultdict[Place, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._lines: WeakValueDictionary[tuple[Place, Ref | None], asyncio.Lock] = WeakValueDictionary()
         self.hand = Hand()
         self.live = LiveMessages(bot, store, outbox)
         self.may_type = asyncio.Event()  # something that held text back may be over
         self.changed = asyncio.Event()  # the board may be out of date
+        self.menu_is_stale = asyncio.Event()
         self.relayed = asyncio.Event()  # the view has taken in an event
 
     def at(self, place: Place | None) -> Chat:
@@ -75,8 +78,12 @@ class Chat:
 
     @property
     def keyboard(self) -> asyncio.Lock:
-        """Keeps binding and typing here in the order that they were sent."""
+        """Keeps all that changes the addressee here in the order that it was sent. Never held for long."""
         return self._keyboards[self.place]
+
+    def line_to(self, agent: Ref | None) -> asyncio.Lock:
+        """Keeps text from here to one agent in order. Join it with no wait after leaving the keyboard."""
+        return self._lines.setdefault((self.place, agent), asyncio.Lock())
 
     def say(
         self,
@@ -117,7 +124,8 @@ class Chat:
                 break
         projects = [project for overview in overviews.values() for project in overview.projects]
         trouble = [words for overview in overviews.values() for words in overview.trouble]
-        return Everything(self.view.agents(), self.view.gates(), projects, trouble)
+        features = {feature for overview in overviews.values() for feature in overview.features}
+        return Everything(self.view.agents(), self.view.gates(), projects, trouble, features)
 
     @property
     def lease(self) -> Lease | None:
@@ -145,3 +153,4 @@ class Command(NamedTuple):
     run: Callable[[Chat, Interaction, str], Awaitable[None]]
     arguments: str
     about: str
+    needs: str = ""  # the feature of a machine without which it is left out of the menu

@@ -47,7 +47,7 @@ async def relay(chat: Chat, host: str, machine: Machine) -> None:
             raise  # a full disk, say: the job starts again at the bookmark
         except Exception:  # one event that cannot be shown must not hold up the rest
             log.exception("Could not relay an event.")
-            chat.say("gonogo could not show an event. Check /inbox; the bridge's log has the details.")
+            chat.say("gonogo could not show an event. Check /inbox; its log has the details.")
             chat.view.set_bookmark(host, number)
         chat.changed.set()
         chat.relayed.set()
@@ -55,6 +55,7 @@ async def relay(chat: Chat, host: str, machine: Machine) -> None:
 
 def _take_in(chat: Chat, host: str, cap: Cap, number: int, event: Event) -> None:
     if isinstance(event, Present):
+        chat.menu_is_stale.set()
         reconcile(chat, host, event, "The machine no longer knows of this.")
         for missed in _missed(chat, event):
             _take_in(chat, host, cap, number, missed)
@@ -70,6 +71,17 @@ def _take_in(chat: Chat, host: str, cap: Cap, number: int, event: Event) -> None
         _tell(chat, host, number, event.but(at_desk=True))
     else:
         cap.put_by(chat, event)
+        _note(chat, host, event)
+
+
+def _note(chat: Chat, host: str, event: Event) -> None:
+    """For the start of /status, and for the pages that it outdates."""
+    if isinstance(event, TurnEnded):
+        recent.note_turn(chat, event)
+    elif isinstance(event, Notice):
+        recent.note_notice(chat, host, event)
+        if any(highlight.story for highlight in event.highlights):
+            pages.correct(chat, Ref.of_label(host, event.project))
 
 
 def _is_on_show(chat: Chat, event: Event) -> bool:
@@ -109,6 +121,8 @@ def _tell(chat: Chat, host: str, number: int, event: Event) -> None:
             if gate.project and gate.decision and gate.state is State.DONE:
                 pages.correct(chat, gate.project)
         case AgentChanged(agent=agent):
+            if chat.view.agent(agent.ref) is None:  # its repository counts as a project
+                chat.menu_is_stale.set()
             chat.view.put_agent(agent)
             chat.may_type.set()
         case Progress(agent=agent):
@@ -121,7 +135,7 @@ def _tell(chat: Chat, host: str, number: int, event: Event) -> None:
         case TurnEnded(agent=agent):
             there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref, number)
             chat.live.end(agent.ref)
-            recent.note_turn(there, event)
+            _note(there, host, event)
             history.say_whole(there, agent, turns.ended(event), key, event.earlier, event.reply, Rank.TURN)
         case Reviewed(agent=agent):
             destinations.of_agent(chat, agent).say(
@@ -145,9 +159,9 @@ def _tell(chat: Chat, host: str, number: int, event: Event) -> None:
             agents.ended(chat, event)
         case Notice():
             there = destinations.of_project(chat, event.project)
-            recent.note_notice(there, host, event)
-            if any(highlight.story for highlight in event.highlights):
-                pages.correct(chat, Ref.of_label(host, event.project))
+            if event.is_advice:  # such as of a new project
+                chat.menu_is_stale.set()
+            _note(there, host, event)
             if event.text:
                 notices.tell(there, event)
             if event.file:
@@ -162,7 +176,7 @@ async def _look(chat: Chat, event: WorthALook, key: str, in_words: Message) -> N
         if keyboard.gate:
             chat.outbox.cancel(key)  # a card has come meanwhile
         elif event.blocked:
-            await steering.show_keys(chat, keyboard, key, is_news=True)
+            await steering.show_keys(chat, keyboard, key, is_news=not event.is_asked_for)
         else:
             buttons = [on_agent("Screen", "screen", agent.ref), on_agent("Keys", "keys", agent.ref)]
             caption = plain(one_line(f"{agent.name} · {agent.title} now shows"), [buttons], ring=True)

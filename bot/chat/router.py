@@ -66,9 +66,7 @@ class Router:
             refusal = str(refused)
         except Exception as error:
             report("Could not handle an update", error)
-            refusal = (
-                "gonogo hit an error. Check /status before trying again; the bridge's log has the details."
-            )
+            refusal = "gonogo hit an error. Check /status before trying again; its log has the details."
         store.recent.mark_turns_as_read(chat.place, acted_at)  # only now, as it may have been /status
         if isinstance(item, Tapped):
             await self._sender.answer(item.chat, item.query, refusal)
@@ -147,23 +145,21 @@ class Router:
             reply = addressing.of_reply(chat, key) or addressing.of_own_message(
                 chat, first.chat, first.replies_to
             )
-            if gate := _card_to_fill(chat, first, key, parts.joined(), reply):
-                if first.file:
-                    raise Refused("A card takes only text.")
-                card = chat.view.card(gate)
-                is_for_an_agent = card and card.gate.agent
-                answer = with_quote(first, parts.joined()) if is_for_an_agent else parts.joined(bare=True)
-                await cards.fill(chat, interaction, gate, answer)
-                return
-            address, words = await addressing.read(chat, parts.joined(), reply)
-            files = await asyncio.gather(
-                *(media.save(chat, said.id, said.file) for said in parts.said if said.file)
-            )
+            gate = _card_to_fill(chat, first, key, parts.joined(), reply)
+            if gate is None:
+                address, words = await addressing.read(chat, parts.joined(), reply)
+                files = [(said.id, said.file) for said in parts.said if said.file]
+                delivery.follow(chat, address, is_only_a_name=not (words or files or first.quote))
+                if len(parts.said) == 1:
+                    corrections.remember(chat, first, address)
+        if gate:
+            await _fill(chat, interaction, gate, parts)
+            return
+        async with chat.line_to(address.agent):
+            saved = await asyncio.gather(*(media.save(chat, *file) for file in files))
             words = _with_file(chat, key, re.sub(r"^/(?=/\w)", "", words))
-            text = Text(first.id, parts.said[-1].message, with_quote(first, words), tuple(files))
+            text = Text(first.id, parts.said[-1].message, with_quote(first, words), tuple(saved))
             await delivery.write(chat, text, first.written_at, address)
-            if len(parts.said) == 1:
-                corrections.remember(chat, first, address)
 
     async def _replied_to(self, chat: Chat, said: Said) -> str | None:
         """The key of the bot's message that this replies to. Empty when that message is forgotten."""
@@ -172,6 +168,15 @@ class Router:
         if chat.outbox.key_of(said.chat, said.replies_to_bot) is None:
             await self._sender.settled()
         return chat.outbox.key_of(said.chat, said.replies_to_bot) or ""
+
+
+async def _fill(chat: Chat, interaction: Interaction, gate: Ref, parts: Parts) -> None:
+    first, card = parts.said[0], chat.view.card(gate)
+    if first.file:
+        raise Refused("A card takes only text.")
+    is_for_an_agent = card and card.gate.agent
+    answer = with_quote(first, parts.joined()) if is_for_an_agent else parts.joined(bare=True)
+    await cards.fill(chat, interaction, gate, answer)
 
 
 def _note_the_hand(chat: Chat, item: Incoming) -> float:

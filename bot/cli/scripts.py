@@ -86,10 +86,13 @@ def gate(text: str, timeout: float | None, command: tuple[str, ...]) -> int:
 
     Exits 0 if approved (or with CMD's status), 10 if rejected, 20 with no answer in time, 1 on an error.
     """
+    import base64
     import shutil
 
+    from bot.cli import tee
     from bridge.shell.code_files import fingerprints
 
+    tee.open_missing_streams()
     if command and "--" not in sys.argv:
         raise Problem('Put the text in quotes, and a command after --: gonogo gate "Ship it?" -- ./deploy.sh')
     if command and shutil.which(command[0]) is None:
@@ -102,10 +105,6 @@ def gate(text: str, timeout: float | None, command: tuple[str, ...]) -> int:
     if fingerprints(command, Path.cwd()) != shown:
         _tell(call, "changed")
         raise Problem("The command's program or script changed after the card was sent, so it was not run.")
-    import base64
-
-    from bot.cli import tee
-
     status, output = tee.run(command)
     _tell(call, f"exit {status} {base64.b64encode(output).decode() if status else ''}")
     return status if status >= 0 else 128 - status

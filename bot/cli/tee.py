@@ -7,6 +7,7 @@ import subprocess
 import termios
 from collections.abc import Sequence
 from contextlib import suppress
+from subprocess import DEVNULL
 
 KEPT_BYTES = 32 << 10
 OUT, ERR = 1, 2
@@ -18,6 +19,7 @@ class _Way:
 
     def __init__(self, target: int) -> None:
         self.target = target
+        self.trouble = ""
         self._is_a_terminal = os.isatty(target)
         self.ours, self.theirs = os.openpty() if self._is_a_terminal else os.pipe()
         if self._is_a_terminal:
@@ -42,18 +44,31 @@ class _Way:
                 termios.tcsetattr(self.target, termios.TCSANOW, wanted)
 
     def carry(self) -> bytes:
-        """Nothing at its end, or once its reader has gone."""
-        with suppress(OSError):
+        """Nothing at its end, or once its output has nowhere to go."""
+        try:
             rest = chunk = os.read(self.ours, 1 << 16)
+        except OSError:  # how a terminal says that it has ended
+            return b""
+        try:
             while rest:
                 select.select([], [self.target], [])
-                rest = rest[os.write(self.target, rest) :]
-            return chunk
-        return b""
+                with suppress(BlockingIOError):
+                    rest = rest[os.write(self.target, rest) :]
+        except OSError as error:
+            self.trouble = "" if isinstance(error, BrokenPipeError) else str(error.strerror)
+            return b""
+        return chunk
+
+
+def open_missing_streams() -> None:
+    """Or the next file or socket would take a closed stream's number, and get the command's output."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= ERR:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
 
 
 def run(command: Sequence[str]) -> tuple[int, bytes]:
-    """Returns its exit status and its last whole lines."""
+    """Returns its exit status and its last whole lines. Output that could not be written is a failure."""
     out = _Way(OUT)
     err = out if os.path.sameopenfile(OUT, ERR) else _Way(ERR)  # with one way, the two keep their order
     ways = {way.ours: way for way in (out, err)}
@@ -65,8 +80,17 @@ def run(command: Sequence[str]) -> tuple[int, bytes]:
     signal.signal(signal.SIGWINCH, lambda *_: _resize(list(ways.values()), child))
     kept, is_cut = _carry_to_the_end(ways, child)
     for way in ways.values():  # what it left running must not lose its output, or die of a broken pipe
-        subprocess.Popen(["cat"], stdin=way.ours, stdout=way.target, stderr=subprocess.DEVNULL)
-    return child.wait(), kept.partition(b"\n")[2] if is_cut else kept
+        with suppress(OSError):
+            subprocess.Popen(
+                ["cat"], stdin=way.ours, stdout=way.target, stderr=DEVNULL, start_new_session=True
+            )
+    status, kept = child.wait(), kept.partition(b"\n")[2] if is_cut else kept
+    if trouble := out.trouble or err.trouble:
+        words = f"gonogo: The command's output could not be written: {trouble}.\n".encode()
+        with suppress(OSError):
+            os.write(ERR, words)
+        return max(status, 1), kept + words
+    return status, kept
 
 
 def _resize(ways: Sequence[_Way], child: subprocess.Popen[bytes]) -> None:

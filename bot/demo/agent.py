@@ -21,7 +21,17 @@ Json = dict[str, Any]
 BUILD = "mkdir -p build && touch build/ok"
 DATABASES = {"PostgreSQL": "A server, good for many writers", "SQLite": "One file, no server"}
 PLAN = "Add a discount code\n\n1. Add a field to the cart.\n2. Apply it at checkout.\n3. Add tests."
+MODES = {"default": "", "acceptEdits": "accept edits on", "plan": "plan mode on", "auto": "auto mode on"}
+ESCAPE, SHIFT_TAB = "\x1b", "\x1b[Z"
 _KEY = re.compile(r"\x1b\[200~(.*?)\x1b\[201~|\x1b\[(?!200~)[\d;]*[A-Za-z~]|[^\x1b]|\x1b(?=[^\[])", re.DOTALL)
+
+
+def _session_to_resume() -> str:
+    if "--continue" not in sys.argv:
+        return sys.argv[-1] if "--resume" in sys.argv else ""
+    transcripts = (Path.home() / ".claude/projects/sample").glob("*.jsonl")
+    here = [path for path in transcripts if json.dumps(os.getcwd()) in path.read_text()]
+    return max(here, key=os.path.getmtime).stem if here else ""
 
 
 class SampleAgent:
@@ -29,11 +39,13 @@ class SampleAgent:
         self.history = ["\x1b[1;38;5;174m✻ Sample agent\x1b[0m, a stand-in for Claude Code", ""]
         self.history += ["Try: build it · pick a database · make a plan"]
         self.draft = ""
-        self.session = str(uuid.uuid4())
+        self.mode = "default"
+        self.session = _session_to_resume() or str(uuid.uuid4())
         self.status_file = Path.home() / f".claude/sessions/{os.getpid()}.json"
         self.transcript = Path.home() / f".claude/projects/sample/{self.session}.jsonl"
         for path in (self.status_file, self.transcript):
             path.parent.mkdir(parents=True, exist_ok=True)
+        self.usage: Json = {}
         self._call = ""
         self._unread = ""
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
@@ -68,9 +80,9 @@ class SampleAgent:
         self.finish_call(tool, given)
         return reply
 
-    def finish_call(self, tool: str, given: Json, **extra: object) -> None:
+    def finish_call(self, tool: str, given: Json, output: str = "", **extra: object) -> None:
         self.report("PostToolUse", tool_name=tool, tool_input=given, **extra)
-        self.write_down("user", {"type": "tool_result", "tool_use_id": self._call})
+        self.write_down("user", {"type": "tool_result", "tool_use_id": self._call, "content": output})
 
     def set_status(self, status: str) -> None:
         new = self.status_file.with_suffix(".new")
@@ -80,17 +92,25 @@ class SampleAgent:
         new.replace(self.status_file)
 
     def write_down(self, speaker: str, block: Json, stop_reason: str | None = None, **more: object) -> None:
-        message = {"id": uuid.uuid4().hex, "content": [block], "stop_reason": stop_reason}
+        message = {
+            "id": uuid.uuid4().hex,
+            "content": [block],
+            "stop_reason": stop_reason,
+            "usage": self.usage,
+        }
         record = {"type": speaker, "message": message, "timestamp": datetime.now(UTC).isoformat(), **more}
         record |= {"sessionId": self.session, "cwd": os.getcwd()}
         with self.transcript.open("a") as file:
             file.write(json.dumps(record) + "\n")
 
-    def permission(self, tool: str, given: Json, **extra: object) -> Json:
+    def start_call(self, tool: str, given: Json) -> None:
         self._call = uuid.uuid4().hex
         self.write_down(
             "assistant", {"type": "tool_use", "id": self._call, "name": tool, "input": given}, "tool_use"
         )
+
+    def permission(self, tool: str, given: Json, **extra: object) -> Json:
+        self.start_call(tool, given)
         self.set_status("waiting")
         verdict = self.ask(tool, given, **extra)
         self.set_status("idle" if verdict.get("interrupt") else "busy")
@@ -102,7 +122,7 @@ class SampleAgent:
     def ask(self, tool: str, given: Json, **extra: object) -> Json:
         """The dialog and the hook run together, and the first answer wins."""
         hook = self.start_hook("PermissionRequest", tool_name=tool, tool_input=given, **extra)
-        subject = given.get("command") or given.get("plan") or json.dumps(given)
+        subject = given.get("command") or given.get("plan") or given.get("file_path") or json.dumps(given)
         heading = " Bash command" if tool == "Bash" else f" {tool}"
         dialog = [heading, "╌" * 40, *self.wrap(subject, " ")[:8], "╌" * 40, " Do you want to proceed?"]
         pointer = "1"
@@ -116,7 +136,7 @@ class SampleAgent:
             )
             key = self.key(hook and hook.stdout)
             pointer = {"\x1b[A": "1", "\x1b[B": "2"}.get(key or "", pointer)
-            key = pointer if key == "\r" else key
+            key = {"\r": pointer, ESCAPE: "2"}.get(key or "", key)
             if key is None and hook:
                 output, hook = hook.communicate()[0], None
                 if output:
@@ -149,10 +169,15 @@ class SampleAgent:
         if hook := self.start_hook(event, **payload):
             hook.communicate()
 
-    def key(self, also: Any = None) -> str | None:
-        """One key or one whole paste. None when `also` can be read first."""
+    def key(self, also: Any = None, seconds: float | None = None) -> str | None:
+        """One key or one whole paste. None when `also` can be read first, or after these seconds."""
         while not (found := _KEY.match(self._unread)):
-            if also in select.select([0, also] if also else [0], [], [])[0]:
+            is_escape = self._unread == ESCAPE  # unless the rest of a sequence follows at once
+            ready = select.select([0, also] if also else [0], [], [], 0.05 if is_escape else seconds)[0]
+            if is_escape and not ready:
+                self._unread = ""
+                return ESCAPE
+            if also in ready or not ready:
                 return None
             self._unread += self._decode(os.read(0, 1 << 16) or sys.exit())
         self._unread = self._unread[found.end() :]
@@ -175,21 +200,24 @@ class SampleAgent:
         rule = f"\x1b[38;5;244m{'─' * columns}\x1b[0m"
         box = self.wrap(self.folded_draft(), "❯\xa0")[-8:]
         box[0] = "❯\xa0" + box[0][2:]
-        rows = [*self.history, "", rule, *(dialog or [*box, rule])][-height:]
-        cursor = "" if dialog else f"\x1b[{len(rows) - 1};{len(box[-1]) + 1}H"
+        footer = [rule, f"  {MODES[self.mode]}"] if MODES[self.mode] else [rule]
+        rows = [*self.history, "", rule, *(dialog or [*box, *footer])][-height:]
+        cursor = "" if dialog else f"\x1b[{len(rows) - len(footer)};{len(box[-1]) + 1}H"
         os.write(1, ("\x1b[H\x1b[J" + "\r\n".join(rows) + cursor).encode(errors="replace"))
 
-    def turn(self) -> None:
-        prompt, self.draft = self.draft, ""
+    def show(self, words: str) -> None:
+        said = self.wrap(words[:500], "● ")
+        self.history = [*self.history[-100:], "", said[0].replace("●", "\x1b[32m●\x1b[0m", 1), *said[1:]]
+        self.draw()
+
+    def turn(self, prompt: str) -> None:
         self.history += ["", *self.wrap(prompt[:500], "> ")]
         self.draw()
         self.set_status("busy")
         self.report("UserPromptSubmit", prompt=prompt)
         self.write_down("user", {"type": "text", "text": prompt})
         reply = self.respond(prompt)
-        said = self.wrap((reply or "Interrupted")[:500], "● ")
-        self.history = [*self.history[-100:], "", said[0].replace("●", "\x1b[32m●\x1b[0m", 1), *said[1:]]
-        self.draw()
+        self.show(reply or "Interrupted")
         if reply is None:
             self.write_down("user", {"type": "text", "text": "[Request interrupted by user for tool use]"})
         else:
@@ -204,12 +232,22 @@ class SampleAgent:
         self.set_status("idle")
         self.report("SessionStart")
         while (key := self.key() or "") != "\x04":
-            if key.startswith("\x1b[200~"):
-                self.draft += key[6:-6].replace("\r", "\n")
-            elif key == "\r" and self.draft:
-                self.turn()
-            elif key in ("\x7f", "\x15"):
-                self.draft = self.draft[:-1] if key == "\x7f" else ""
-            elif key.isprintable():
-                self.draft += key
+            if prompt := self.edit(key):
+                self.turn(prompt)
             self.draw()
+
+    def edit(self, key: str) -> str:
+        """Returns the prompt that this key submits, if it does."""
+        submitted = ""
+        if key.startswith("\x1b[200~"):
+            self.draft += key[6:-6].replace("\r", "\n")
+        elif key == "\r":
+            submitted, self.draft = self.draft, ""
+        elif key in ("\x7f", "\x15"):
+            self.draft = self.draft[:-1] if key == "\x7f" else ""
+        elif key == SHIFT_TAB:
+            order = [*MODES, "default"]
+            self.mode = order[order.index(self.mode) + 1]
+        elif key.isprintable():
+            self.draft += key
+        return submitted

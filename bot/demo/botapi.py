@@ -90,7 +90,8 @@ class BotApi:
         self.drafts: list[Bubble] = []  # each that was ever sent; a message to its chat hides it
         self.has_drafts = True
         self.updates: list[tuple[float, Json]] = []
-        self.answers: dict[str, str | None] = {}  # by tap; None until the bot has answered
+        self.answers: dict[str, str | None] = {}  # the alert for each tap; None until the bot has answered
+        self.toasts: dict[str, str] = {}  # or the words that only flash up
         self.commands: list[Json] = []
         self.blocked: set[int] = set()
         self.migrated: dict[int, int] = {}
@@ -321,7 +322,8 @@ class BotApi:
         unanswered = self.answers.get(query, "") is None
         _require(unanswered, "query is too old and response timeout expired or query ID is invalid")
         _require(len(given.get("text", "")) <= 200, "MESSAGE_TOO_LONG")
-        self.answers[query] = given.get("text", "")
+        self.answers[query] = given.get("text", "") if given.get("show_alert") == "true" else ""
+        self.toasts[query] = "" if self.answers[query] else given.get("text", "")
         return True
 
     def _chat(self, given: Json) -> int:

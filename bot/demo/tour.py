@@ -17,7 +17,7 @@ class Tour:
 
     def play(self) -> None:
         print("\n1. Approve a project's gate")
-        self._tap(self._read(project.QUESTION), "Approve", "Approved at", "The run is")
+        self._tap(self._read(project.QUESTION), "Approve", "Approved at", "The run is active")
         state = project.read(self._sandbox, self._folder, "run", "show", self._run)["state"]
         self._check(state == "active", f"dw says that the run is {state}")
 

@@ -135,7 +135,17 @@ def _reads_keys(terminal: str) -> bool:
 def with_program(pid: int, kind: Kind) -> list[int]:
     """A known agent's launcher, then its program if that is another process."""
     with suppress(psutil.Error):
-        for child in psutil.Process(pid).children():
-            if (found := identify(child.pid, [kind])) and found.role == "interactive":
+        parent = psutil.Process(pid)
+        for child in parent.children():
+            found = None if _is_a_mere_copy(child, parent) else identify(child.pid, [kind])
+            if found and found.role == "interactive":
                 return [pid, child.pid]
     return [pid]
+
+
+def _is_a_mere_copy(child: psutil.Process, parent: psutil.Process) -> bool:
+    """Any command that an agent starts looks like the agent for a moment."""
+    try:
+        return (child.cmdline(), child.environ()) == (parent.cmdline(), parent.environ())
+    except psutil.Error:
+        return True

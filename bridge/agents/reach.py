@@ -31,7 +31,14 @@ def of(running: Running) -> Reached:
     if pane:
         ways.append("tmux")
     has_modes = bool(channel and channel.modes()[0])
-    return Reached(pane, ", ".join(ways), _advice(running), bool(pane or channel), has_modes)
+    commands = running.kind.commands
+    works = {
+        "mode": has_modes or (pane and running.kind.modes),
+        "model": pane and "model" in commands,
+        "compact": (pane or channel) and "compact" in commands,
+    }
+    switches = tuple(name for name, does in works.items() if does)
+    return Reached(pane, ", ".join(ways), _advice(running), bool(pane or channel), has_modes, switches)
 
 
 def _advice(running: Running) -> str:

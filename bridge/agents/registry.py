@@ -234,6 +234,8 @@ class Registry:
             folder = found.kind.folder(process.cmdline(), process.cwd())
         except psutil.Error:
             return
+        if not folder:  # it is just ending, or starting another program
+            return
         agent = _agent(rules.fingerprint(pids[0], job.started, int(psutil.boot_time())), found.kind, folder)
         record = Record(agent=agent, kind=found.kind.name, folder=folder, pid=pids[0], started=job.started)
         named = processes.environment(pids[-1]).get(found.kind.config_variable)

@@ -63,7 +63,7 @@ class Switches:
         if running.status().is_off_screen:
             raise Problem(f"{agent.name} {needs.OFF_SCREEN.why}. Try /keys.")
         if not running.kind.modes:
-            raise Problem(f"gonogo knows no modes of {agent.title}. Try /keys.")
+            raise Problem(f"gonogo knows no modes of {agent.title}. /keys can press its own keys.")
         # On its way the mode passes through others, in which a working agent would not ask.
         is_busy = await self._is_busy(running)
         _, now = await keys.until(running, running.kind.mode, 0 if is_busy else 2)
@@ -145,8 +145,9 @@ class Switches:
             _, first = await keys.until(running, running.kind.mode, 2)
             now = first
             has_moved = False
-            for _ in range(20):
-                if now is None or now.name == wanted or (has_moved and now == first):
+            for presses in range(20):
+                is_deaf = presses >= 2 and not has_moved
+                if now is None or now.name == wanted or (has_moved and now == first) or is_deaf:
                     break
                 now = await self._next_mode(running, now)
                 has_moved = has_moved or now != first

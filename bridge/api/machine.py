@@ -87,6 +87,7 @@ class WorthALook(Value):
     kind: Literal["look"] = "look"
     agent: Agent
     blocked: bool
+    is_asked_for: bool = False  # the owner's own command opened it
 
 
 class AgentEnded(Value):
@@ -113,6 +114,7 @@ class Notice(Value):
     file_name: str = ""
     file: bytes = b""
     highlights: tuple[Highlight, ...] = ()
+    is_advice: bool = False  # `text` is gonogo's own
 
 
 class Present(Value):
@@ -190,6 +192,7 @@ class Overview(Reply):
     latest: int = 0
     projects: tuple[Project, ...] = ()
     trouble: tuple[str, ...] = ()
+    features: Ids = ()  # that it is set up for, as the chat's commands name them
 
 
 class Refusal(Reply):

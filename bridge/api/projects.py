@@ -29,6 +29,7 @@ class ReadItem(Request):
 class Item(Reply):
     title: str
     story: Id = ""
+    is_whole: bool = True
     facts: tuple[str, ...] = ()
     markdown: str = ""
     text: str = ""  # a program's output

@@ -235,6 +235,7 @@ class Agent(OnHost):
     advice: str = ""  # what it lacks, and what would mend that
     takes_text: bool = True
     has_modes: bool = False  # that need no pane
+    switches: Ids = ()  # those of "mode", "model" and "compact" that work from the phone
     usage: Annotated[Usage | None, BeforeValidator(lambda told: None if isinstance(told, str) else told)] = (
         None
     )

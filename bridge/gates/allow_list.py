@@ -50,7 +50,7 @@ class Commands:
         if not commands:
             raise Refused(f"No commands are allowed yet. Add one to {short_path(self._config_file)}.")
         if not words or words[0] not in commands:
-            why = f"{words[0]} is not on the allow-list. These are:" if words else "Which command?"
+            why = f"{words[0]} is not one of your commands. These are:" if words else "Which command?"
             labels = {
                 name: f"{name} · {entry.about}" if entry.about else name for name, entry in commands.items()
             }
@@ -107,6 +107,8 @@ def _values(command: Command, words: Sequence[str]) -> dict[str, str]:
             raise Refused(f"{words[0]} needs {key}=… with a value that matches {param.pattern.pattern}")
         else:
             others = [word for word in words if not word.startswith(f"{key}=")]
-            why = f"Which {key}?" if given is None else f"{key} cannot be {given}. It can be:"
+            why = (
+                f"Choose “{key}” for {words[0]}:" if given is None else f"{key} cannot be {given}. It can be:"
+            )
             raise Refused(why, tuple((choice, (*others, f"{key}={choice}")) for choice in param.choices))
     return values

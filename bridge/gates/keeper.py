@@ -137,7 +137,7 @@ class Keeper:
 
     def recover(self) -> None:
         for kept in self.acting():
-            words = "The bridge stopped while this was under way. It will not run again: check its effect."
+            words = "gonogo stopped while this was under way. It will not run again: check its effect."
             self._move(kept, Outcome(state=State.UNKNOWN, words=words))
 
     async def decide(self, request: Decide) -> None:

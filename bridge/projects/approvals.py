@@ -194,7 +194,7 @@ class ProjectGates:
 
         ask = Ask(
             who=subject.project or "New project",
-            title="needs your words",
+            title="one question first",
             questions=(Question(text=question, free=True),),
             choices=(ANSWER, CANCEL),
             fingerprint=rules.fingerprint(question),

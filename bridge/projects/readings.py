@@ -115,7 +115,7 @@ class Readings:
             self._projects.set_reading(name, reading.model_dump_json())
             if before and before.snapshot.roadmaps and not system.logs_moves:
                 self._news.tell(name, list(_moves(before.snapshot, reading.snapshot)))
-            if before:
+            if before and "endings" in before.snapshot.model_fields_set:  # or an older gonogo read it
                 self._news.tell(name, _new_endings(before.snapshot, reading.snapshot))
         self._last[name] = reading
 

@@ -60,7 +60,7 @@ class Registry:
             self._projects.add(row, json.dumps(Cursor()))
             News(self._store).follow(system, quietly=True)
             words = f"Now following this {system.name} project in {short_path(system.root)}. See /state."
-            self._store.publish(Notice(who=name, project=name, text=words))
+            self._store.publish(Notice(who=name, project=name, text=words, is_advice=True))
         return system, True
 
     def detect(self, path: Path, plain_too: bool = False) -> System:

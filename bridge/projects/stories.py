@@ -37,10 +37,14 @@ class Stories:
         ]
 
     async def page(self, system: System, snapshot: Snapshot, story: Story) -> Item:
+        is_whole = True
         try:
             details = await asyncio.wait_for(explained(system.details(story)), SLOW_SECONDS)
         except TimeoutError:
             details = Details(facts=(f"{system.project} is slow to answer, so the rest is left out.",))
+            is_whole = False
+        except Problem as problem:
+            details, is_whole = Details(facts=(f"The rest cannot be read. {problem}",)), False
         working = self._on(system, snapshot, story)
         facts = [
             f"{one.agent.name} is on it ({_STATES.get(one.agent.state, one.agent.state)})" for one in working
@@ -61,6 +65,7 @@ class Stories:
         return Item(
             title=f"{story.id} {story.title}",
             story=story.id,
+            is_whole=is_whole,
             facts=(story.status, story.note, *facts, *details.facts),
             markdown=details.markdown,
             offers=(*offers, *details.offers),
@@ -111,12 +116,14 @@ class Stories:
                 started = Outcome(state=State.FAILED, words=str(problem))
             return started.but(words=f"{flipped.words} {started.words}".strip())
 
-        others = ", ".join(one.agent.name for one in self._on(system, snapshot, story))
+        warnings = [f"{one.agent.name} is on it already." for one in self._on(system, snapshot, story)]
+        if story.stage in ("held", "blocked"):
+            warnings.append(f"It is {story.status}{f' ({story.note})' if story.note else ''}.")
         ask = starting.ask.but(
             who="",
             title=f"{starting.ask.title.removesuffix('?')} on {story.id}?",
             code="\n".join(ask.code for ask in (*before, starting.ask)),
-            warning=others and f"{others} is on it already.",
+            warning=" ".join(warnings),
             choices=(APPROVE, CANCEL),
             story=story.id,
             fingerprint=rules.fingerprint([ask.fingerprint for ask in (*before, starting.ask)]),

@@ -63,7 +63,7 @@ def card(gate: Gate, draft: Draft) -> Message:
         *(bold(f"⚠ {one_line(fact.words)}") for fact in ask.facts or ()),
         *_questions(ask, draft.answers, is_open=True),
         Span(one_line(ask.note), ("italic",)),
-        ask.warning and f"⚠ {ask.warning}",
+        ask.warning and advice(f"⚠ {ask.warning}"),
         draft.reason and f"Reason: {visible(draft.reason)}",
         [bold("This also grants:\n"), Span(visible(granted.grant))] if granted and granted.grant else "",
         bold(f"⚠ This looks destructive: it {granted.caution}.") if granted and granted.caution else "",
@@ -175,10 +175,12 @@ def _verdict(gate: Gate) -> list[Span]:
         return row(bold(gate.state.capitalize()), " at ", when(gate.changed_at))
     endings = {
         State.CLAIMED: " · under way…",
-        State.REFUSED: ", but it was refused",
         State.FAILED: ", but it failed",
         State.UNKNOWN: ", but the outcome is unknown",
     }
+    if gate.state is State.REFUSED:
+        label = one_line(choice.label.removesuffix("…"))
+        return row(bold(f"{label} did not go through"), " at ", when(gate.decided_at))
     # "Allowed" would say that the agent has taken the answer.
     is_unproven = gate.agent and not gate.ask.proposal and gate.state is not State.DONE
     verdict = f"You tapped {choice.label.removesuffix('…')}" if is_unproven else choice.past

@@ -19,9 +19,17 @@ _TAPPABLE = re.compile(
 _ALREADY_INERT = {"code", "pre"}
 
 
+def _with_code(spans: Iterable[Span]) -> Iterator[Span]:
+    """gonogo's own words put a command for the desk in backticks."""
+    for span in spans:
+        pieces = re.split(r"(?<!\S)`([^`\n]+)`(?!\w)", span.text) if span.is_advice else [span.text]
+        for number, piece in enumerate(pieces):
+            yield span._replace(text=piece, styles=(*span.styles, "code") if number % 2 else span.styles)
+
+
 def guarded(spans: Iterable[Span]) -> Iterator[Span]:
     # Telegram sees one text, so a name may be spread over several spans.
-    for is_inert, run in groupby(spans, lambda span: not _ALREADY_INERT.isdisjoint(span.styles)):
+    for is_inert, run in groupby(_with_code(spans), lambda span: not _ALREADY_INERT.isdisjoint(span.styles)):
         alike = list(run)
         yield from alike if is_inert else _guard_run(alike)
 

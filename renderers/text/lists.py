@@ -17,6 +17,7 @@ from renderers.text.message import (
     Button,
     Message,
     Span,
+    advice,
     and_more,
     bold,
     column,
@@ -29,7 +30,7 @@ from renderers.text.message import (
     when,
 )
 
-NO_AGENTS = "No agent is running. Start one in any terminal and it appears in /agents."
+NO_AGENTS = "No agent is running. Start one with /new, or in any terminal."
 
 
 class Everything(NamedTuple):
@@ -39,26 +40,18 @@ class Everything(NamedTuple):
     gates: Sequence[Gate]
     projects: Sequence[Project]
     trouble: Sequence[str]
+    features: Container[str] = ()
 
 
 def _agent(agent: Agent, bound: Ref | None) -> list[Span]:
     state = usage.hindrance(agent) or row("waits for you" if agent.state == "waiting" else agent.state)
-    facts = []
-    if agent.pane:
-        facts.append(agent.pane)
-    if agent.ref == bound:
-        facts.append("bound")
-    return [
-        bold(one_line(agent.name)),
-        Span(f" · {agent.title} · "),
-        *state,
-        *(Span(f" · {fact}") for fact in facts),
-    ]
+    gets_text = " · gets your messages" if agent.ref == bound else ""
+    return row(bold(one_line(agent.name)), f" · {agent.title} · ", *state, gets_text)
 
 
-def _reach(agent: Agent) -> str:
+def _reach(agent: Agent) -> Span:
     how = f"Reached by {agent.reach}." if agent.reach else "Only its process is seen."
-    return f"{how} {agent.advice}".strip()
+    return advice(f"{how} {agent.advice}".strip())
 
 
 def look_at(agent: Agent) -> Button:
@@ -80,7 +73,7 @@ def agents(running: Sequence[Agent], bound: Ref | None) -> Message:
         rows += [
             _agent(agent, bound),
             one_line("    " + " · ".join(filter(None, [agent.folder, agent.task]))),
-            f"    {_reach(agent)}",
+            row("    ", _reach(agent)),
         ]
     buttons = [
         [
@@ -93,19 +86,25 @@ def agents(running: Sequence[Agent], bound: Ref | None) -> Message:
     return Message(lines(*rows), [*buttons, [command("New agent", "new")]])
 
 
-def agent_buttons(agent: Agent, bound: Ref | None) -> list[list[Button]]:
-    def doing(*verbs: AgentVerb) -> list[Button]:
-        return [on_agent(verb.capitalize(), verb, agent.ref) for verb in verbs]
+def first_buttons(agent: Agent) -> list[Button]:
+    return [look_at(agent), on_agent("Diff", "diff", agent.ref), on_agent("More…", "panel", agent.ref)]
 
-    mode = Button("Mode", Propose(host=agent.host, what=ChangeMode(agent=agent.id)))
+
+def _all_buttons(agent: Agent, bound: Ref | None) -> list[list[Button]]:
+    def doing(verb: AgentVerb) -> Button:
+        return on_agent(verb.capitalize(), verb, agent.ref)
+
+    first = [look_at(agent), *[doing("keys")] * bool(agent.pane), doing("diff")]
+    if agent.takes_text:
+        first.append(doing("stop"))
+    switches = {
+        "mode": Button("Mode", Propose(host=agent.host, what=ChangeMode(agent=agent.id))),
+        "model": doing("model"),
+        "compact": doing("compact"),
+    }
     end = Button("End", Propose(host=agent.host, what=EndAgent(agent=agent.id)))
-    binding = doing("unbind" if agent.ref == bound else "bind")
-    if not agent.takes_text:
-        return [[look_at(agent), *doing("diff")], [*binding, end]]
-    if not agent.pane:
-        switches = [mode] if agent.has_modes else doing("compact")
-        return [[look_at(agent), *doing("diff", "stop")], [*switches, *binding, end]]
-    return [doing("screen", "keys", "diff", "stop"), [mode, *doing("model", "compact")], [*binding, end]]
+    working = [button for name, button in switches.items() if name in agent.switches]
+    return [first, working, [doing("unbind" if agent.ref == bound else "bind"), end]]
 
 
 def agent_panel(agent: Agent, bound: Ref | None) -> Message:
@@ -116,12 +115,14 @@ def agent_panel(agent: Agent, bound: Ref | None) -> Message:
         *usage.rows(agent.usage),
         _reach(agent),
     )
-    return Message(spans, agent_buttons(agent, bound))
+    return Message(spans, _all_buttons(agent, bound))
 
 
 def ended(agent: Agent, was_bound: bool, ring: bool) -> Message:
     """Only an end in the middle of work is worth a ring."""
-    words = one_line(agent.name) + (" has ended, and the binding with it." if was_bound else " has ended.")
+    words = one_line(agent.name) + (
+        " has ended, so your messages no longer go to it." if was_bound else " has ended."
+    )
     buttons = [
         Button("Resume", Propose(host=agent.host, what=ResumeAgent(agent=agent.id))),
         command("Agents", "agents"),
@@ -130,7 +131,7 @@ def ended(agent: Agent, was_bound: bool, ring: bool) -> Message:
 
 
 def let_go(agent: Agent) -> Message:
-    words = f"gonogo no longer follows {one_line(agent.name)}, so the binding has ended."
+    words = f"gonogo no longer follows {one_line(agent.name)}, so your messages no longer go to it."
     return plain(words, [[command("Agents", "agents")]])
 
 
@@ -149,7 +150,6 @@ def board(
         (agent for agent in running if agent.name not in since), key=lambda agent: agent.state != "working"
     )
     rows = [row(clip(f"⚠ {host}", 90)) for host in lost]
-    rows += [row(f"🔴 {clip(one_line(name), 50)} · since ", when(since[name])) for name in needy]
     for agent in others:
         light, state = "🟢" if agent.state == "working" else "⚪", str(agent.state)
         if hindered := usage.hindrance(agent):
@@ -158,11 +158,18 @@ def board(
         if agent.state == "idle" and (agent.has_unread or agent.ref in unread):
             light, state = "🔵", "finished, unread"
         rows.append(row(f"{light} {clip(one_line(agent.name), 50)} · {state} since ", when(agent.since)))
-    head = clip(f"Needs you: {one_line(', '.join(needy))}", 100) if needy else "Nobody needs you"
+    head = row(bold("Nobody needs you"))
+    if needy:
+        names = ", ".join(clip(one_line(name), 50) for name in needy[:20])
+        head = row(
+            bold(f"Needs you: {names} {and_more(len(needy) - 20)}".strip()),
+            " · since ",
+            when(since[needy[0]]),
+        )
     if lost:
-        head += f" · {len(lost)} out of reach"
+        head += row(f" · {len(lost)} out of reach")
     to = f"Your text goes to {clip(one_line(addressed), 50)}." if addressed else ""
-    spans = lines(bold(head), *rows[:40], and_more(len(rows) - 40), to)
+    spans = lines(head, *rows[:40], and_more(len(rows) - 40), to)
     return Message(spans, [[command("Inbox", "inbox"), command("Agents", "agents")]], pin=True)
 
 
@@ -171,10 +178,7 @@ def choose_agent(question: str, running: Sequence[Agent], verb: AgentVerb) -> Me
         return plain(NO_AGENTS)
     return plain(
         question,
-        column(
-            on_agent(one_line(f"{agent.name} · {agent.pane or agent.title}"), verb, agent.ref)
-            for agent in running
-        ),
+        column(on_agent(one_line(f"{agent.name} · {agent.title}"), verb, agent.ref) for agent in running),
     )
 
 
@@ -210,12 +214,14 @@ def status(news: Message, everything: Everything, bound: Ref | None, binding: st
     buttons = [command("Inbox", "inbox"), command("Agents", "agents")]
     if everything.projects:
         rows.append("\nProjects")
-        buttons.append(command("State", "state"))
+        buttons.append(command("Projects", "projects"))
     for project in everything.projects:
-        rows.append([bold(one_line(project.name)), Span(f" · {project.trouble or project.system}")])
-    rows += [f"⚠ {trouble}" for trouble in everything.trouble]
+        rows.append([bold(one_line(project.name)), advice(f" · {project.trouble or project.system}")])
+    rows += [advice(f"⚠ {trouble}") for trouble in everything.trouble]
     return Message(lines(*rows), [*news.buttons, buttons])
 
 
 def notice(told: Notice) -> Message:
-    return Message(lines(bold(one_line(told.who)), told.text), ring=told.ring)
+    return Message(
+        lines(bold(one_line(told.who)), advice(told.text) if told.is_advice else told.text), ring=told.ring
+    )

@@ -15,6 +15,7 @@ from renderers.text.message import (
     Button,
     Message,
     Span,
+    advice,
     block,
     bold,
     column,
@@ -73,7 +74,7 @@ def board(everything: Everything) -> Message:
     for number, project in enumerate(projects):
         facts = _summary(project, counts[project.name]) or project.system
         gap = Span("" if number else "\n")
-        rows.append([gap, bold(one_line(project.name)), Span(f" · {facts}")])
+        rows.append([gap, bold(one_line(project.name)), advice(f" · {facts}")])
     to_cards = [Button(cards.headline(gate.ask), OnCard(gate=gate.ref, verb="show")) for gate in first_gates]
     to_projects = [command(one_line(project.name), "state", project.name) for project in projects[:87]]
     return Message(lines(*rows), column(to_cards) + grid(to_projects, 3))
@@ -148,7 +149,7 @@ def state(found: ProjectState) -> Message:
     project, snapshot, name = found.project, found.snapshot, found.project.name
     rows: list[Row] = [
         bold(_joined(name, _progress(project.done, project.stories), snapshot.headline)),
-        project.trouble and one_line(f"⚠ {project.trouble}"),
+        project.trouble and advice(one_line(f"⚠ {project.trouble}")),
         *(one_line(clip(fact, 200)) for fact in snapshot.facts[:SHOWN]),
         *map(_worker, found.workers),
         block(visible(snapshot.text)),
@@ -239,4 +240,4 @@ def files(project: Ref, found: Found) -> Message:
         parent, slash, _ = folder.removesuffix("/").rpartition("/")
         rows.append([Button("Up", FetchFile(project=project, path=parent + slash))])
     more = f"{found.more:,} more. Narrow it down with /send and part of a name." if found.more else ""
-    return Message(lines(bold(_joined(project.label, found.path, "which file?")), more), rows)
+    return Message(lines(bold(_joined(project.label, found.path, "which file?")), advice(more)), rows)

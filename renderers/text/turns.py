@@ -41,13 +41,19 @@ def _head(agent: Agent) -> str:
     return one_line(f"{agent.name} · {agent.title}")
 
 
+def _length(seconds: float) -> str:
+    if seconds < 120:
+        return counted(max(round(seconds), 1), "second")
+    return (
+        counted(round(seconds / 60), "minute") if seconds < 7200 else counted(round(seconds / 3600), "hour")
+    )
+
+
 def progress(told: Progress) -> Message:
     name = one_line(told.agent.name)
     steps = f" · {counted(told.steps, 'step')}" if told.steps else ""
     if told.over:
-        return Message(
-            row(f"{name} worked from ", when(told.began_at), " to ", when(told.agent.since), steps)
-        )
+        return Message(row(f"{name} worked for {_length(told.agent.since - told.began_at)}", steps))
     spans = lines(
         row(bold(f"{name} is working"), " since ", when(told.began_at), steps),
         usage.hindrance(told.agent),

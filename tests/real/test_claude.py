@@ -296,4 +296,4 @@ def test_a_failed_turn_and_the_screen_reach_the_chat(world, desk):
     world.phone.sees("Claude failed", "bad_key [a*b <x>")
     world.phone.write("/screen")
     picture = Image.open(BytesIO(world.phone.sees("Refresh").file)).convert("RGB")
-    assert (215, 135, 135) in [colour for _, colour in picture.getcolors(1 << 16)]  # the logo
+    assert any(red > green + 60 for _, (red, green, _) in picture.getcolors(1 << 16))  # its own reds

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from bot import audit
-from bot.chat import destinations
+from bot.chat import cards, destinations
 from bot.chat.commands import topics
 from bot.chat.context import Chat, Command, Interaction
 from bot.chat.input import held, leases
@@ -110,20 +110,19 @@ async def _last_reply(chat: Chat, agent: Agent) -> str:
 
 def start_lease(chat: Chat, by: str, agent: Agent, last_reply: str = "") -> None:
     if agent.state == "suspended":
-        raise Refused(f"{agent.name} is not in the foreground of its terminal. Bring it back with `fg`.")
+        raise Refused(f"{agent.name} is suspended. Only `fg` at the desk brings it back.")
     with chat.store.transaction():
         is_own_topic = chat.place.topic.startswith(("agent:", "thread:"))
         chat.lease = leases.after(chat.lease, agent.ref, agent.name, time.time(), is_own_topic)
         chat.store.bindings.set_favourite(chat.place, agent)
         destinations.note_addressed(chat, agent.ref)
-        pane = f", pane {agent.pane}" if agent.pane else ""
-        where = f"{agent.name} ({agent.title} in {agent.folder}{pane})"
+        where = f"{agent.name} ({agent.title} in {agent.folder})"
         audit.note(chat.store, by, "Bound", where)
         what = _what_is_typed(chat)
         words = f"Bound to {one_line(where)}. {what} goes to it."
         if not agent.takes_text:
             words = f"Bound to {one_line(where)}. {agent.advice}"
-        message = plain(words, lists.agent_buttons(agent, agent.ref))
+        message = plain(words, [lists.first_buttons(agent)])
         chat.say(turns.with_last_reply(message, last_reply), keys.of_agent(agent.ref))
 
 
@@ -146,13 +145,14 @@ async def unbind(chat: Chat, interaction: Interaction, arguments: str) -> None:
         if arguments and arguments.lower() != name.lower():
             raise Refused(f"That one is not bound here. {one_line(name)} is, and stays so.")
         chat.lease = None
-        for batch in held.every(chat):
-            if batch.released and lease and batch.agent == lease.agent:
-                held.keep(chat, batch.but(why="the binding ended before this could be typed", released=False))
         if lease is None:
             chat.store.bindings.unfollow(chat.place)
         audit.note(chat.store, str(interaction.by), "Unbound", name)
         chat.say(f"Unbound from {one_line(name)}.")
+    async with chat.line_to(lease.agent if lease else None):
+        for batch in held.every(chat):
+            if batch.released and lease and batch.agent == lease.agent:
+                held.keep(chat, batch.but(why="the binding ended before this could be typed", released=False))
 
 
 async def unbind_this(chat: Chat, interaction: Interaction, ref: Ref) -> None:
@@ -197,6 +197,7 @@ def ended(chat: Chat, event: AgentEnded) -> None:
     chat.view.remove_agent(agent.ref)
     for there in bound_places:
         there.lease = None
+        chat.store.set(cards.LOST_ITS_AGENT, time.time())
         words = lists.let_go(agent) if event.may_run_on else lists.ended(agent, True, ring=not event.at_desk)
         there.say(words, rank=Rank.TURN)  # after its last reply
     if not bound_places and not event.at_desk:
@@ -205,6 +206,6 @@ def ended(chat: Chat, event: AgentEnded) -> None:
 
 COMMANDS = {
     "agents": Command(agents, "[HOST]", "The agents that are running"),
-    "bind": Command(bind, "[NAME|%PANE|PROJECT]", "Type to an agent"),
-    "unbind": Command(unbind, "", "Stop typing to it"),
+    "bind": Command(bind, "[NAME|%PANE|PROJECT]", "Choose the agent that gets your messages"),
+    "unbind": Command(unbind, "", "Send your messages to no agent"),
 }

@@ -18,9 +18,7 @@ def check(chat: Chat, command: str) -> None:
 async def ask(chat: Chat, interaction: Interaction, arguments: str) -> None:
     if lock.is_locked(chat.home):
         raise Refused(lock.LOCKED)
-    words = (
-        "Lock gonogo? Nothing can be approved, typed or fetched until you run `gonogo unlock` at the desk."
-    )
+    words = f"Lock gonogo? Nothing can be approved, typed or fetched until you run {lock.UNLOCK} at the desk."
     chat.say(plain(words, [[Button("Lock", Lock(), "stop")]]))
 
 

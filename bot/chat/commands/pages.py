@@ -4,6 +4,7 @@ import asyncio
 import uuid
 from collections import defaultdict
 from contextlib import suppress
+from typing import NamedTuple
 
 from bot.chat import drawing
 from bot.chat.context import Chat
@@ -38,29 +39,48 @@ async def _roadmap(chat: Chat, project: Ref, number: int) -> tuple[ProjectState,
     return read, read.snapshot.roadmaps[number]
 
 
-async def _render(chat: Chat, page: Page) -> tuple[Message, ProjectState | None]:
-    """With the state, if the page has a picture of that."""
+class _Shown(NamedTuple):
+    message: Message
+    state: ProjectState | None = None  # of which it has a picture
+    can_be_corrected: bool = True  # a tool must not run again for that
+    is_whole: bool = True
+
+
+def _of_item(project: Ref, item: Item) -> _Shown:
+    return _Shown(roadmap.item(project, item), can_be_corrected=bool(item.story), is_whole=item.is_whole)
+
+
+async def _render(chat: Chat, page: Page) -> _Shown:
     project = page.project
     if isinstance(page, ShowItem):
-        found = await chat.ask(project.host, ReadItem(project=project.id, id=page.item), Item)
-        return roadmap.item(project, found), None
+        return _of_item(
+            project, await chat.ask(project.host, ReadItem(project=project.id, id=page.item), Item)
+        )
     if isinstance(page, ShowState):
         read = await _read(chat, project)
-        return roadmap.state(read), read
+        return _Shown(roadmap.state(read), read)
     read, shown = await _roadmap(chat, project, page.roadmap)
     if (phase := next((phase for phase in shown.phases if phase.title == page.title), None)) is None:
         raise Refused(MOVED)
-    return roadmap.phase(read, page.roadmap, phase, page.start), None
+    return _Shown(roadmap.phase(read, page.roadmap, phase, page.start))
 
 
 async def show(chat: Chat, page: Page) -> None:
+    _send(chat, page, await _render(chat, page))
+
+
+def show_item(chat: Chat, project: Ref, item: Item) -> None:
+    _send(chat, ShowItem(project=project, item=item.story), _of_item(project, item))
+
+
+def _send(chat: Chat, page: Page, shown: _Shown) -> None:
     key = f"page:{uuid.uuid4().hex}"
-    message, read = await _render(chat, page)
     with chat.store.transaction():
-        chat.say(message, key)
-        chat.store.pages.add(key, page)
-    if read:
-        spawn(_follow(chat, key, read))
+        chat.say(shown.message, key)
+        if shown.can_be_corrected:
+            chat.store.pages.add(key, page)
+    if shown.state:
+        spawn(_follow(chat, key, shown.state))
 
 
 async def phases(chat: Chat, action: ShowPhases) -> None:
@@ -105,8 +125,8 @@ async def _correct(chat: Chat, project: Ref) -> None:
         _due.discard(project)
         for key, page in chat.store.pages.newest(project, CORRECTED).items():
             with suppress(Problem):
-                message, read = await _render(chat, page)
-                there = chat.at(chat.outbox.place_of(key))
-                there.say(message, key, Rank.PROGRESS if chat.outbox.is_sent(key) else Rank.REPLY)
-                if read:
-                    await _picture(there, key, read, Rank.LIVE)
+                shown, there = await _render(chat, page), chat.at(chat.outbox.place_of(key))
+                if shown.is_whole:
+                    there.say(shown.message, key, Rank.PROGRESS if chat.outbox.is_sent(key) else Rank.REPLY)
+                if shown.state:
+                    await _picture(there, key, shown.state, Rank.LIVE)

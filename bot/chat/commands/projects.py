@@ -19,7 +19,7 @@ from renderers.text.message import column, command, one_line, plain
 async def _everything(chat: Chat) -> Everything:
     everything = await chat.look()
     if not everything.projects:
-        raise Refused("No projects yet. At the desk, run: gonogo project add PATH")
+        raise Refused("No projects yet. At the desk, run `gonogo project add PATH`.")
     return everything
 
 
@@ -101,12 +101,12 @@ async def new_project(chat: Chat, interaction: Interaction, arguments: str) -> N
 
 
 COMMANDS = {
-    "projects": Command(board, "", "Every project, with what waits on you first"),
-    "state": Command(state, "[PROJECT]", "A project's roadmap"),
-    "events": Command(events, "[PROJECT]", "A project's latest events"),
-    "flip": Command(_proposal("flip"), "[PROJECT] STORY STATUS [REASON]", "Change a story's status"),
-    "step": Command(_proposal("step"), "[PROJECT]", "Take a project's next step"),
-    "bug": Command(_proposal("bug"), "[PROJECT] TITLE", "File a bug"),
-    "newproject": Command(new_project, "NAME", "Start a new project"),
-    "send": Command(send, "[PROJECT] [PATH]", "Fetch a file from a project"),
+    "projects": Command(board, "", "Every project, with what waits on you first", "projects"),
+    "state": Command(state, "[PROJECT]", "A project's roadmap", "projects"),
+    "events": Command(events, "[PROJECT]", "A project's latest events", "projects"),
+    "flip": Command(_proposal("flip"), "[PROJECT] STORY STATUS [REASON]", "Change a story's status", "flip"),
+    "step": Command(_proposal("step"), "[PROJECT]", "Take a project's next step", "step"),
+    "bug": Command(_proposal("bug"), "[PROJECT] TITLE", "File a bug", "bug"),
+    "newproject": Command(new_project, "NAME", "Start a new project", "new_under"),
+    "send": Command(send, "[PROJECT] [PATH]", "Fetch a file from a project", "projects"),
 }

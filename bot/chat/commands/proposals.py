@@ -4,13 +4,14 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from bot.chat.commands import pages
 from bot.chat.context import Chat, Command, Interaction
 from bridge.api.errors import Offers, Problem, Refused
 from bridge.api.machine import Propose, Reply
 from bridge.api.projects import Item
 from bridge.api.proposals import InProject, NewAgent, NewProject, Proposed, ResumeSession, RunCommand, Worded
 from bridge.api.values import Ref
-from renderers.text import actions, roadmap
+from renderers.text import actions
 from renderers.text.message import Button, column, one_line, plain
 
 
@@ -45,7 +46,7 @@ async def propose(chat: Chat, interaction: Interaction, host: str, what: Propose
         request = Propose(what=what, origin=chat.place.origin, approved_by=by)
         reply = await chat.ask(host, request, Reply, interaction.id)
         if isinstance(reply, Item) and isinstance(what, InProject):
-            chat.say(roadmap.item(Ref(host, what.project), reply))
+            pages.show_item(chat, Ref(host, what.project), reply)
     except Problem as refused:
         chat.say(plain(str(refused), column(_offers(chat, host, what, refused.offers))))
 
@@ -64,4 +65,4 @@ def _offers(chat: Chat, host: str, what: Proposed, offers: Offers) -> Iterator[B
             yield Button(f"On {other}…", actions.Propose(host=other, what=what))
 
 
-COMMANDS = {"run": Command(run, "NAME [KEY=VALUE]…", "Run a command from the allow-list")}
+COMMANDS = {"run": Command(run, "NAME [KEY=VALUE]…", "Run one of your own commands", "commands")}

@@ -91,7 +91,7 @@ async def _still(chat: Chat, captured: Captured, key: str, note: str = "", rank:
 async def turn_page(chat: Chat, action: Page) -> None:
     captured = await _capture(chat, action.agent, action.back)
     if captured.back <= action.shown < action.back:
-        raise Refused("tmux holds nothing earlier. A program that fills the screen keeps its own history.")
+        raise Refused("Its terminal keeps nothing earlier. /last shows what it said.")
     _stop_live(action.picture)
     await _still(chat, captured, action.picture)
 
@@ -201,6 +201,6 @@ def _stop_live(key: str) -> None:
 
 
 COMMANDS = {
-    "screen": Command(screen, "[NAME]", "A picture of its pane"),
-    "live": Command(live, "[NAME]", "A picture that follows it for 5 minutes"),
+    "screen": Command(screen, "[NAME]", "A picture of an agent's terminal", "tmux"),
+    "live": Command(live, "[NAME]", "The same, kept up to date for 5 minutes", "tmux"),
 }

@@ -116,7 +116,7 @@ async def send_failure(chat: Chat, action: SendFailure) -> None:
 
 
 COMMANDS = {
-    "stop": Command(stop, "[NAME]", "Interrupt its turn"),
-    "keys": Command(toolbar, "[NAME]", "Press keys in its pane"),
+    "stop": Command(stop, "[NAME]", "Interrupt an agent"),
+    "keys": Command(toolbar, "[NAME]", "Press keys in an agent's terminal", "tmux"),
     "new": Command(new, "[PROJECT [AGENT] [PROMPT]]", "Start an agent"),
 }

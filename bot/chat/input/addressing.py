@@ -88,7 +88,7 @@ def _by_lease(chat: Chat) -> Address:
     if lease is None:
         return Address(None, "no agent is bound")
     if lease.lapsed(time.time()):
-        return Address(lease.agent, f"the binding to {lease.name} lapsed after 2 idle hours")
+        return Address(lease.agent, f"you last wrote to {lease.name} over 2 hours ago")
     return Address(lease.agent)
 
 

@@ -21,8 +21,11 @@ def remember(chat: Chat, said: Said, address: Address) -> None:
 
 async def offer(chat: Chat, said: Said) -> None:
     """Telegram also reports edits that change nothing."""
-    async with chat.keyboard:
-        known = chat.store.addressees.get(keys.of_owners(said.chat, said.message))
+    async with chat.keyboard:  # after the message itself
+        key = keys.of_owners(said.chat, said.message)
+    first = chat.store.addressees.get(key)
+    async with chat.line_to(first.agent if first else None):
+        known = chat.store.addressees.get(key)
         batch = next((one for one in held.every(chat) if any(_is_of(text, said) for text in one.texts)), None)
         if not (said.text and (known or batch)) or (known and known.detail == fingerprint(said.text)):
             return

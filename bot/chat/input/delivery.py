@@ -30,8 +30,14 @@ QUEUE_NOTICE_SECONDS = 2  # a turn that ends sooner than this needs no word abou
 _stopping: set[Ref] = set()
 
 
-async def write(chat: Chat, text: Text, written_at: float, address: Address) -> None:
+def follow(chat: Chat, address: Address, is_only_a_name: bool) -> None:
     """The caller holds the keyboard."""
+    if not address.doubt and (agent := chat.view.agent(address.agent)):
+        addressing.follow(chat, agent, always_say=is_only_a_name)
+
+
+async def write(chat: Chat, text: Text, written_at: float, address: Address) -> None:
+    """The caller holds the agent's line."""
     if _is_held(chat, text):
         return
     agent = chat.view.agent(address.agent)
@@ -42,14 +48,8 @@ async def write(chat: Chat, text: Text, written_at: float, address: Address) -> 
             to_any=address.names_somebody,
         )
         return
-    reason = address.doubt
-    if not reason:
-        addressing.follow(chat, agent, always_say=not (text.text or text.files))
-        reason = (
-            STOPPED
-            if agent.ref in _stopping
-            else leases.reason_to_hold(agent.name, written_at, time.time()) or ""
-        )
+    stopped = STOPPED if agent.ref in _stopping else ""
+    reason = address.doubt or stopped or leases.reason_to_hold(agent.name, written_at, time.time())
     if not (text.text or text.files):
         return
     if reason:
@@ -60,7 +60,7 @@ async def write(chat: Chat, text: Text, written_at: float, address: Address) -> 
 
 async def _type_in_turn(chat: Chat, agent: Agent, text: Text, written_at: float) -> None:
     """What came earlier goes first. Behind a turn, text queues by itself; otherwise it needs a tap."""
-    ahead = (await _send_released(chat)).get(agent.ref)
+    ahead = await _send_released(chat, agent.ref)
     is_a_command = text.text.startswith("/")
     request = Type(agent=agent.id, is_confirmed=False, may_steer=is_a_command)
     obstacle = ahead or await _type(chat, agent, text, written_at + 1, request)  # the time is rounded down
@@ -98,7 +98,7 @@ def _notice_delay(obstacle: Typed) -> float:
 
 async def offer(chat: Chat, text: Text, agent: Ref | None) -> None:
     """Words that a machine heard are sent only once the owner has read them."""
-    async with chat.keyboard:
+    async with chat.line_to(agent):
         if not _is_held(chat, text):
             known = chat.view.agent(agent)
             why = "this is what was heard" + (f", for {known.name}" if known else "")
@@ -165,15 +165,14 @@ async def _type(chat: Chat, agent: Agent, text: Text, meant_at: float, request: 
     return None
 
 
-async def _send_released(chat: Chat) -> dict[Ref, Typed]:
-    """Returns what stands in the way of the rest, for each agent."""
-    obstacles: dict[Ref, Typed] = {}
+async def _send_released(chat: Chat, agent: Ref) -> Typed | None:
+    """Returns what stands in the way of the rest."""
     for batch in held.every(chat):
-        if batch.released and batch.agent and batch.agent not in obstacles:
+        if batch.released and batch.agent == agent:
             obstacle = await _send_batch(chat, batch)
             if obstacle and batch.steer_at is not None:
-                obstacles[batch.agent] = obstacle
-    return obstacles
+                return obstacle
+    return None
 
 
 async def _send_batch(chat: Chat, batch: Held) -> Typed | None:
@@ -196,10 +195,12 @@ async def _send_batch(chat: Chat, batch: Held) -> Typed | None:
     return None
 
 
-async def _send_there(chat: Chat) -> None:
-    async with chat.keyboard:
+async def _send_there(chat: Chat, agent: Ref) -> None:
+    async with chat.keyboard:  # after all that was sent before
+        pass
+    async with chat.line_to(agent):
         with suppress(Problem):  # the machine is out of reach
-            await _send_released(chat)
+            await _send_released(chat, agent)
 
 
 async def keep_trying(chat: Chat) -> None:
@@ -209,8 +210,9 @@ async def keep_trying(chat: Chat) -> None:
         await wait(chat.may_type, 1 if is_recent else 5)
         chat.may_type.clear()
         for there in map(chat.at, chat.store.held.places()):
-            if not there.keyboard.locked():  # each on its own, so that a slow host delays no other
-                spawn(_send_there(there))
+            for agent in {batch.agent for batch in held.every(there) if batch.released and batch.agent}:
+                if not there.line_to(agent).locked():  # each on its own, so that a slow one delays no other
+                    spawn(_send_there(there, agent))
 
 
 def _places_for(chat: Chat, agent: Ref) -> set[Place]:
@@ -228,8 +230,7 @@ async def holding_back(chat: Chat, agent: Ref) -> AsyncIterator[None]:
     _stopping.add(agent)
     try:
         yield
-        # Each keyboard comes free only after the text that was sent before the stop.
-        await asyncio.gather(*(_send_there(chat.at(place)) for place in _places_for(chat, agent)))
+        await asyncio.gather(*(_send_there(chat.at(place), agent) for place in _places_for(chat, agent)))
     finally:
         _stopping.discard(agent)
 
@@ -246,28 +247,25 @@ async def send(chat: Chat, interaction: Interaction, action: SendHeld) -> None:
                 addressing.follow(chat, agent)
             else:
                 agents.start_lease(chat, str(interaction.by), agent)
-        held.keep(
-            chat,
-            batch.but(agent=action.agent, released=True, at=time.time(), clear=action.clear, steer_at=0),
-            delay=0.5,
-        )
-        await _send_released(chat)
+    async with chat.line_to(action.agent):
+        batch = held.find(chat, action.held).but(agent=action.agent, clear=action.clear)
+        held.keep(chat, batch.but(released=True, at=time.time(), steer_at=0), delay=0.5)
+        await _send_released(chat, action.agent)
     chat.may_type.set()
 
 
 async def after_the_turn(chat: Chat, action: AfterTheTurn) -> None:
-    async with chat.keyboard:
-        held.keep(chat, held.find(chat, action.held).but(steer_at=None))
+    async with held.at_rest(chat, action.held) as batch:
+        held.keep(chat, batch.but(steer_at=None))
 
 
 async def discard(chat: Chat, action: DiscardHeld) -> None:
-    async with chat.keyboard:
-        held.close(chat, held.find(chat, action.held), "Discarded.")
+    async with held.at_rest(chat, action.held) as batch:
+        held.close(chat, batch, "Discarded.")
 
 
 async def use_on_card(chat: Chat, interaction: Interaction, action: UseOnCard) -> None:
-    async with chat.keyboard:
-        batch = held.find(chat, action.held)
-        words = "\n".join(text.text for text in batch.texts)
+    async with held.at_rest(chat, action.held) as batch:
+        card, words = chat.view.card(action.gate), "\n".join(text.text for text in batch.texts)
         await cards.fill(chat, interaction, action.gate, words, action.question)
-        held.close(chat, batch, "Used on the card.")
+        held.close(chat, batch, f"Taken as your {'answer' if card and card.takes_an_answer() else 'reason'}.")

@@ -1,6 +1,7 @@
 """Text that could not be typed, kept under one notice until the owner sends or discards it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager
 
 from bot.chat.context import Chat
 from bot.store.addressees import Addressee
@@ -26,6 +27,13 @@ def find(chat: Chat, held_id: str) -> Held:
     if held := chat.store.held.get(held_id):
         return held
     raise Refused("That text has already been sent or discarded.")
+
+
+@asynccontextmanager
+async def at_rest(chat: Chat, held_id: str) -> AsyncIterator[Held]:
+    """As it is once no attempt to send it is under way."""
+    async with chat.line_to(find(chat, held_id).agent):
+        yield find(chat, held_id)
 
 
 def keep(chat: Chat, held: Held, bindable: Sequence[Agent] | None = None, delay: float = 0) -> None:
@@ -112,7 +120,10 @@ def _notice(held: Held, head: str, buttons: list[list[Button]]) -> Message:
 
     draft = [Span("Its draft:"), Span(clip(held.draft, LONGEST_DRAFT), ("blockquote",))] if held.draft else []
     more = and_more(len(held.texts) - 10)
-    return Message(lines(bold(one_line(head)), *map(quote, held.texts[:10]), more, *draft), buttons)
+    # It stands as a reply to the first, which shows that one.
+    texts = held.texts[:10] if held.spoken else held.texts[1:10]
+    also = "And with it:" if texts and not held.spoken else ""
+    return Message(lines(bold(one_line(head)), also, *map(quote, texts), more, *draft), buttons)
 
 
 def _to_card(chat: Chat, held: Held) -> list[Button]:

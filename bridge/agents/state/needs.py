@@ -17,7 +17,7 @@ NO_BOX = Typed(
 )
 OFF_SCREEN = Typed(result="blocked", why="runs in the background, and its terminal shows something else")
 DRAFT = Typed(result="blocked", why="has a draft in its input box")
-SUSPENDED = Typed(result="blocked", why="is not in the foreground of its terminal")
+SUSPENDED = Typed(result="blocked", why="is suspended at the desk")
 GONE = Typed(result="gone", why="has ended")
 
 

@@ -20,7 +20,9 @@ def check(change: Change) -> None:
             change.set(is_in_the_net=True)
         elif not change.owner_at_desk:
             change.set(is_in_the_net=True, unheard="")
-            change.tell(WorthALook(agent=session.agent, blocked=True))
+            change.tell(
+                WorthALook(agent=session.agent, blocked=True, is_asked_for=session.unheard == "command")
+            )
 
 
 def _waits_with_no_card(session: Session) -> bool:

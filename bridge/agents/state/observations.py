@@ -211,6 +211,7 @@ class Reached:
     advice: str
     takes_text: bool
     has_modes: bool = False  # that need no pane
+    switches: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

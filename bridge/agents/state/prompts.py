@@ -23,7 +23,7 @@ from bridge.api.values import Ask
 
 AT_THE_DESK = "Answered at the desk."
 NOT_LISTENING = "The agent stopped listening to the phone. If this is still open, it gets a new card."
-RESTARTED = "The bridge restarted. If this is still open, it gets a new card."
+RESTARTED = "gonogo restarted. If this is still open, it gets a new card."
 DISPLACED = "Another prompt took its place. If this one comes back, it gets a new card."
 STOPPED = "You stopped the turn."
 ONLY_YES_OR_NO = "so from here this takes only a plain yes or no."
@@ -258,7 +258,7 @@ def _fall_back_to_keys(change: Change, prompt: Prompt, looked: Looked) -> None:
         return  # a "No" at the desk may be about to show
     if fits := fitting(prompt, looked):
         close(change, (other for other in change.session.blocking if not other.hook_input), DISPLACED)
-        cause = "The bridge restarted" if prompt.is_from_before else "Its hook has gone"
+        cause = "gonogo restarted" if prompt.is_from_before else "It has stopped listening to the phone"
         update(change, prompt.gate, route=Route.KEYS, ask=fits.ask, is_from_before=False, found_at=change.now)
         change.effects.append(NarrowGate(prompt.gate, fits.ask.but(warning=f"{cause}, {ONLY_YES_OR_NO}")))
     elif not prompt.takes_keys or change.age(prompt.at) > DRAWN_SECONDS:

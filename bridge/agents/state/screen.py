@@ -77,9 +77,10 @@ def _stands_still(change: Change, looked: Looked) -> None:
     change.set_sight(is_settled=True)
     if not (sight.is_settled or sight.is_blocked) and _looks_blocked(change, looked):
         change.set_sight(is_blocked=True)
-        change.set(unheard="")
         if not change.session.is_in_the_net:
-            change.tell(WorthALook(agent=change.session.agent, blocked=True))
+            is_asked_for = change.session.unheard == "command"
+            change.tell(WorthALook(agent=change.session.agent, blocked=True, is_asked_for=is_asked_for))
+        change.set(unheard="")
 
 
 def _looks_blocked(change: Change, looked: Looked) -> bool:

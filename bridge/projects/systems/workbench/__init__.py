@@ -104,7 +104,7 @@ class Workbench(System):
         roadmaps = await asyncio.gather(*(_roadmap(dw, project) for project in state.projects))
         offers = [Offer(label="What next?", verb=START)] * any(roadmap.next_story for roadmap in roadmaps)
         if roadmaps:
-            offers += [Offer(label="Flip a story…", verb="flip"), Offer(label="Next step…", verb="step")]
+            offers += [Offer(label="Move a story…", verb="flip"), Offer(label="Next step…", verb="step")]
         every = state.orchestration_runs.runs + programs
         live = [run for run in every if not run.expired and run.state not in _OVER]
         facts = [newer_version(self.root), *(f"The {runs.title(run)} is {run.state}" for run in live)]

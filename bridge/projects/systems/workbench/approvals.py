@@ -87,10 +87,9 @@ async def _run_plan(dw: Dw, run_id: str, run: shapes.Run, request: shapes.Reques
 
 async def _continue(dw: Dw, run_id: str, argv: list[str]) -> str:
     try:
-        await supervising.start(dw, run_id, argv)
+        return await supervising.start(dw, run_id, argv)
     except Problem as problem:  # the approval stands
         return f"The run is active, but was not continued. {problem}"
-    return supervising.GOES_ON
 
 
 async def _program_plan(dw: Dw, run_id: str, program: shapes.Program, claim: shapes.Claim) -> Plan:

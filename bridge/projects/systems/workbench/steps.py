@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
+from bridge import secrets
 from bridge.api.errors import Refused
 from bridge.api.projects import Item
 from bridge.api.values import Ask, Decision, Outcome, State
@@ -11,13 +12,16 @@ from bridge.projects.systems.system import Plan, not_done
 from bridge.projects.systems.workbench import shapes
 from bridge.projects.systems.workbench.tool import Dw
 from bridge.repo.git import git
-from bridge.secrets.excerpts import first_rows, tail
+from bridge.secrets.excerpts import clip, first_rows
 
 SHOWN_LINES = 8
 
 
-def _few_lines(output: str) -> str:
-    return "\n".join(first_rows(list(filter(str.strip, tail(output).splitlines())), SHOWN_LINES))
+def _few_lines(output: str, has_failed: bool = False) -> str:
+    """A failure is told at the end."""
+    rows = list(filter(str.strip, secrets.mask(output).splitlines()))
+    shown = rows[-SHOWN_LINES:] if has_failed else first_rows(rows, SHOWN_LINES)
+    return "\n".join(clip(row, 200) for row in shown)
 
 
 async def _read_only(dw: Dw, action: shapes.Action) -> Item | None:
@@ -66,7 +70,7 @@ async def step(dw: Dw, words: Sequence[str]) -> Plan | Item:
         state = State.DONE if done.exit_code == 0 else State.FAILED
         if not done.started:
             state = State.REFUSED
-        output = _few_lines(done.output.stdout + done.output.stderr)
+        output = _few_lines(done.output.stdout + done.output.stderr, has_failed=state is not State.DONE)
         return Outcome(state=state, words=done.reason or "", output=output)
 
     return Plan(ask, act)

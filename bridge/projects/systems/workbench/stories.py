@@ -3,7 +3,9 @@
 import re
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 
+from bridge.api.errors import Problem
 from bridge.api.roadmap import Offer, Story
 from bridge.api.values import APPROVE, Ask
 from bridge.gates import rules
@@ -77,12 +79,13 @@ async def with_evidence(dw: Dw) -> dict[str, Plan]:
     """A gate for each story in progress that dw would let be marked done."""
     if not any(dw.root.glob("pm/roadmap/*/*/evidence-*")):
         return {}
-    return {
-        f"{EVIDENCE} {story.story_id}": await _finish(dw, project, story)
-        for project in (await dw.json(shapes.State, "state")).projects
-        for story in project.stories
-        if story.evidence_exists and changes.status_of(story) == "in-progress"
-    }
+    plans = {}
+    for project in (await dw.json(shapes.State, "state")).projects:
+        for story in project.stories:
+            if story.evidence_exists and changes.status_of(story) == "in-progress":
+                with suppress(Problem):  # its page says why, and it must not hold up the other gates
+                    plans[f"{EVIDENCE} {story.story_id}"] = await _finish(dw, project, story)
+    return plans
 
 
 async def _finish(dw: Dw, project: shapes.Project, story: shapes.Story) -> Plan:

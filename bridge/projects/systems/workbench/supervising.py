@@ -1,8 +1,10 @@
 """Moving a run on. That starts agents, so it is done only where the owner has allowed that very command."""
 
+import asyncio
 import json
 import re
 import shlex
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,7 +25,7 @@ from bridge.runtime.threads import in_thread
 from bridge.shell import code_files
 
 CONTINUE = "continue-run"
-GOES_ON = "The run goes on."
+LEAVING_SECONDS = 3  # the one that brought the run to its checkpoint may still be ending
 
 
 def allow_list_entry(system: System) -> str:
@@ -69,11 +71,16 @@ def _is_supervised(run_id: str) -> bool:
     return any("supervise" in line and run_id in line for line in lines)
 
 
-async def start(dw: Dw, run_id: str, argv: Sequence[str]) -> None:
-    """Returns at once. The run's ledger tells the rest, also to the next bridge."""
-    if not await in_thread(_is_supervised, run_id):
-        program = str(dw.root / Path(argv[0]).expanduser()) if "/" in argv[0] else argv[0]
-        spawn(_watch(dw.system, await detached.start(dw.system, [program, *argv[1:]], dw.own_cache())))
+async def start(dw: Dw, run_id: str, argv: Sequence[str]) -> str:
+    """Returns what came of it, at once. The run's ledger tells the rest, also to the next bridge."""
+    deadline = time.monotonic() + LEAVING_SECONDS
+    while await in_thread(_is_supervised, run_id):
+        if time.monotonic() > deadline:
+            return "The run is active, and has a supervisor already."
+        await asyncio.sleep(0.1)
+    program = str(dw.root / Path(argv[0]).expanduser()) if "/" in argv[0] else argv[0]
+    spawn(_watch(dw.system, await detached.start(dw.system, [program, *argv[1:]], dw.own_cache())))
+    return "The run goes on."
 
 
 async def _watch(system: System, supervisor: detached.Detached) -> None:
@@ -88,8 +95,7 @@ async def propose(dw: Dw, words: Sequence[str]) -> Plan:
         raise Refused("The phone may no longer continue this project's runs.")
 
     async def act(decision: Decision) -> Outcome:
-        await start(dw, words[0], argv)
-        return Outcome(state=State.DONE, words=GOES_ON)
+        return Outcome(state=State.DONE, words=await start(dw, words[0], argv))
 
     choices = APPROVE.but(label="Continue run"), CANCEL
     ask = Ask(

@@ -47,7 +47,7 @@ async def dump(pane: Pane, back: int) -> Dump:
     *numbers, version = head.split(" ", 8)
     pid, width, height, x, y, has_cursor, history, is_alternate = map(int, numbers)
     if pid != pane.pid:
-        raise Problem(f"Pane {pane.id} now runs something else.")
+        raise Problem("Its terminal now runs something else.")
     reach = 0 if is_alternate else history  # behind a full-screen program lies what ran before it
     if back > reach:
         return await dump(pane, reach)

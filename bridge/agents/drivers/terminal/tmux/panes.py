@@ -42,7 +42,7 @@ async def capture(pane: Pane) -> Screen:
     head, _, dump = output.partition("\n")
     pid, width, x, y, shown = map(int, head.split())
     if pid != pane.pid:
-        raise Problem(f"Pane {pane.id} now runs something else.")
+        raise Problem("Its terminal now runs something else.")
     # A large pane with a colour for each cell takes half a second.
     rows = screen.parse(dump) if len(dump) < 30_000 else await in_thread(screen.parse, dump)
     return Screen.model_construct(rows=rows, width=width, cursor=(x, y), cursor_shown=bool(shown))
