@@ -75,6 +75,7 @@ class App:
             self._poller.run,
             self._sender.run,
             self._chat.live.run,
+            partial(api.keep_warm, self._bot),
             *chores,
             self._keep_house,
         )

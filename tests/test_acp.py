@@ -100,7 +100,7 @@ def test_one_that_hangs_or_floods_holds_up_no_other_and_can_be_ended(world, phon
     phone.write("/agents")
     listed = phone.sees("lab · Odd", "shop · Claude")
     phone.tap(listed, next(label for label in listed.labels if "lab" in label))
-    phone.tap(phone.sees("Bound to lab", "End"), "End")
+    phone.tap(world.panel(phone.sees("Bound to lab")), "End")
     phone.tap(phone.sees("end Odd?"), "Approve")
     phone.sees("lab has ended")
     eventually(lambda: not world.own_processes(str(HERE / "acp_agent.py")), "its processes to go")

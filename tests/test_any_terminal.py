@@ -269,6 +269,7 @@ def test_a_session_is_ignored_by_the_folder_that_it_works_in(world):
 
 def test_a_command_that_an_agent_is_just_starting_is_not_taken_for_its_program(bare):
     source = "import os, time\nif not os.fork():\n    os.chdir('/')\n    print('forked')\ntime.sleep(600)"
-    Desk(bare, bare.open_pane(bare.agent_command(source), bare.home / "shop"), None).shows("forked")
+    pane = bare.open_pane(bare.agent_command(source), bare.home / "shop")
+    eventually(lambda: "forked" in pane.capture_pane(), "the copy")
     bare.boot()
     assert [agent["name"] for agent in bare.agents()] == ["shop"]

@@ -55,7 +55,7 @@ def test_bad_parameters_are_refused_with_the_next_step(world):
         ("deploy env=staging colour=red", "It takes env=… note=…"),
         ("deploy env=staging env=production", "twice"),
         ('deploy note="open', "quote is not closed"),
-        ("rm -rf /", "rm is not on the allow-list"),
+        ("rm -rf /", "rm is not one of your commands"),
     ]:
         world.phone.write(f"/run {words}")
         world.phone.sees(refusal)
@@ -67,7 +67,7 @@ def test_buttons_lead_to_a_proposal_and_reject_runs_nothing(world):
     phone = world.phone
     phone.write("/run")
     phone.tap(phone.sees("Which command?"), "deploy · Deploy the shop")
-    phone.tap(phone.sees("Which env?"), "production")
+    phone.tap(phone.sees("Choose “env” for deploy"), "production")
     card = phone.sees("--env production")
     phone.tap(card, "Reject")
     phone.sees("Rejected at", on=card)

@@ -83,7 +83,7 @@ def test_everything_works_on_a_host_beside_a_local_namesake(sites):
     assert not any(hub.api.token.encode() in it.read_bytes() for it in far.chat_home.glob("state/*.db*"))
     hub.output("host", "remove", "lab")
     phone.sees("Withdrawn", "lab was removed", on=card)
-    phone.sees("lab:shop has ended, and the binding with it")
+    phone.sees("lab:shop has ended, so your messages")
     assert script.poll() is None
     assert "gonogo machine --stop" in far.error("run", token=True)
 

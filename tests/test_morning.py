@@ -40,7 +40,7 @@ def test_each_kind_of_news_has_a_line_and_a_button_once(sites, template):
     assert [row[0] for row in status.text.split("\n")[1:6]] == ["✗", "⌛", "🔵", "▶", "✓"]
     for words, shown in [
         ("✗", "no route"),
-        ("Expired", "Reboot?"),
+        ("⌛", "Expired"),
         ("blog finished", "blog · Claude · "),
         ("SH-0-03", "lab:shop · SH-0-03 Add a discount code"),
         ("✓", "Prune?"),

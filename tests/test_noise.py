@@ -31,10 +31,10 @@ def test_with_no_drafts_a_long_turn_has_one_progress_message(world):
     board = phone.sees("Needs you: shop")
     phone.tap(card, "Allow")
     assert phone.sees("the same reply").file == b"x" * 13_000
-    assert phone.sees("shop worked from", "41 steps", on=progress).labels == []
+    assert phone.sees("shop worked for", "41 steps", on=progress).labels == []
     assert [it.id for it in phone.bubbles if it.from_bot and not it.silent] == [card.id]
     assert [it.id for it in phone.bubbles if it.pinned] == [board.id]
-    assert sum(" worked from" in text or " is working" in text for text in world.bot_texts()) == 1
+    assert sum(" worked for" in text or " is working" in text for text in world.bot_texts()) == 1
 
 
 def test_it_is_quiet_at_the_desk(world):

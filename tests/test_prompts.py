@@ -163,7 +163,7 @@ def test_the_desk_is_not_held_up_by_a_stuck_or_stopped_bridge(world, desk):
     world.settle()
     world.kill()
     eventually(lambda: not desk.waiting_hooks(), "the hook to notice")
-    world.boot().phone.sees("The bridge restarted", on=card)
+    world.boot().phone.sees("gonogo restarted", on=card)
 
 
 def installed(world):

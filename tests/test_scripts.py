@@ -105,6 +105,12 @@ def test_a_gates_command_keeps_its_terminal_and_what_it_leaves_running(world):
     (world.home / "go").touch()
     desk.shows("still here")
 
+    desk.enter("clear; gonogo gate 'Page it?' -- sh -c 'seq 500 | more'; echo paged $?")
+    world.phone.tap(world.phone.sees("Page it?"), "Approve")
+    desk.shows("--More--")
+    desk.press("q")
+    desk.shows("paged 0")
+
 
 def test_ask_with_options_prints_only_an_option(world):
     secret = samples.github_token()

@@ -125,16 +125,15 @@ def test_new_starts_in_a_fresh_worktree_and_an_ended_agent_comes_back(bare, plai
         lambda: not bare.store().one("SELECT 1 FROM leases WHERE lease LIKE '%\"shop\"%'"),
         "the old binding to end",
     )
-    panel = phone.sees("Bound to a-#(touch-x)-b;-fix-the-login-bug")
+    panel = bare.panel(phone.sees("Bound to a-#(touch-x)-b;-fix-the-login-bug"))
     tree = Desk(bare, None, folder.with_name(f"{folder.name}-fix-the-login-bug"))
     assert tree.recorded("answers", 1) == [["Fix the login bug; rm $HOME"]]
     assert bare.run("git", "branch", "--show-current", cwd=tree.folder) == "fix-the-login-bug\n"
 
-    phone.tap(panel, "Mode")
-    phone.sees("no modes")
+    assert not {"Mode", "Model", "Compact"} & set(panel.labels)
     phone.tap(panel, "End")
     phone.tap(phone.sees("end Plain?"), "Approve")
-    phone.tap(phone.sees("has ended, and the binding"), "Resume")
+    phone.tap(phone.sees("has ended, so your messages"), "Resume")
     phone.tap(phone.sees("start Plain?", "-login-bug", "Reject"), "Approve")
     phone.sees("Bound to a-")
     bare.deliver("again")

@@ -48,7 +48,7 @@ def test_a_story_gets_an_agent_then_evidence_and_is_done(world, shop):
     phone, [file] = world.phone, shop.glob("pm/roadmap/shop/*/story-03-*")
     file.write_text(file.read_text().replace("Describe why this story exists and what it unlocks.", TEXT))
     phase, page = open_story(
-        phone, NEXT, "Shoppers ask for codes.", "A wrong code is refused", "needs evidence"
+        phone, NEXT, "Shoppers ask for codes.", "☐ A wrong code is refused", "needs evidence"
     )
     assert f"· {NEXT} Add a discount code" in phase.labels
     assert not any(words in page.text for words in ("Concrete deliverables", "Test plan", "Owner"))
@@ -62,7 +62,7 @@ def test_a_story_gets_an_agent_then_evidence_and_is_done(world, shop):
         f"Work on {NEXT}: Add a discount code."
     )
     phone.sees(f"▶ {NEXT}", on=phase)
-    world.deliver("thanks")  # its task no longer names the story, and two are in progress
+    world.deliver(f"do it as in {STORY}")
     phone.tap(phone.sees("in-progress", "shop is on it", on=page), "Ask shop for evidence")
     answer(world, phone.sees("ask shop for evidence?"), "Send", "will come as a card")
     assert f"evidence capture shop 0 {NEXT} -- COMMAND" in (shop / "prompts.jsonl").read_text().split("\n")[2]
@@ -91,6 +91,16 @@ def test_what_next_offers_the_next_story_or_another_if_that_has_its_agent(world,
     assert "changed" in phone.tap(card, "Approve")
     phone.sees(f"start Claude on {NEXT}?", "⚠ It is blocked.")
     assert len(world.agents()) == 1
+
+
+def test_a_story_that_is_moved_by_hand_is_told_and_its_page_corrected(world, shop):
+    _, page = open_story(world.phone, "SH-0-01", "backlog")
+    assert page.text.count("\n") < 4
+    for file in shop.glob("pm/roadmap/shop/*/*.md"):
+        if file.name.startswith(("story-01", "current")):
+            file.write_text(file.read_text().replace("backlog", "blocked", 1))
+    world.phone.sees("SH-0-01: backlog → blocked")
+    world.phone.sees("\nblocked\n", on=page)
 
 
 def test_a_step_that_only_reads_needs_no_approval(world, shop):

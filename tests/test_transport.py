@@ -1,12 +1,15 @@
 import json
 import threading
 import time
+from copy import copy
 
+import hypothesis
 import pytest
+from hypothesis import strategies as st
 
 from bot.demo.botapi import ApiError
 from bot.demo.sandbox import eventually
-from bot.telegram.budget import BURST, Budget
+from bot.telegram.budget import BURST, Budget, Purpose
 from tests.support import samples
 
 
@@ -124,21 +127,85 @@ def test_a_flood_stays_within_the_budget_and_a_card_goes_ahead(world):
     assert world.api.refusals == []
 
 
-def test_the_budget_allows_a_burst_then_one_a_second_and_twenty_edits_a_minute():
+def test_the_budget_allows_a_burst_then_one_a_second():
     budget = Budget()
     for _ in range(BURST):
-        assert budget.delay(100, reserve=0, kind="message") == 0
-        budget.spend(100, kind="message")
-    assert (budget.delay(100, reserve=0, kind="message"), budget.delay(100, reserve=5, kind="message")) == (
-        1,
-        6,
-    )
-    for second in range(200, 220):
-        budget.spend(second, kind="edit")
-    assert (budget.delay(230, reserve=0, kind="edit"), budget.delay(230, reserve=0, kind="message")) == (
-        30,
-        0,
-    )
+        assert budget.delay(100, Purpose.CARD, False) == 0
+        budget.spend(100, Purpose.CARD, False)
+    assert [budget.delay(100, it, False) for it in (Purpose.CARD, Purpose.NEWS)] == [1, 6]
+    budget.note_a_refusal(100)
+    for moment, seconds_each in (200, 1.25), (800, 1):
+        for _ in range(BURST):
+            budget.spend(moment, Purpose.CARD, False)
+        assert budget.delay(moment, Purpose.CARD, False) == seconds_each
+
+
+@hypothesis.given(
+    st.lists(st.tuples(st.floats(0, 3), st.sampled_from(Purpose), st.booleans()), min_size=150), st.booleans()
+)
+@hypothesis.settings(max_examples=20, suppress_health_check=list(hypothesis.HealthCheck))
+def test_no_minute_holds_more_than_telegram_takes(wishes, is_group):
+    budget, now, calls = Budget(is_group), 0, []
+    for pause, purpose, is_edit in wishes:
+        now += pause
+        if budget.delay(now, purpose, is_edit) <= 0:
+            budget.spend(now, purpose, is_edit)
+            calls.append((now, is_edit))
+            minute = [is_edit for at, is_edit in calls if now - at <= 60]
+            assert len(minute) <= (20 if is_group else 60)
+            assert sum(minute) <= 20
+
+
+def test_buttons_come_in_a_new_message_when_edits_have_run_out(world):
+    def with_label(wanted):
+        def look():
+            last = [it for it in phone.bubbles if "Which?" in it.text and it.labels][-1]
+            return wanted in last.labels and copy(last)
+
+        return phone.until(look, wanted)
+
+    phone = world.phone
+    question = {"question": "Which?", "multiSelect": True, "options": [{"label": "a"}, {"label": "b"}]}
+    world.agent().script(("AskUserQuestion", {"questions": [question]}))
+    first = card = phone.sees("Which?")
+    for turn in range(18):
+        phone.tap(card, card.labels[0])
+        card = with_label("☐ a" if turn % 2 else "☑ a")
+    assert card.id > first.id
+    assert card.silent
+    eventually(lambda: sum("Which?" in text for text in world.bot_texts()) == 1, "the old copies to go")
+
+
+def test_a_tap_gets_a_toast_and_a_slow_call_delays_no_card(world):
+    phone, finish = world.phone, threading.Event()
+    intercept(world, "sendMessage", lambda given: "slow" in given["text"] and finish.wait(60))
+    world.output("notify", "slow")
+    world.gonogo("gate", "Urgent?")
+    query = phone.start_tap(phone.sees("Urgent?"), "Approve")
+    phone.sees("Approved at")
+    assert phone.answer(query) == ""
+    assert world.api.toasts[query] in ("You chose Approve.", "One moment…")
+    assert not any("slow" in text for text in world.bot_texts())
+    finish.set()
+
+
+def test_small_things_pass_a_large_upload_and_giving_up_is_told(world):
+    phone, finish = world.phone, threading.Event()
+
+    def break_off(given):
+        finish.wait(60)
+        raise ApiError(502, "Bad Gateway")
+
+    intercept(world, "sendDocument", break_off)
+    world.agent()
+    world.bind()
+    (world.home / "big.txt").write_text("a line\n" * 500_000)
+    world.output("notify", "", "--file", "big.txt")
+    world.deliver("hello")
+    phone.write("/screen")
+    phone.sees("Refresh")
+    finish.set()
+    phone.sees("big.txt could not be uploaded in 4 tries")
 
 
 def test_a_card_does_not_wait_behind_a_slow_upload(world):
@@ -188,11 +255,26 @@ def test_after_a_long_gap_the_chat_says_that_taps_may_be_lost(world):
     world.boot().phone.sees("Taps in that time may have been lost")
 
 
-def test_the_menu_and_the_help_list_the_commands(world):
-    menu = {f"/{it['command']}" for it in world.phone.until(lambda: world.api.commands, "the menu")}
-    assert menu >= {"/status", "/inbox", "/agents", "/help", "/bind", "/screen", "/state", "/flip", "/run"}
+def test_the_menu_has_the_commands_that_apply_and_the_help_fits_a_screen(world):
+    def menu():
+        return {f"/{it['command']}" for it in world.api.commands}
+
+    assert world.phone.until(menu, "the menu") >= {
+        "/status",
+        "/inbox",
+        "/agents",
+        "/help",
+        "/bind",
+        "/screen",
+    }
+    assert not menu() & {"/state", "/flip", "/run", "/bug", "/newproject"}
+    world.config.write_text("[commands.a]\nargv = ['true']")
+    world.phone.until(lambda: "/run" in menu(), "a longer menu")
     world.phone.write("/HELP@gonogo_demo_bot")
-    world.phone.sees(*menu)
+    short = world.phone.sees("/bind")
+    assert len(short.text) < 400
+    world.phone.tap(short, "All commands")
+    assert "/flip" not in world.phone.sees(*menu()).text
 
 
 @pytest.mark.parametrize(
@@ -231,11 +313,11 @@ def test_a_second_bridge_says_why_it_cannot_run(world):
     assert world.bridges[0].wait(30) == 0
 
 
-def test_outcomes_leave_edits_for_a_second_tap():
+def test_outcomes_leave_edits_for_the_board():
     budget = Budget()
-    for second in range(0, 32, 2):
-        budget.spend(second, kind="outcome")
-    assert [budget.delay(40, reserve=0, kind=it) for it in ("outcome", "spare", "edit")] == [20, 20, 0]
+    for second in range(0, 30, 2):
+        budget.spend(second, Purpose.OUTCOME, True)
+    assert [budget.delay(40, it, True) for it in (Purpose.OUTCOME, Purpose.BOARD)] == [21, 0]
 
 
 def test_an_answer_to_the_owner_goes_ahead_of_a_long_reply(world):

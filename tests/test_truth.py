@@ -153,7 +153,7 @@ def test_an_agent_that_is_suspended_through_a_restart_is_still_suspended(world, 
     world.restart()
     assert states(world) == ["suspended"]
     world.phone.write("hello")
-    world.phone.sees("Held", "not in the foreground")
+    world.phone.sees("Held", "is suspended")
 
 
 def test_a_tap_does_nothing_while_the_agent_is_suspended(world, in_shell):  # noqa: F811

@@ -95,7 +95,7 @@ def test_the_lease_ends_after_two_idle_hours(world, desk):
         world.deliver(text)
     world.move_clock(7201)
     world.phone.write("three")
-    notice = world.phone.sees("lapsed", "Send", "Discard")
+    notice = world.phone.sees("over 2 hours ago", "Send", "Discard")
     assert desk.recorded("prompts", 2) == ["one", "two"]
     world.phone.tap(notice, "Send")
     assert desk.recorded("prompts", 3)[-1] == "three"
@@ -163,7 +163,7 @@ def test_nothing_is_typed_into_the_shell_that_an_agent_leaves(world, in_shell):
     )
     world.phone.write("touch escaped")
     assert world.phone.sees("Held", "touch escaped").labels == ["Discard"]
-    world.phone.sees("shop has ended, and the binding")
+    world.phone.sees("shop has ended, so your messages")
     world.phone.write(f"/bind {in_shell.pane.pane_id}")
     world.phone.sees("No agent is running")
     assert "escaped" not in in_shell.screen()
@@ -173,7 +173,7 @@ def test_nothing_is_typed_while_the_agent_is_suspended(world, in_shell):
     os.killpg(psutil.Process(int(in_shell.pane.pane_pid)).children()[0].pid, signal.SIGSTOP)
     in_shell.shows("Stopped")
     world.phone.write("touch escaped")
-    world.phone.sees("not in the foreground")
+    world.phone.sees("is suspended")
     world.phone.write("/bind shop")
     world.phone.sees("Bring it back")
     assert "escaped" not in in_shell.screen()

@@ -85,8 +85,8 @@ def test_a_long_message_with_one_line_break_is_submitted(world):
 
 def test_unbind_under_one_agents_message_leaves_another_bound(world):
     phone, _, blog = world.phone, world.agent("shop"), world.agent("blog")
-    shops = world.bind("shop")
-    blogs = world.bind("blog")
+    shops = world.panel(world.bind("shop"))
+    blogs = world.panel(world.bind("blog"))
     assert "blog is, and stays so" in phone.tap(shops, "Unbind")
     world.deliver("still for blog")
     assert blog.recorded("prompts", 1) == ["still for blog"]

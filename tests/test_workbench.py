@@ -36,7 +36,7 @@ def test_state_a_run_a_flip_and_a_dishonest_done(world, shop):
 
     flip(world, "sh-0-03 On hold --waiting for “design”", "SH-0-03 is now on-hold")
     assert status_of(world, shop, "SH-0-03").startswith("on-hold (--waiting for “design”")
-    flip(world, f"{STORY} done", "refused", "dw: refusing to mark story done without evidence")
+    flip(world, f"{STORY} done", "did not go through", "dw: refusing to mark story done without evidence")
     assert status_of(world, shop, STORY) == "in-progress"
     assert sum(QUESTION in text for text in world.bot_texts()) == 1
 

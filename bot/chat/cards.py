@@ -63,7 +63,7 @@ def gate_changed(chat: Chat, gate: Gate) -> None:
         return
     # A prompt that came and went before its card left is no news.
     no_news = gate.decision is None and bool(gate.ask.agent or not chat.outbox.is_queued(key))
-    delay = 0.5 if gate.state is State.CLAIMED else 0  # most actions end at once, and then one edit will do
+    delay = 1.5 if gate.state is State.CLAIMED else 0  # most actions end sooner, and then one edit will do
     chat.say(cards.card(gate, Draft()), key, Rank.CARD, delay=delay, if_shown=no_news)
     chat.view.remove_card(gate.ref)
     chat.store.unread.remove(key)
@@ -152,7 +152,7 @@ async def _decide(
     await chat.ask(gate.host, request, Done, interaction.id)
 
 
-async def choose(chat: Chat, interaction: Interaction, action: Choose) -> None:
+async def choose(chat: Chat, interaction: Interaction, action: Choose) -> str:
     gate, draft = _card(chat, action.gate)
     choice = gate.choice(action.choice)
     if action.is_confirmed and draft.confirming != action.choice:
@@ -161,12 +161,15 @@ async def choose(chat: Chat, interaction: Interaction, action: Choose) -> None:
         _ask_for_words(chat, Card(gate, draft))
     elif choice and (choice.grant or choice.caution) and not action.is_confirmed:
         show(chat, gate, draft.but(confirming=action.choice))
+        return "This takes a second tap."
     else:
         reason = draft.reason if choice and choice.takes_reason else ""
         await _decide(chat, interaction, gate, action.choice, reason=reason)
+        return f"You chose {choice.label.removesuffix('…')}." if choice else ""
+    return ""
 
 
-async def on_question(chat: Chat, interaction: Interaction, action: OnQuestion) -> None:
+async def on_question(chat: Chat, interaction: Interaction, action: OnQuestion) -> str:
     card = _card(chat, action.gate, action.question)
     gate, draft = card
     if action.verb == "back":
@@ -174,24 +177,26 @@ async def on_question(chat: Chat, interaction: Interaction, action: OnQuestion) 
     elif action.verb == "done":
         if not draft.picked:
             raise Refused("Tick at least one, or reply to the card in your own words.")
-        await _answer(chat, interaction, card, Answer(picked=draft.picked))
+        return await _answer(chat, interaction, card, Answer(picked=draft.picked))
     elif gate.ask.questions[action.question].many:
         picked = (
             {*draft.picked, action.option} if action.verb == "pick" else {*draft.picked} - {action.option}
         )
         show(chat, gate, Draft(answers=draft.answers, picked=tuple(sorted(picked))))
     else:
-        await _answer(chat, interaction, card, Answer(picked=(action.option,)))
+        return await _answer(chat, interaction, card, Answer(picked=(action.option,)))
+    return ""
 
 
-async def _answer(chat: Chat, interaction: Interaction, card: Card, answer: Answer) -> None:
+async def _answer(chat: Chat, interaction: Interaction, card: Card, answer: Answer) -> str:
     answers = (*card.draft.answers, answer)
     if len(answers) < len(card.gate.ask.questions):
         show(chat, card.gate, Draft(answers=answers))
         if _takes_only_words(card.gate, len(answers)):
             _ask_for_words(chat, Card(card.gate, Draft(answers=answers)))
-    else:
-        await _decide(chat, interaction, card.gate, ANSWER.id, answers)
+        return ""
+    await _decide(chat, interaction, card.gate, ANSWER.id, answers)
+    return "Your answer is on its way."
 
 
 async def fill(

@@ -110,6 +110,13 @@ class Chat:
         if pairing.owner(self.store):
             self.outbox.upload(self.place, kind, name, file, caption, key, rank)
 
+    async def send_file(
+        self, kind: Literal["photo", "document"], name: str, file: bytes, caption: Message, key: str = ""
+    ) -> None:
+        """`upload`, for what may be large."""
+        async with self.store.spool.ready(file):
+            self.upload(kind, name, file, caption, key)
+
     async def ask[R: Reply](self, host: str, request: Request, wanted: type[R], request_id: str = "") -> R:
         """Raises `Refused`, whose words are for the owner."""
         return expect(await self.machines.request(host, request_id or uuid.uuid4().hex, request), wanted)

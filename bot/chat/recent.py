@@ -9,7 +9,7 @@ from bot.telegram import keys
 from bot.telegram.outbox import Rank
 from bridge.api.errors import Refused
 from bridge.api.machine import Notice, TurnEnded
-from bridge.api.values import Gate, Ref, State
+from bridge.api.values import HOLD, Gate, Ref, State
 from bridge.secrets.excerpts import clip
 from renderers.text import cards, recent
 from renderers.text.actions import Recall
@@ -38,11 +38,12 @@ def note_turn(chat: Chat, event: TurnEnded) -> None:
 
 def note_gate(chat: Chat, gate: Gate) -> None:
     """The owner's own proposals are news only when they fail."""
+    is_held = gate.decision and gate.decision.choice == HOLD.id
     if gate.state in (State.FAILED, State.REFUSED, State.UNKNOWN):
         kind: Kind = "failure"
     elif gate.state is State.EXPIRED and not gate.ask.proposal:
         kind = "expired"
-    elif gate.state is State.DONE and not gate.ask.proposal:
+    elif gate.state is State.DONE and not (gate.ask.proposal or is_held):
         kind = "decided"
     else:
         return

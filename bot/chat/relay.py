@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from contextlib import nullcontext
 
 from bot import pairing
 from bot.chat import cards, destinations, drawing, notices, recent
@@ -39,10 +40,12 @@ PICTURE_SECONDS = 20
 async def relay(chat: Chat, host: str, machine: Machine) -> None:
     cap = Cap(host)
     async for number, event in machine.events(chat.view.bookmark(host)):
+        file = event.file if isinstance(event, Notice) else b""
         try:
-            with chat.store.transaction():  # the message and the bookmark, or neither
-                _take_in(chat, host, cap, number, event)
-                chat.view.set_bookmark(host, number)
+            async with chat.store.spool.ready(file) if file else nullcontext():
+                with chat.store.transaction():  # the message and the bookmark, or neither
+                    _take_in(chat, host, cap, number, event)
+                    chat.view.set_bookmark(host, number)
         except sqlite3.OperationalError, OSError:
             raise  # a full disk, say: the job starts again at the bookmark
         except Exception:  # one event that cannot be shown must not hold up the rest

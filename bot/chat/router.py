@@ -3,7 +3,8 @@
 import asyncio
 import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, NamedTuple
 
 from bot import pairing
 from bot.chat import cards, taps
@@ -25,8 +26,27 @@ from bridge.runtime.tasks import report
 from renderers.text import actions
 from renderers.text.message import Message, command, plain, row, when
 
+TOAST_SECONDS = 0.3
+ONE_MOMENT = "One moment…"
 LATE_SECONDS = 2  # its date is in whole seconds, by Telegram's clock
 STALE_SECONDS = 600  # Telegram keeps a message for a day
+
+
+class _Result(NamedTuple):
+    toast: str = ""
+    refusal: str = ""
+
+
+async def _attempt(work: Awaitable[str | None]) -> _Result:
+    try:
+        return _Result(toast=await work or "")
+    except Problem as refused:
+        return _Result(refusal=str(refused))
+    except Exception as error:
+        report("Could not handle an update", error)
+        return _Result(
+            refusal="gonogo hit an error. Check /status before trying again; its log has the details."
+        )
 
 
 class Router:
@@ -55,23 +75,23 @@ class Router:
             return
         chat = self._chat.at(places.of_thread(store, item.chat, item.thread, item.topic_title))
         acted_at = _note_the_hand(chat, item)
-        interaction, refusal = Interaction(item.id, item.sender), ""
-        try:
-            await (
-                self._said(chat, interaction, item)
-                if isinstance(item, Said)
-                else self._tapped(chat, interaction, item)
-            )
-        except Problem as refused:
-            refusal = str(refused)
-        except Exception as error:
-            report("Could not handle an update", error)
-            refusal = "gonogo hit an error. Check /status before trying again; its log has the details."
-        store.recent.mark_turns_as_read(chat.place, acted_at)  # only now, as it may have been /status
+        interaction = Interaction(item.id, item.sender)
         if isinstance(item, Tapped):
-            await self._sender.answer(item.chat, item.query, refusal)
-        elif refusal:
+            await self._answer(chat, item, _attempt(self._tapped(chat, interaction, item)))
+        elif refusal := (await _attempt(self._said(chat, interaction, item))).refusal:
             chat.say(refusal, reply_to=item.message)
+        store.recent.mark_turns_as_read(chat.place, acted_at)  # only now, as it may have been /status
+
+    async def _answer(self, chat: Chat, tapped: Tapped, work: Coroutine[Any, Any, _Result]) -> None:
+        """At once, also when the work is slow. A refusal then follows as a message."""
+        task = asyncio.create_task(work)
+        if (await asyncio.wait([task], timeout=TOAST_SECONDS))[0]:
+            toast, refusal = task.result()
+            await self._sender.answer(tapped.chat, tapped.query, refusal or toast, is_a_refusal=bool(refusal))
+            return
+        await self._sender.answer(tapped.chat, tapped.query, ONE_MOMENT)
+        if refusal := (await task).refusal:
+            chat.say(refusal, f"late:{tapped.query}", Rank.CARD, reply_to=tapped.message)
 
     async def _pair(self, said: Said) -> None:
         chat = self._chat
@@ -88,7 +108,7 @@ class Router:
         chat.changed.set()
         await self._report()
 
-    async def _tapped(self, chat: Chat, interaction: Interaction, tapped: Tapped) -> None:
+    async def _tapped(self, chat: Chat, interaction: Interaction, tapped: Tapped) -> str:
         action = chat.outbox.action_of(tapped.token)
         locking.check(chat, action.name if isinstance(action, actions.Command) else "")
         is_joining = isinstance(action, actions.JoinGroup)
@@ -96,7 +116,7 @@ class Router:
             raise Refused("This button is too old. See /inbox.")
         if not (is_joining or _is_ours(chat)):
             raise Refused("gonogo is not in use in this group. Write /topics to change that.")
-        await taps.handle(chat, interaction, action)
+        return await taps.handle(chat, interaction, action)
 
     async def _said(self, chat: Chat, interaction: Interaction, said: Said) -> None:
         if said.is_edit:

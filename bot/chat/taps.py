@@ -23,7 +23,8 @@ from renderers.text import actions
 from renderers.text.actions import Action
 
 
-async def handle(chat: Chat, interaction: Interaction, action: Action) -> None:
+async def handle(chat: Chat, interaction: Interaction, action: Action) -> str:
+    """Returns the toast, for a tap whose message may be slow to change."""
     match action:
         case actions.Command(name=name, arguments=arguments):
             await table.run(chat, interaction, name, arguments)
@@ -32,9 +33,9 @@ async def handle(chat: Chat, interaction: Interaction, action: Action) -> None:
         case actions.OnCard():
             cards.on_card(chat, action)
         case actions.Choose():
-            await cards.choose(chat, interaction, action)
+            return await cards.choose(chat, interaction, action)
         case actions.OnQuestion():
-            await cards.on_question(chat, interaction, action)
+            return await cards.on_question(chat, interaction, action)
         case actions.OnAgent():
             await _on_agent(chat, interaction, action)
         case actions.Retry():
@@ -53,6 +54,7 @@ async def handle(chat: Chat, interaction: Interaction, action: Action) -> None:
             await delivery.after_the_turn(chat, action)
         case actions.DiscardHeld():
             await delivery.discard(chat, action)
+            return "Discarded."
         case actions.UseOnCard():
             await delivery.use_on_card(chat, interaction, action)
         case actions.ShowPhases():
@@ -84,6 +86,7 @@ async def handle(chat: Chat, interaction: Interaction, action: Action) -> None:
             locking.lock_now(chat, interaction)
         case _:
             assert_never(action)
+    return ""
 
 
 async def _on_agent(chat: Chat, interaction: Interaction, action: actions.OnAgent) -> None:

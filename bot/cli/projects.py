@@ -62,7 +62,12 @@ def offer_to_continue_runs(talk: Dialogue, system: System) -> None:
     from bridge import config
 
     question = f"May the phone continue {system.project}'s runs? They start agents and checks."
-    if (entry := system.entry_for_runs()) and talk.opts_in("continue-runs", question):
+    entry = system.entry_for_runs()
+    if entry == "" and talk.declined("continue_runs"):
+        talk.warn(
+            f"The phone may still continue its runs, until you delete that entry in {system.home.config}."
+        )
+    if entry and talk.opts_in("continue-runs", question):
         config.append(system.home.config, entry)
         talk.done(f"The phone may continue {system.project}'s runs: see {short_path(system.home.config)}.")
 

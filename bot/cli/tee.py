@@ -5,13 +5,14 @@ import select
 import signal
 import subprocess
 import termios
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from subprocess import DEVNULL
 
 KEPT_BYTES = 32 << 10
 OUT, ERR = 1, 2
-_OUTPUT_MODES = 1  # in a terminal's attributes
+_OUTPUT_MODES, _LOCAL_MODES = 1, 3  # in a terminal's attributes
 
 
 class _Way:
@@ -26,8 +27,7 @@ class _Way:
             modes = termios.tcgetattr(target)
             modes[_OUTPUT_MODES] &= ~termios.OPOST  # the real one still turns a line feed into a new line
             termios.tcsetattr(self.theirs, termios.TCSANOW, modes)
-            self._modes = termios.tcgetattr(self.ours)
-            os.fchmod(self.theirs, 0o200)  # a pager would wait for keys here, and now finds /dev/tty
+            self._modes = self._first_modes = termios.tcgetattr(self.ours)
             self.resize()
 
     def resize(self) -> None:
@@ -42,6 +42,18 @@ class _Way:
                 self._modes, wanted = modes, list(modes)
                 wanted[_OUTPUT_MODES] = termios.tcgetattr(self.target)[_OUTPUT_MODES]
                 termios.tcsetattr(self.target, termios.TCSANOW, wanted)
+
+    def wants_keys(self) -> bool:
+        """Whether the child has asked it for single keys."""
+        has_asked = self._is_a_terminal and self._modes != self._first_modes
+        return has_asked and not self._modes[_LOCAL_MODES] & termios.ICANON
+
+    def pass_on_keys(self) -> None:
+        """A pager reads them from its standard error. Any other program has taken them by now."""
+        time.sleep(0.05)
+        with suppress(OSError):
+            if select.select([self.target], [], [], 0)[0]:
+                os.write(self.ours, os.read(self.target, 1024))
 
     def carry(self) -> bytes:
         """Nothing at its end, or once its output has nowhere to go."""
@@ -84,7 +96,9 @@ def run(command: Sequence[str]) -> tuple[int, bytes]:
             subprocess.Popen(
                 ["cat"], stdin=way.ours, stdout=way.target, stderr=DEVNULL, start_new_session=True
             )
-    status, kept = child.wait(), kept.partition(b"\n")[2] if is_cut else kept
+    if is_cut:  # half a line may hold half a secret, which is not recognised
+        kept = kept.partition(b"\n")[2].strip() or b"[its last line is too long to show]"
+    status = child.wait()
     if trouble := out.trouble or err.trouble:
         words = f"gonogo: The command's output could not be written: {trouble}.\n".encode()
         with suppress(OSError):
@@ -104,9 +118,13 @@ def _carry_to_the_end(ways: dict[int, _Way], child: subprocess.Popen[bytes]) -> 
     kept, total, rounds_after_its_end = b"", 0, 0
     while ways and rounds_after_its_end < 64:  # enough to empty a buffer
         rounds_after_its_end += child.poll() is not None
-        ready = select.select(list(ways), [], [], 0.05)[0]
+        keyboards = [way.target for way in ways.values() if way.wants_keys()]
+        found = select.select([*ways, *keyboards], [], [], 0.05)[0]
         for way in ways.values():
             way.pass_on_modes()
+            if way.target in found and way.wants_keys():
+                way.pass_on_keys()
+        ready = [descriptor for descriptor in found if descriptor in ways]
         if rounds_after_its_end and not ready:
             break
         for descriptor in ready:

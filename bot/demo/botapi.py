@@ -4,6 +4,7 @@ It follows the Bot API's documentation and its server's source, and was never co
 """
 
 import json
+import math
 import re
 import threading
 import time
@@ -11,7 +12,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PIL import Image
 
@@ -22,8 +23,13 @@ Json = dict[str, Any]
 BOT = {"id": 4242424242, "is_bot": True, "first_name": "gonogo", "username": "gonogo_demo_bot"}
 REACTIONS = {"👍", "👎", "👌", "👀", "✍", "🤔", "⚡", "🔥", "🎉"}
 KEPT_SECONDS = {"message": 86400, "edited_message": 86400, "callback_query": 150}
-FLOOD_MESSAGES, FLOOD_SECONDS = 20, 5
 KEYBOARD_BYTES = 10_000
+
+
+class Limit(NamedTuple):
+    calls: int
+    seconds: int
+    only_edits: bool = False
 
 
 class ApiError(Exception):
@@ -102,13 +108,14 @@ class BotApi:
         self.local_folder: Path | None = None  # where one that was started with --local keeps them
         self.topics: dict[int, tuple[int, str]] = {}  # the chat and title of each thread
         self.files: dict[str, bytes] = {}  # what people sent, by file id
+        self.limits = [Limit(20, 5)]
         self.webhook = ""
         self.refusals: list[str] = []
         self.next_update = 1
         self._next_message = 1
         self._allowed = list(KEPT_SECONDS)
         self._polls = 0
-        self._recent: defaultdict[int, deque[float]] = defaultdict(lambda: deque(maxlen=FLOOD_MESSAGES))
+        self._recent: defaultdict[tuple[int, Limit], deque[float]] = defaultdict(deque)
 
     def announce(self) -> None:
         self.version += 1
@@ -306,9 +313,13 @@ class BotApi:
             "message is not modified: specified new message content and reply markup are exactly the same "
             "as a current content and reply markup of the message",
         )
-        self._spend(bubble.chat)
+        self._spend(bubble.chat, is_edit=True)
         vars(bubble).update(content)
         return bubble.as_message()
+
+    def _do_delete_message(self, given: Json) -> bool:
+        del self.bubbles[self._message(given, "message to delete not found").id]
+        return True
 
     def _do_set_message_reaction(self, given: Json) -> bool:
         bubble = self._message(given, "message to react not found")
@@ -347,11 +358,18 @@ class BotApi:
         _require(message in self.bubbles and self.bubbles[message].chat == chat, otherwise)
         return self.bubbles[message]
 
-    def _spend(self, chat: int) -> None:
-        recent, now = self._recent[chat], time.monotonic()
-        if len(recent) == FLOOD_MESSAGES and now - recent[0] < FLOOD_SECONDS:
-            raise ApiError(429, f"Too Many Requests: retry after {FLOOD_SECONDS}", retry_after=FLOOD_SECONDS)
-        recent.append(now)
+    def _spend(self, chat: int, is_edit: bool = False) -> None:
+        now = time.monotonic()
+        limits = [limit for limit in self.limits if is_edit or not limit.only_edits]
+        for limit in limits:
+            recent = self._recent[chat, limit]
+            while recent and now - recent[0] >= limit.seconds:
+                recent.popleft()
+            if len(recent) >= limit.calls:
+                wait = math.ceil(recent[0] + limit.seconds - now)
+                raise ApiError(429, f"Too Many Requests: retry after {wait}", retry_after=wait)
+        for limit in limits:
+            self._recent[chat, limit].append(now)
 
     def _send(self, given: Json, **content: Any) -> Json:
         chat, buttons, reply = (

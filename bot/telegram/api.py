@@ -15,6 +15,7 @@ from bot.store import BotStore
 from bridge.api.errors import Problem
 
 BAD_TOKEN = "Telegram refused the bot token. Copy it again from @BotFather, and give it to `gonogo setup`."
+WARM_SECONDS = 40
 
 
 class Unreachable(Problem):
@@ -27,10 +28,11 @@ def make_bot(settings: Settings) -> Bot:
     options = {
         "trust_env": url.host not in ("127.0.0.1", "localhost", "::1"),
         "verify": url.scheme == "https",
+        "limits": httpx.Limits(max_connections=None, keepalive_expiry=2 * WARM_SECONDS),
     }
     try:
         request = HTTPXRequest(
-            read_timeout=20, write_timeout=20, media_write_timeout=120, httpx_kwargs=options
+            read_timeout=20, write_timeout=20, media_write_timeout=60, httpx_kwargs=options
         )
     except ValueError, httpx.InvalidURL:  # its words could hold the proxy's password
         raise Problem(
@@ -44,6 +46,13 @@ def make_bot(settings: Settings) -> Bot:
         request=request,
         get_updates_request=request,
     )
+
+
+async def keep_warm(bot: Bot) -> None:
+    """A tap needs two connections beside the poll's, and a new one costs two or three round trips."""
+    while True:
+        await asyncio.sleep(WARM_SECONDS)
+        await asyncio.gather(bot.get_me(), bot.get_me(), return_exceptions=True)
 
 
 def unreachable(settings: Settings, error: TelegramError) -> str:

@@ -56,6 +56,7 @@ class Tapped(_From):
     kind: Literal["tapped"] = "tapped"
     query: str
     token: str
+    message: int | None = None
 
 
 Incoming = Annotated[Said | Tapped, Field(discriminator="kind")]
@@ -81,7 +82,7 @@ def read(update: Update, bot_id: int, bot_name: str) -> Incoming | None:
     # An update's id alone is not unique for ever: after a quiet week Telegram starts anywhere.
     if query := update.callback_query:
         tap = {"id": f"{update.update_id}:{query.id}", "query": query.id, "token": query.data or ""}
-        return Tapped.model_validate(dict(origin) | tap)
+        return Tapped.model_validate(dict(origin) | tap | {"message": about and about.message_id})
     message = update.message or update.edited_message
     if message is None or message.sender_chat:
         return None

@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from bot.store import BotStore
-from bot.telegram.budget import Kind
+from bot.telegram.budget import Purpose
 from bot.telegram.places import Place
 from bridge.api.values import Value
 from bridge.gates import rules
@@ -27,7 +27,7 @@ BUTTON_BYTES = TOKEN_CHARACTERS + 40  # what it takes beside its label
 
 
 class Rank(IntEnum):
-    """Lower goes first. The last three have a lane of their own, so that no card waits for an upload."""
+    """Lower goes first."""
 
     CARD = 0
     REPLY = 1  # to what the owner has just done
@@ -37,6 +37,15 @@ class Rank(IntEnum):
     REACTION = 5
     UPLOAD = 6
     LIVE = 7
+
+
+_PURPOSES = {
+    Rank.CARD: Purpose.CARD,
+    Rank.REPLY: Purpose.ANSWER,
+    Rank.UPLOAD: Purpose.ANSWER,
+    Rank.TURN: Purpose.TURN,
+    Rank.NEWS: Purpose.NEWS,
+}
 
 
 class Post(Value):
@@ -68,18 +77,24 @@ class Queued(NamedTuple):
     message: int | None  # set when this is an edit
     digest: str | None
     has_buttons: bool
+    is_pinned: bool
+    file: str  # its digest
 
     @property
     def place(self) -> Place:
         return Place(self.chat, self.topic)
 
     @property
-    def kind(self) -> Kind:
-        if self.message is None:
-            return "message"
-        if self.rank in (Rank.PROGRESS, Rank.LIVE):
-            return "spare"
-        return "edit" if self.has_buttons else "outcome"
+    def is_edit(self) -> bool:
+        return self.message is not None
+
+    @property
+    def purpose(self) -> Purpose:
+        if self.is_pinned:
+            return Purpose.BOARD
+        if self.is_edit and not self.has_buttons and self.rank <= Rank.REPLY:
+            return Purpose.OUTCOME
+        return _PURPOSES.get(self.rank, Purpose.SPARE)
 
 
 def _as_text(spans: Iterable[Span]) -> Iterator[Span]:
@@ -199,14 +214,18 @@ class Outbox:
             if place := self.place_of(old):
                 self.show(place, plain(words), old, Rank.NEWS)
 
-    def waiting(self, lane: tuple[Rank, Rank]) -> list[Queued]:
-        """In the order in which they should leave."""
+    def waiting(self) -> list[Queued]:
+        """In the order in which they should leave. Of a flood, only each chat's first few of each rank."""
         query = """
-            SELECT id, outbox.chat, outbox.topic, key, part, rank, not_before, message, digest,
-                json_array_length(post, '$.keyboard')
-            FROM outbox LEFT JOIN sent USING (key, part)
-            WHERE rank BETWEEN ? AND ? ORDER BY rank, id"""
-        return list(map(Queued._make, self._store.run(query, *map(int, lane))))
+            SELECT id, chat, topic, key, part, rank, not_before, message, digest,
+                json_array_length(post, '$.keyboard'), json_extract(post, '$.pin'),
+                json_extract(post, '$.file_digest')
+            FROM (
+                SELECT outbox.*, message, digest,
+                    row_number() OVER (PARTITION BY outbox.chat, rank, message ISNULL ORDER BY id) AS position
+                FROM outbox LEFT JOIN sent USING (key, part))
+            WHERE position <= 250 ORDER BY rank, id"""
+        return list(map(Queued._make, self._store.run(query)))
 
     def chats(self) -> list[int]:
         """Those for which something waits."""
@@ -244,7 +263,10 @@ class Outbox:
         return bool(self._store.one("SELECT 1 FROM outbox WHERE key = ?", key))
 
     def has_urgent(self, chat: int) -> bool:
-        query = "SELECT 1 FROM outbox WHERE chat = ? AND rank <= ? AND not_before < ?"
+        """A new message, that is. An edit may wait for long."""
+        query = """
+            SELECT 1 FROM outbox LEFT JOIN sent USING (key, part)
+            WHERE outbox.chat = ? AND rank <= ? AND not_before < ? AND message ISNULL"""
         return bool(self._store.one(query, chat, int(Rank.TURN), time.time()))
 
     def is_long(self, key: str) -> bool:

@@ -1,14 +1,16 @@
 """One post as a call to the Bot API."""
 
+import os
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, BinaryIO
 
 from telegram import (
     Bot,
     ForceReply,
     InlineKeyboardButton,
     InlineKeyboardMarkup,
+    InputFile,
     InputMediaDocument,
     InputMediaPhoto,
     MessageEntity,
@@ -19,6 +21,7 @@ from telegram.error import TelegramError
 from bot.telegram.outbox import Post
 from renderers.text.message import Entity
 
+BUFFERED_BYTES, SLOWEST_BYTES_A_SECOND = 8 << 20, 25_000
 STYLES = {"go": "success", "stop": "danger"}
 
 
@@ -49,26 +52,37 @@ def _options(chat: int, post: Post) -> dict[str, Any]:
     return options | {"text": post.text, "entities": _entities(post), "disable_web_page_preview": True}
 
 
-async def edit(bot: Bot, chat: int, message: int, post: Post, file: bytes) -> None:
-    if post.kind == "text":
+def _streamed(post: Post, file: BinaryIO, attach: bool = False) -> InputFile:
+    """Piece by piece from disk, so that the time limit on writing is one on a lack of progress."""
+    return InputFile(file, post.file_name, attach=attach, read_file_handle=False)
+
+
+def _patience(file: BinaryIO) -> dict[str, Any]:
+    """When the last piece has been written, much of the file may still lie in buffers on the way."""
+    buffered = min(os.fstat(file.fileno()).st_size, BUFFERED_BYTES)
+    return {"read_timeout": 30 + buffered / SLOWEST_BYTES_A_SECOND}
+
+
+async def edit(bot: Bot, chat: int, message: int, post: Post, file: BinaryIO | None) -> None:
+    if file is None:
         await bot.edit_message_text(message_id=message, **_options(chat, post))
     else:
         media = InputMediaPhoto if post.kind == "photo" else InputMediaDocument
-        new = media(file, caption=post.text, caption_entities=_entities(post), filename=post.file_name)
-        await bot.edit_message_media(new, message_id=message, **_options(chat, post))
+        new = media(_streamed(post, file, attach=True), caption=post.text, caption_entities=_entities(post))
+        await bot.edit_message_media(new, message_id=message, **_options(chat, post), **_patience(file))
 
 
-async def send(bot: Bot, chat: int, thread: int | None, post: Post, file: bytes) -> int:
+async def send(bot: Bot, chat: int, thread: int | None, post: Post, file: BinaryIO | None) -> int:
     options = _options(chat, post)
     options.update(disable_notification=not post.ring, message_thread_id=thread)
     if post.wants_reply:
         options["reply_markup"] = ForceReply()
     if post.reply_to:
         options["reply_parameters"] = ReplyParameters(post.reply_to, allow_sending_without_reply=True)
-    if post.kind == "text":
+    if file is None:
         sent = await bot.send_message(**options)
     else:
-        options |= {post.kind: file, "caption": post.text, "filename": post.file_name}
+        options |= {post.kind: _streamed(post, file), "caption": post.text, **_patience(file)}
         options["caption_entities"] = _entities(post)
         sent = await (bot.send_photo if post.kind == "photo" else bot.send_document)(**options)
     if post.pin:

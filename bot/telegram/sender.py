@@ -5,8 +5,9 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache, partial
+from typing import BinaryIO
 
 from telegram import Bot
 from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, TelegramError
@@ -14,17 +15,18 @@ from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, Tele
 from bot import pairing
 from bot.store import BotStore
 from bot.telegram import api, places, posting
-from bot.telegram.budget import Budget
+from bot.telegram.budget import Budget, Purpose
 from bot.telegram.outbox import Outbox, Post, Queued, Rank
 from bot.telegram.places import Place
+from bot.telegram.traffic import LARGE_BYTES, Flight, Traffic
 from bridge import secrets
-from bridge.runtime.tasks import insist, log, persist, wait
+from bridge.runtime.tasks import AGAIN_SECONDS, insist, log, report, spawn, wait
 from bridge.secrets.excerpts import clip
 from renderers.text.message import moment, plain
 
-RESERVE = {Rank.CARD: 0, Rank.REPLY: 1, Rank.UPLOAD: 1, Rank.TURN: 3}
-RESERVE |= dict.fromkeys((Rank.NEWS, Rank.PROGRESS, Rank.LIVE), 5)
 UNDELIVERED = "undelivered"
+UPLOAD_TRIES = 4
+SETTLE_SECONDS = 2
 LONGEST_DELAY = 300  # nothing is put off for longer, unless the clock has gone back
 
 
@@ -47,6 +49,14 @@ def flood_delay(store: BotStore, chat: int) -> float:
     return standing.paused_until - now
 
 
+def _newest_outcome_first(waiting: list[Queued]) -> list[Queued]:
+    """Those are the cards that are still on the owner's screen."""
+    outcomes = reversed(
+        [queued for queued in waiting if queued.purpose is Purpose.OUTCOME and not queued.part]
+    )
+    return [next(outcomes) if one.purpose is Purpose.OUTCOME and not one.part else one for one in waiting]
+
+
 class Sender:
     def __init__(
         self,
@@ -66,49 +76,84 @@ class Sender:
         self._retry_at: dict[int, float] = {}
         self._remade_for = 0
         self._making_topic = asyncio.Lock()
-        self._lanes = {(Rank.CARD, Rank.PROGRESS): asyncio.Lock(), (Rank.REACTION, Rank.LIVE): asyncio.Lock()}
+        self._traffic = Traffic()
+        self._failed_uploads: dict[int, tuple[int, float]] = {}  # by row: how often, and when to try again
 
     async def run(self) -> None:
-        await asyncio.gather(*(persist(partial(self._lane, ranks)) for ranks in self._lanes))
+        try:
+            while True:
+                changed = self._outbox.changed
+                await wait(changed, self._start_the_next())
+        finally:
+            for flight in self._traffic.flights.values():
+                flight.task.cancel()
 
     async def settled(self) -> None:
         """Wait until what is on its way has been recorded."""
-        for sending in self._lanes.values():
-            async with sending:
-                pass
+        if tasks := [flight.task for flight in self._traffic.flights.values() if not flight.is_large]:
+            await asyncio.wait(tasks, timeout=SETTLE_SECONDS)
 
     def heard_from(self, chat: int) -> None:
         """The network works and the bot is not blocked, so there is no need to back off."""
         if self._retry_at.pop(chat, None):
             self._outbox.nudge()
 
-    async def answer(self, chat: int, query: str, text: str) -> None:
+    async def answer(self, chat: int, query: str, text: str, is_a_refusal: bool = False) -> None:
         """Stop a button's spinner. This is worthless seconds later, so it is not queued."""
         if flood_delay(self._store, chat) <= 0:
             with suppress(TelegramError):
-                await self._bot.answer_callback_query(query, clip(text, 190), show_alert=bool(text))
+                words = clip(text.replace("`", ""), 190)
+                await self._bot.answer_callback_query(query, words, show_alert=is_a_refusal)
 
-    async def _lane(self, ranks: tuple[Rank, Rank]) -> None:
-        while True:
-            changed, pause = self._outbox.changed, 2.0  # the command line also adds to the outbox
-            paused_for = cache(partial(flood_delay, self._store))
-            for queued in self._outbox.waiting(ranks):
-                pause = min(pause, max(self._delay(queued), paused_for(queued.chat)))
-                if pause <= 0:
-                    async with self._lanes[ranks]:
-                        await self._attempt(queued)
-                    break
-            await wait(changed, pause)
+    def _start_the_next(self) -> float:
+        """Returns how long to wait before looking again."""
+        if (head_start := self._traffic.head_start()) > 0:
+            return head_start
+        pause = 2.0  # the command line also adds to the outbox
+        paused_for, earlier_parts, closed = cache(partial(flood_delay, self._store)), set(), set()
+        for queued in _newest_outcome_first(self._outbox.waiting()):
+            if self._traffic.is_being_written(queued):
+                closed.add(queued.chat)
+            is_large = bool(queued.file) and self._store.spool.size(queued.file) > LARGE_BYTES
+            must_wait = queued.key in earlier_parts or (queued.chat in closed and not queued.is_edit)
+            earlier_parts.add(queued.key)
+            if must_wait or self._traffic.is_in_the_way(queued, is_large):
+                continue
+            if (delay := max(self._delay(queued), paused_for(queued.chat))) <= 0:
+                task = asyncio.create_task(self._fly(queued))
+                self._traffic.flights[queued.key] = Flight(queued, is_large, time.monotonic(), task)
+                return 0.001  # by then it has taken its share of the budget
+            pause = min(pause, delay)
+        return pause
+
+    async def _fly(self, queued: Queued) -> None:
+        try:
+            await self._attempt(queued)
+        except Exception as error:
+            report("Could not send a message", error)
+            await asyncio.sleep(AGAIN_SECONDS)
+        finally:
+            del self._traffic.flights[queued.key]
+            self._outbox.nudge()
 
     def _budget(self, chat: int) -> Budget:
-        return self._budgets.setdefault(chat, Budget(Place(chat).is_group))
+        if chat not in self._budgets:
+            self._budgets[chat] = Budget(Place(chat).is_group)
+        return self._budgets[chat]
+
+    def _goes_as_an_edit(self, queued: Queued) -> bool:
+        is_waited_for = queued.has_buttons and queued.purpose in (Purpose.CARD, Purpose.ANSWER)
+        if queued.is_edit and is_waited_for:
+            return self._budget(queued.chat).has_an_edit_to_spare(time.monotonic())
+        return queued.is_edit
 
     def _delay(self, queued: Queued) -> float:
         now, put_off = time.monotonic(), queued.not_before - time.time()
-        delays = [put_off if put_off < LONGEST_DELAY else 0]
-        if queued.rank in RESERVE:
-            delays.append(self._budget(queued.chat).delay(now, RESERVE[queued.rank], queued.kind))
-        return max(self._retry_at.get(queued.chat, 0) - now, *delays)
+        delays = [put_off if put_off < LONGEST_DELAY else 0, self._retry_at.get(queued.chat, 0) - now]
+        delays.append(self._failed_uploads.get(queued.id, (0, 0))[1] - now)
+        if queued.rank != Rank.REACTION:
+            delays.append(self._budget(queued.chat).delay(now, queued.purpose, self._goes_as_an_edit(queued)))
+        return max(delays)
 
     async def _attempt(self, queued: Queued) -> None:
         post, message = self._outbox.post(queued), queued.message
@@ -121,6 +166,7 @@ class Sender:
             self._refused(queued._replace(message=None), post, "its file is no longer on disk")
             return
         except RetryAfter as error:
+            self._budget(queued.chat).note_a_refusal(time.monotonic())
             pause = time.time(), time.time() + api.retry_seconds(error)
             await insist(partial(self._store.chats.pause, queued.chat, *pause))
             return
@@ -135,18 +181,49 @@ class Sender:
             if isinstance(error, Forbidden) and queued.place.is_group:
                 self._group_lost(queued, error.message)
                 return
-            failures = self._failures.get(queued.chat, 0) + 1
-            self._failures[queued.chat] = failures
-            longest = 300 if isinstance(error, Forbidden) else 15
-            self._retry_at[queued.chat] = time.monotonic() + min(0.25 * 2 ** min(failures, 12), longest)
-            self._store.chats.set_cannot_send(queued.chat, clip(secrets.mask(error.message), 100))
-            if failures == 1:
-                log.warning(
-                    "Could not send to the chat (%s). Messages are kept until it works.", error.message
-                )
+            if queued.file and not isinstance(error, Forbidden) and await self._is_reachable():
+                self._upload_failed(queued, post)
+            else:
+                self._back_off(queued.chat, error)
             return
         self._failures.pop(queued.chat, None)
+        self._failed_uploads.pop(queued.id, None)
         await insist(partial(self._outbox.record, queued, post, message))
+        if queued.message not in (None, message):
+            spawn(self._remove(queued.chat, queued.message or 0))
+
+    async def _remove(self, chat: int, message: int) -> None:
+        """The old copy of one that has moved down. If it stays, its buttons are as safe as any old ones."""
+        with suppress(TelegramError):
+            await self._bot.delete_message(chat, message)
+
+    def _back_off(self, chat: int, error: TelegramError) -> None:
+        failures = self._failures[chat] = self._failures.get(chat, 0) + 1
+        longest = 300 if isinstance(error, Forbidden) else 15
+        self._retry_at[chat] = time.monotonic() + min(0.25 * 2 ** min(failures, 12), longest)
+        self._store.chats.set_cannot_send(chat, clip(secrets.mask(error.message), 100))
+        if failures == 1:
+            log.warning("Could not send to the chat (%s). Messages are kept until it works.", error.message)
+
+    async def _is_reachable(self) -> bool:
+        with suppress(TelegramError):
+            return bool(await self._bot.get_me())
+        return False
+
+    def _upload_failed(self, queued: Queued, post: Post) -> None:
+        """Though the network works. During an outage a file waits, for however long."""
+        failures = self._failed_uploads.pop(queued.id, (0, 0))[0] + 1
+        if failures < UPLOAD_TRIES:
+            self._failed_uploads[queued.id] = failures, time.monotonic() + 2 ** (failures - 1)
+            return
+        words = (
+            f"{post.file_name} could not be uploaded in {UPLOAD_TRIES} tries, so gonogo has given up on it."
+        )
+        with self._store.transaction():
+            self._outbox.cancel(queued.key)
+            is_a_cards = queued.rank == Rank.CARD
+            message = plain(words + " Its card is in /inbox." * is_a_cards, ring=True)
+            self._outbox.show(queued.place, message, f"{UNDELIVERED}:{queued.id}")
 
     def _refused(self, queued: Queued, post: Post, why: str) -> None:
         if queued.message is not None:  # it was deleted or is too old to edit, so send it anew
@@ -185,10 +262,10 @@ class Sender:
             places.set_thread(self._store, queued.place, None)
 
     async def _thread(self, place: Place) -> int | None:
-        async with self._making_topic:  # both lanes may need it at once
+        async with self._making_topic:  # several calls may need it at once
             thread, title = places.thread_of(self._store, place) or (None, "")
             if title and thread is None:
-                self._budget(place.chat).spend(time.monotonic(), "message")
+                self._budget(place.chat).spend(time.monotonic(), Purpose.TURN, is_edit=False)
                 try:
                     made = await self._bot.create_forum_topic(
                         place.chat, clip(title, places.TITLE_CHARACTERS)
@@ -202,16 +279,19 @@ class Sender:
             return thread
 
     async def _send(self, queued: Queued, post: Post) -> int | None:
-        file = self._store.spool.read(post.file_digest) if post.file_digest else b""
         if post.kind == "reaction":
             await self._bot.set_message_reaction(queued.chat, post.reply_to or 0, post.text)
             return None
-        if queued.message is not None:
-            self._budget(queued.chat).spend(time.monotonic(), queued.kind)
+        with self._store.spool.open(queued.file) if queued.file else nullcontext() as file:
+            if queued.message is None or not self._goes_as_an_edit(queued):
+                return await self._send_anew(queued, post.but(ring=post.ring and not queued.is_edit), file)
+            self._budget(queued.chat).spend(time.monotonic(), queued.purpose, is_edit=True)
             await posting.edit(self._bot, queued.chat, queued.message, post, file)
             return queued.message
+
+    async def _send_anew(self, queued: Queued, post: Post, file: BinaryIO | None) -> int:
+        self._budget(queued.chat).spend(time.monotonic(), queued.purpose, is_edit=False)
         thread = await self._thread(queued.place) if queued.topic else None
-        self._budget(queued.chat).spend(time.monotonic(), queued.kind)
         is_hushed = self._is_in_hand()
         as_sent = post.but(ring=post.ring and not (is_hushed or self._is_quiet()))
         if post.ring:  # before it is sent, since the owner may answer it at once

@@ -15,6 +15,7 @@ class Offer(Value):
     label: str
     verb: Id
     words: Ids = ()
+    is_foremost: bool = False
 
 
 class Story(Value):

@@ -91,6 +91,9 @@ class Choice(Value):
 APPROVE = Choice(id="approve", label="Approve", past="Approved", tone="go")
 REJECT = Choice(id="reject", label="Reject", past="Rejected", tone="stop")
 CANCEL = Choice(id=REJECT.id, label="Cancel", past="Cancelled", tone="stop")
+HOLD = Choice(
+    id="set-aside", label="Hold", past="Held"
+)  # it runs nothing, and the gate waits on in its project
 ANSWER = Choice(id="answer", label="Answer", past="Answered", tone="go")  # made by the last answer
 
 

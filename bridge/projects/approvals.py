@@ -13,14 +13,14 @@ from bridge.agents.state.prompts import QUIET_SECONDS
 from bridge.api.errors import Gone, Problem
 from bridge.api.machine import Notice
 from bridge.api.projects import Item
-from bridge.api.values import ANSWER, CANCEL, REJECT, Ask, Decision, Outcome, Question, State
+from bridge.api.values import ANSWER, CANCEL, HOLD, REJECT, Ask, Decision, Outcome, Question, State
 from bridge.gates import rules
 from bridge.gates.keeper import CHANGED, Keeper, Kept, Proposal, Standing
 from bridge.projects.code import Code
 from bridge.projects.registry import Registry
 from bridge.projects.store import ProjectStore
 from bridge.projects.stories import Stories
-from bridge.projects.systems.system import HOLD, SETTLED, Missing, Paused, Plan, System, explained
+from bridge.projects.systems.system import SETTLED, Missing, Paused, Plan, System, explained
 from bridge.projects.systems.workbench import starter
 from bridge.repo import fetch
 from bridge.runtime.home import Home

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -113,11 +114,24 @@ class Readings:
         name, before = system.project, self.last(system.project)
         with self._store.transaction():
             self._projects.set_reading(name, reading.model_dump_json())
-            if before and before.snapshot.roadmaps and not system.logs_moves:
-                self._news.tell(name, list(_moves(before.snapshot, reading.snapshot)))
+            if before and before.snapshot.roadmaps:
+                moves = list(_moves(before.snapshot, reading.snapshot))
+                self._news.tell(name, self._unlogged(system, moves) if system.logs_moves else moves)
             if before and "endings" in before.snapshot.model_fields_set:  # or an older gonogo read it
                 self._news.tell(name, _new_endings(before.snapshot, reading.snapshot))
         self._last[name] = reading
+
+    def _unlogged(self, system: System, moves: list[Happening]) -> list[Happening]:
+        """Those that were made by editing its files."""
+        logged = [event.text for event in self._news.latest(system)] if moves else []
+
+        def is_logged(move: Happening) -> bool:
+            last = next(
+                (text for text in reversed(logged) if re.match(rf"{re.escape(move.story)}: .*→", text)), ""
+            )
+            return move.text.partition("→")[2] in last
+
+        return [move for move in moves if move.story and not is_logged(move)]
 
 
 def _moves(before: Snapshot, after: Snapshot) -> Iterator[Happening]:

@@ -68,7 +68,7 @@ class Stories:
             is_whole=is_whole,
             facts=(story.status, story.note, *facts, *details.facts),
             markdown=details.markdown,
-            offers=(*offers, *details.offers),
+            offers=tuple(sorted([*offers, *details.offers], key=lambda offer: not offer.is_foremost)),
         )
 
     async def _find(self, system: System, words: Sequence[str]) -> tuple[Snapshot, Story]:

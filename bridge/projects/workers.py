@@ -24,10 +24,12 @@ def root_of(agent: Agent, roots: Container[Path]) -> Path | None:
 
 
 def worker(record: Record, stories: Sequence[Story]) -> Worker:
-    """On the story that its task, start, branch or folder names, or else on the only one in progress."""
+    """On the story that it was started on, or that its task, branch or folder names, or the only one begun."""
     agent = record.agent
     top = top_of(folder_of(agent))
-    clues = f"{agent.task} {record.story} {branch_of(top) if top else ''} {folder_of(agent).name}".lower()
+    if any(story.id == record.story and story.stage != "done" for story in stories):
+        return Worker(name=agent.name, state=agent.state, story=record.story)
+    clues = f"{agent.task} {branch_of(top) if top else ''} {folder_of(agent).name}".lower()
     named = (
         (found.start(), story.id)
         for story in stories

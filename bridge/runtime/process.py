@@ -24,6 +24,8 @@ def exit_words(status: int | None) -> str:
     """The one wording of how a child ended."""
     if status is None:
         return "No answer in time."
+    if status == -signal.SIGINT:
+        return "Interrupted with Ctrl-C."
     return f"Ended by signal {-status}." if status < 0 else f"Exit status {status}."
 
 

@@ -117,7 +117,7 @@ def _closed(gate: Gate) -> list[Span]:
     granted = decision and gate.choice(decision.choice)
     answers = decision.answers if decision else ()
     rest = lines(
-        headline(ask),
+        "" if ask.proposal and not answers else headline(ask),  # its line has that
         visible(ask.words),
         *_body(ask, may_fold=False),
         *(one_line(fact.words) for fact in ask.facts or ()),
@@ -134,7 +134,8 @@ def _closed(gate: Gate) -> list[Span]:
 def in_brief(gate: Gate) -> str:
     """How it closed, with no time."""
     verdict = "".join(span.text for span in _verdict(gate) if span.styles == ("bold",))
-    return f"{verdict} · {_subject(gate)}"
+    what = gate.ask.title if gate.ask.proposal else gist(gate.ask) or gate.ask.title
+    return f"{clip(what.strip().partition('\n')[0], 40)} · {gate.ask.who} · {verdict}"
 
 
 def _summary(gate: Gate) -> list[Span]:

@@ -198,7 +198,12 @@ def phases(project: Ref, number: int, roadmap: Roadmap) -> Message:
 
 def phase(found: ProjectState, number: int, shown: Phase, start: int) -> Message:
     project, stories = found.project, shown.stories[start : start + SHOWN]
-    head = bold(_joined(project.name, shown.title, tally(found.snapshot.roadmaps[number], shown)))
+    whole = found.snapshot.roadmaps[number]
+    head = bold(
+        _joined(
+            project.name, len(found.snapshot.roadmaps) > 1 and whole.name, shown.title, tally(whole, shown)
+        )
+    )
     buttons = [_story_button(project.ref, story) for story in stories]
     last = [command("Back", "state", project.name)]
     rest = len(shown.stories) - start - SHOWN

@@ -22,7 +22,7 @@ class Stopwatch:
         self.world, self.phone, self.is_large = world, world.phone, is_large
         self.prefix, self.figures, self.bridge = "", {}, None
         self.links = 0  # children of the bridge that stay
-        world.api._spend = lambda chat: None  # as the bridge's budget is lifted too
+        world.api.limits = []  # as the bridge's budget is lifted too
         (world.home / "pause").write_bytes(bytes(8))
         with open(world.home / "pause", "r+b") as file:
             self._pause = mmap.mmap(file.fileno(), 8)

@@ -1,3 +1,4 @@
+import shutil
 from contextlib import closing
 
 import pytest
@@ -19,6 +20,18 @@ def world(bare, model):
     """The bridge starts after `model` has set the environment, as `/new` hands it on."""
     bare.boot().pair()
     return bare
+
+
+@pytest.fixture
+def tab(bare):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env=bare.env)
+        tab, errors = browser.new_page(viewport={"width": 1280, "height": 800}), []
+        tab.on("pageerror", lambda error: errors.append(error))
+        yield tab
+        assert errors == []
 
 
 @pytest.hookimpl(wrapper=True)

@@ -503,7 +503,7 @@ def a_panel_is_left_open(stage):
     stage.start()
     stage.bind()
     stage.world.deliver("/config")
-    stage.phone.sees("is blocked on this screen")
+    stage.phone.sees("shop · Claude", "Esc")
     stage.phone.write("hello")
     stage.phone.sees("waits for a key at its terminal", "Keys")
 

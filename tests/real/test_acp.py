@@ -48,7 +48,7 @@ def test_a_restart_a_mode_its_end_and_resume(checks):
     assert (checks.folder / "later").exists()
 
     phone.write("/agents")
-    panel = phone.sees("Mode", "End")
+    panel = world.panel(phone.sees("Reached by", "New agent"))
     phone.tap(panel, "Mode")
     modes = phone.sees(" mode", "Cancel")
     phone.tap(modes, next(label for label in modes.labels if label.lower() == "plan"))

@@ -189,7 +189,7 @@ def test_a_failure_is_retried_and_stop_jumps_the_queue(world, model, name):
 @every_agent
 def test_mode_model_compact_end_and_resume(world, model, name):
     phone, desk = world.phone, agents.start(world, model, name, size=(80, 40))
-    panel = world.bind()
+    panel = world.panel(world.bind())
     world.deliver("remember the first words")
     phone.sees("Received")
     phone.tap(panel, "Compact")

@@ -246,7 +246,7 @@ def test_a_tall_write_can_be_allowed_after_a_restart(world, desk):
     card = world.phone.sees("wants to write", "line 59", "Always…")
     world.settle()
     world.restart()
-    card = world.phone.sees("The bridge restarted", on=card)
+    card = world.phone.sees("gonogo restarted", on=card)
     assert (card.labels, world.phone.tap(card, "Allow")) == (["Allow", "Deny", "Screen"], "")
     world.phone.sees("Done:")
     assert (desk.folder / "tall.txt").read_text().count("line") == 60

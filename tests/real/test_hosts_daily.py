@@ -50,7 +50,7 @@ def linked(sites):
 def test_steering_an_agent(linked):
     hub, far = linked
     phone, here, desk = hub.phone, hub.agent(), far.agent()
-    panel = hub.bind("lab:shop")
+    panel = hub.panel(hub.bind("lab:shop"))
 
     phone.write("/live")
     live = phone.sees("lab:shop", "live until")

@@ -29,10 +29,10 @@ def test_each_failure_stops_the_approval_and_only_our_claim_is_released(world, s
     shop.open_gate("PLN-031", "spec-approval", "Build it?")
     closing = ["claim", "gate-close", "unclaim"]
     for forced, words, called in [
-        ({"claim": [1]}, "refused", ["claim"]),
+        ({"claim": [1]}, "did not go through", ["claim"]),
         ({"claim": [2]}, "Another live session", ["claim"]),
         ({"claim": [3]}, "no longer a draft", ["claim"]),
-        ({"gate_close": [1]}, "refused", closing),
+        ({"gate_close": [1]}, "did not go through", closing),
         ({"gate_close": [4]}, "unattended", closing),
         ({"gate_close": [5]}, "branch has moved", closing),
         ({"gate_close": [6]}, "no longer open", closing),
@@ -52,7 +52,7 @@ def test_each_failure_stops_the_approval_and_only_our_claim_is_released(world, s
 def test_a_rejected_spec_becomes_a_directive_and_is_never_closed(world, shop):
     shop.open_gate("PLN-031", "spec-approval", "Build it?")
     for forced, words in [
-        *(({"direct": [status]}, "refused") for status in (1, 4, 5, 6)),
+        *(({"direct": [status]}, "did not go through") for status in (1, 4, 5, 6)),
         ({"direct": [0]}, "the gate is still open"),
         ({}, "planned again"),
     ]:
@@ -176,4 +176,4 @@ def test_a_coordinator_files_stops_and_resumes(world):
     assert (shop.writes(), blog.writes()) == ([["lv-bug-new.sh", "totals are wrong"]], [])
     blog.force(bug_new=[1])
     phone.write("/bug hq blog typo")
-    answer(world, phone.sees("file this in blog?"), "Approve", "refused", "SKIPPED blog")
+    answer(world, phone.sees("file this in blog?"), "Approve", "did not go through", "SKIPPED blog")

@@ -137,7 +137,7 @@ def test_a_paused_run_loses_its_card_and_an_allowed_command_continues_it(world, 
     run = project.start_run(world, shop)
     old = phone.sees(QUESTION)
     phone.write("/state")
-    phone.tap(phone.sees("is awaiting-approval"), f"Pause run on {STORY}")
+    phone.tap(phone.sees("is awaiting approval"), f"Pause run on {STORY}")
     phone.write("lunch", reply_to=phone.sees("Why pause the run?"))
     answer(world, phone.sees("pause this run?"), "Approve", "The run is paused")
     phone.sees("Withdrawn", on=old)

@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 from bot import pairing
+from bot.chat.router import ONE_MOMENT
 from bot.demo.phone import Phone
 from bot.demo.sandbox import GONOGO, Sandbox, eventually
 from bot.store import BotStore
@@ -131,6 +132,18 @@ class LatePhone(Phone):
     """Dates its messages by the moved clock."""
 
     ahead = 0
+    open_store = None
+
+    def answer(self, query):
+        """Of a tap that is slow to handle, the refusal comes as a message."""
+        alert = super().answer(query)
+        if self.api.toasts[query] != ONE_MOMENT:
+            return alert
+        store, key = self.open_store(), f"late:{query}"
+        eventually(lambda: not store.one("SELECT 1 FROM inbox WHERE instr(incoming, ?)", query), "its end")
+        eventually(lambda: not store.one("SELECT 1 FROM outbox WHERE key = ?", key), "its refusal")
+        message = store.one("SELECT message FROM sent WHERE key = ?", key)
+        return self.api.bubbles[message].text if message else ""
 
     def write(self, text, reply_to=None, age=0, **overrides):
         return super().write(text, reply_to, **{"date": int(time.time() + self.ahead - age), **overrides})
@@ -145,6 +158,7 @@ class World(Sandbox):
         super().__init__()
         self.split = split
         self.phone = LatePhone(self.api, 1001, "Owner")
+        self.phone.open_store = self.store
         self.stranger = Phone(self.api, 6666, "Stranger")
         self.chat_home = self.home / ("chat" if split else "gonogo")
         self.config = self.home / "gonogo/config.toml"
@@ -260,6 +274,11 @@ class World(Sandbox):
     def bind(self, name="shop"):
         self.phone.write(f"/bind {name}")
         return self.phone.sees("Bound to")
+
+    def panel(self, bound):
+        """From the message that says "Bound to"."""
+        self.phone.tap(bound, "More…")
+        return self.phone.sees("Reached by", "End")
 
     def leave_the_desk(self):
         """Whoever proposes something from the phone is not at the desk."""

@@ -75,14 +75,14 @@ async def show(chat: Chat, asked: ShowDiff) -> None:
         chat.upload(*await drawing.draw(await in_thread(_screen, changes), "diff.png"), caption, key())
         if changes.whole:
             name = re.sub(r"[^\w.-]+", "-", changes.name)
-            chat.upload("document", f"{name}.patch", changes.patch, caption, key())
+            await chat.send_file("document", f"{name}.patch", changes.patch, caption, key())
 
 
 async def open_file(chat: Chat, action: OpenFile) -> None:
     file = await chat.ask(action.agent.host, GetFile(review=action.review, path=action.path), Fetched)
     key = keys.of_agent(action.agent)
     chat.store.addressees.put(key, Addressee(action.agent, action.path))
-    chat.upload(
+    await chat.send_file(
         "photo" if file.is_a_picture else "document", file.name, file.content, plain(one_line(file.name)), key
     )
 
@@ -94,7 +94,9 @@ async def read_script(chat: Chat, action: ReadScript) -> None:
             Message(lines(bold(one_line(file.name)), block(visible(file.content.decode(errors="replace")))))
         )
     else:
-        chat.upload("document", file.name.rpartition("/")[2], file.content, plain(one_line(file.name)))
+        await chat.send_file(
+            "document", file.name.rpartition("/")[2], file.content, plain(one_line(file.name))
+        )
 
 
 COMMANDS = {"diff": Command(show_diff, "[NAME|PROJECT]", "What has changed")}

@@ -83,7 +83,7 @@ async def fetch(chat: Chat, project: Ref, path: str) -> None:
         chat.say(roadmap.files(project, found))
     else:
         caption = plain(one_line(f"{project.label} · {found.path}"))
-        chat.upload("document", found.path.rpartition("/")[2], found.content, caption)
+        await chat.send_file("document", found.path.rpartition("/")[2], found.content, caption)
 
 
 def _proposal(verb: str) -> Callable[[Chat, Interaction, str], Awaitable[None]]:

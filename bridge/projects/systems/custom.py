@@ -11,11 +11,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, mo
 from bridge.api.errors import Problem
 from bridge.api.projects import Happening
 from bridge.api.roadmap import Phase, Roadmap, Snapshot, Stage, Story
-from bridge.api.values import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State
+from bridge.api.values import APPROVE, HOLD, REJECT, Ask, Choice, Decision, Outcome, State
 from bridge.config.projects import AnswerSettings, CustomSettings
 from bridge.gates import rules
 from bridge.gates.commands import fill
-from bridge.projects.systems.system import HOLD, Plan, System, as_argument, not_done, timestamp
+from bridge.projects.systems.system import Plan, System, as_argument, not_done, timestamp
 from bridge.repo.git import safe_environment
 from bridge.runtime.process import Finished, exit_words
 from bridge.secrets.excerpts import tail

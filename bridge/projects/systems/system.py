@@ -12,7 +12,7 @@ from bridge import config
 from bridge.api.errors import Gone, Problem
 from bridge.api.projects import Happening, Item
 from bridge.api.roadmap import Offer, Snapshot, Story
-from bridge.api.values import Ask, Choice, Outcome, State
+from bridge.api.values import Ask, Outcome, State
 from bridge.config.projects import Placed
 from bridge.gates.keeper import Action
 from bridge.projects.code import Code, read_code
@@ -20,8 +20,6 @@ from bridge.runtime import process
 from bridge.runtime.home import Home, short_path
 from bridge.secrets.excerpts import tail
 
-# Closes the card and runs nothing. The gate goes on waiting in its project.
-HOLD = Choice(id="set-aside", label="Hold", past="Held")
 SETTLED = "This was settled elsewhere."
 TEXT_CHARACTERS = 1000
 ASK_FOR_EVIDENCE = "evidence"  # the verb of an offer whose words are a story and an agent's id
@@ -61,7 +59,7 @@ class System(ABC):
     name: ClassVar[str]
     verbs: ClassVar[tuple[str, ...]] = ()  # the chat's commands that it takes
     cheap: ClassVar[bool] = False  # quicker to read than to tell whether it changed
-    logs_moves: ClassVar[bool] = True  # otherwise moves of stories are found by comparing readings
+    logs_moves: ClassVar[bool] = True  # of stories; any others are found by comparing readings
     gates_follow_state: ClassVar[bool] = False  # a change to its state files may open or close one
     drives_itself: ClassVar[bool] = False  # its /step starts the agents for a story
 
@@ -95,9 +93,9 @@ class System(ABC):
         """Other projects that are added with this one."""
         return []
 
-    def entry_for_runs(self) -> str:
-        """The table that the allow-list still lacks for the phone to continue its runs."""
-        return ""
+    def entry_for_runs(self) -> str | None:
+        """The table that would let the phone continue its runs: empty if that is allowed, None with no runs."""
+        return None
 
     def log(self) -> Path | None:
         """A file of events, one a line."""

@@ -7,12 +7,12 @@ from pathlib import Path
 import psutil
 
 from bridge.api.errors import Problem
-from bridge.api.values import ANSWER, APPROVE, REJECT, Ask, Choice, Decision, Option, Outcome, Question
+from bridge.api.values import ANSWER, APPROVE, HOLD, REJECT, Ask, Choice, Decision, Option, Outcome, Question
 from bridge.gates import rules
 from bridge.projects.systems.levain import answers, tool
 from bridge.projects.systems.levain.answers import Open
 from bridge.projects.systems.levain.tool import ORCH
-from bridge.projects.systems.system import HOLD, Plan, System
+from bridge.projects.systems.system import Plan, System
 from bridge.repo.git import git
 
 # The branch whose tip each approval covers.

@@ -107,7 +107,10 @@ class Workbench(System):
             offers += [Offer(label="Move a story…", verb="flip"), Offer(label="Next step…", verb="step")]
         every = state.orchestration_runs.runs + programs
         live = [run for run in every if not run.expired and run.state not in _OVER]
-        facts = [newer_version(self.root), *(f"The {runs.title(run)} is {run.state}" for run in live)]
+        facts = [
+            newer_version(self.root),
+            *(f"The {runs.title(run)} is {run.state.replace('-', ' ')}" for run in live),
+        ]
         return Snapshot(
             roadmaps=tuple(roadmaps),
             facts=tuple(filter(None, facts)),
@@ -148,14 +151,18 @@ async def _roadmap(dw: Dw, project: shapes.Project) -> Roadmap:
                 offers=offers if phase.status == "open" else (),
             )
         )
-    roadmap = Roadmap(
-        name=slug, phases=tuple(phases), facts=(status.summary[:1].upper() + status.summary[1:],)
-    )
+    roadmap = Roadmap(name=slug, phases=tuple(phases), facts=(_in_plain_words(status.summary),))
     if story := project.next_story:
         return roadmap.but(
             facts=(*roadmap.facts, f"Next: {story.story_id} {story.title}"), next_story=story.story_id
         )
     return roadmap
+
+
+def _in_plain_words(summary: str) -> str:
+    if "evidence exists but matching story is not done" in summary:
+        return "A story has evidence, and can be marked done"
+    return summary[:1].upper() + summary[1:]
 
 
 def _story(slug: str, story: shapes.Story) -> Story:

@@ -9,7 +9,7 @@ from bridge.api.errors import Problem
 from bridge.api.values import APPROVE, REJECT, Ask, Choice, Decision, Outcome, State
 from bridge.gates import rules
 from bridge.projects.systems.system import Plan, as_argument, not_done
-from bridge.projects.systems.workbench import shapes, stories, supervising
+from bridge.projects.systems.workbench import evidence, shapes, supervising
 from bridge.projects.systems.workbench.runs import NOT_NOW, RUNS, group, ledgers, listed, previewed
 from bridge.projects.systems.workbench.tool import Dw
 
@@ -137,10 +137,10 @@ async def waiting(dw: Dw) -> dict[str, Plan]:
 async def _story(dw: Dw, project: str, story_id: str) -> list[str]:
     """Its title and its evidence."""
     try:
-        page = await dw.json(shapes.Page, "story", "show", project, story_id.split("-")[-2], story_id)
+        page = await evidence.page(dw, [project, story_id.split("-")[-2], story_id])
     except Problem, IndexError:
         return [story_id, "dw cannot show its evidence."]
-    return [f"{story_id} {page.title}", *stories.captures(page)]
+    return [f"{story_id} {page.title}", *evidence.rows(page)]
 
 
 def _cost(run: shapes.Standing) -> list[str]:

@@ -8,7 +8,7 @@ from bridge.api.roadmap import Stage
 from bridge.api.values import Ask, Decision, Outcome, State
 from bridge.gates import rules
 from bridge.projects.systems.system import Missing, Plan, as_argument, not_done
-from bridge.projects.systems.workbench import runs, shapes
+from bridge.projects.systems.workbench import evidence, runs, shapes
 from bridge.projects.systems.workbench.tool import Dw
 
 STATUSES = ("backlog", "ready", "in-progress", "blocked", "on-hold", "done")
@@ -87,16 +87,23 @@ async def flip(dw: Dw, words: Sequence[str]) -> Plan:
         others = statuses_for(status_of(story), story.evidence_exists)
         raise Refused(why, tuple((other, (name, other, *rest)) for other in others))
     reason = _cell(rest, f"Why is {name} {status}?" if STAGES[status] == "held" else "")
-    return move(dw, project, story, status, reason)
+    return await move(dw, project, story, status, reason)
 
 
-def move(dw: Dw, project: shapes.Project, story: shapes.Story, status: str, reason: str = "") -> Plan:
+async def move(dw: Dw, project: shapes.Project, story: shapes.Story, status: str, reason: str = "") -> Plan:
     name = story.story_id
     argv = ["story", "status", project.slug, str(story.phase), name, status]
     if reason:
         argv.append(f"--reason={reason}")
     # dw would overwrite any status, so the fingerprint holds the one that the card shows.
     ask = _ask(f"move {name} to {status}?", argv, f"{story.title} · now {story.status}", story)
+    if STAGES[status] == "done" and story.evidence_exists:
+        page = await evidence.page(dw, [project.slug, str(story.phase), name])
+        ask = ask.but(
+            text="\n".join(evidence.rows(page)),
+            warning="The latest capture failed. dw would still accept it." * evidence.has_failed(page),
+            fingerprint=rules.fingerprint(ask.fingerprint, page.captured_runs),
+        )
     return Plan(ask.but(story=name), _write(dw, argv, lambda said: f"{said[0]} is now {said[1]}."))
 
 

@@ -38,5 +38,8 @@ def describe(line: bytes) -> Happening:
         None,
         event.detail.get("to"),
     )
+    has_failed = event.event == "evidence_capture" and event.detail.get("exit_code") != 0
     story = (event.story or "") if has_moved else ""
-    return Happening(text=text, at=timestamp(event.ts), ring=is_refusal, failed=is_refusal, story=story)
+    return Happening(
+        text=text, at=timestamp(event.ts), ring=is_refusal, failed=is_refusal or has_failed, story=story
+    )
