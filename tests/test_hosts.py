@@ -38,7 +38,7 @@ def test_everything_works_on_a_host_beside_a_local_namesake(sites):
     assert hub.output("host", "list") == f"lab\t{far.destination}\tLinked.\n"
 
     phone.write("/agents")
-    phone.sees("shop · Claude · idle · %1", "lab:shop · Claude · idle · lab:%1", "lab:~/shop")
+    phone.sees("shop · Claude · idle", "lab:shop · Claude · idle", "lab:~/shop")
     phone.write("/agents lab")
     assert [it for it in phone.sees("Bind lab:shop").labels if "Bind" in it] == ["Bind lab:shop"]
     assert "Bound to shop" in hub.bind("shop").text

@@ -38,6 +38,8 @@ TAPS = [
     actions.Continue(agent=X),
     actions.DiscardHeld(held="x"),
     actions.UseOnCard(held="x", gate=X, question=0),
+    actions.ShowState(project=X),
+    actions.Recall(entries=(1,)),
     actions.ShowPhases(project=X, roadmap=0),
     actions.ShowPhase(project=X, roadmap=0, title="x"),
     actions.ShowItem(project=X, item="x"),

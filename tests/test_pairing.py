@@ -66,7 +66,7 @@ def test_everyone_but_the_owner_gets_silence(world):
     tap = world.stranger.start_tap(card, "Approve")
     world.stranger.write("yes", reply_to=card)
     world.settle()
-    assert [text[:6] for text in world.bot_texts()] == ["Paired", card.text[:6], "Decisi"]
+    assert [text[:6] for text in world.bot_texts()] == ["Paired", card.text[:6], "When a"]
     assert not any(bubble.from_bot for bubble in world.stranger.bubbles + world.stranger.at(-100).bubbles)
     assert world.api.answers[tap] is None
     assert script.poll() is None

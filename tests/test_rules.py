@@ -157,7 +157,7 @@ class Rules(RuleBasedStateMachine):
             ends = await asyncio.gather(
                 *(cards.choose(self.chat, TURN, button) for button in buttons), return_exceptions=True
             )
-            assert all(end is None or isinstance(end, Refused) for end in ends), ends
+            assert all(isinstance(end, str | Refused) for end in ends), ends
 
         self.run(at_once())
 

@@ -60,6 +60,7 @@ def test_setup_leads_from_an_empty_home_to_the_first_approval(bare):
     answer("Paste the token", f"Use this token: {bare.api.token}")
     answer("Add them?")
     answer("Follow it?", "y")
+    answer("continue shop's runs?")
     desk.shows("Waiting…")
     assert "█" in desk.screen()
     bare.phone.write("/start " + re.search(r"gonogo_demo_bot\?start=(\S+)", desk.screen())[1])

@@ -199,7 +199,7 @@ def test_inbox_and_board_agree_about_a_host_that_is_down_through_a_restart(sites
     hub.settle()
     far.unplug()
     hub.restart()
-    board(hub, "Needs you: lab:shop · 1 out of reach")
+    assert board(hub, "· 1 out of reach").startswith("Needs you: lab:shop · since")
     hub.phone.write("/inbox")
     hub.phone.sees("1. lab:shop")
     there.answer("1")

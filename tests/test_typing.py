@@ -175,7 +175,7 @@ def test_nothing_is_typed_while_the_agent_is_suspended(world, in_shell):
     world.phone.write("touch escaped")
     world.phone.sees("is suspended")
     world.phone.write("/bind shop")
-    world.phone.sees("Bring it back")
+    world.phone.sees("Only fg at the desk")
     assert "escaped" not in in_shell.screen()
     world.restart()
     in_shell.enter("fg")
@@ -200,7 +200,7 @@ def test_agents_have_their_own_names_and_keep_them(world):
     world.bind()
     second = world.agent("b/shop")
     world.phone.write("/bind")
-    assert world.phone.sees("Which agent?").labels == ["shop · %1", "shop-2 · %2"]
+    assert world.phone.sees("Which agent?").labels == ["shop · Claude", "shop-2 · Claude"]
     first.pane.kill()
     world.phone.sees("shop has ended")
     world.restart()

@@ -32,7 +32,7 @@ def test_an_agents_words_lose_nothing_and_become_no_commands_or_links(world):
     phone.write("/screen")
     assert phone.sees("example.com", "Refresh").tappable == []
     phone.write("/help")
-    assert "/inbox" in phone.sees("/bind").tappable
+    assert "/status" in phone.sees("/bind").tappable
 
 
 def test_the_owners_formatting_and_quote_reach_the_agent(world):

@@ -10,6 +10,11 @@ from bot.demo.botapi import BotApi, Bubble
 PATIENCE_SECONDS = 30
 
 
+def _has(words: tuple[str, ...], shown: str, quoted: str) -> bool:
+    """All but the first may be in the message that it replies to, which a client shows above it."""
+    return all(word in (f"{shown}\n{quoted}" if place else shown) for place, word in enumerate(words))
+
+
 class Phone:
     def __init__(self, api: BotApi, user_id: int, name: str) -> None:
         self.api = api
@@ -106,11 +111,12 @@ class Phone:
 
         def look() -> Bubble | None:
             for bubble in self.bubbles:
+                quoted = self.api.bubbles.get(bubble.reply_to or 0) if bubble.from_bot else None
                 shown = "\n".join([bubble.text, *bubble.labels])
                 wanted = (
                     bubble.id == on.id if on else bubble.from_bot and (bubble.id, shown) not in self._read
                 )
-                if wanted and all(word in shown for word in words):
+                if wanted and _has(words, shown, quoted.text if quoted else ""):
                     self._read.add((bubble.id, shown))
                     return copy.copy(bubble)
             return None

@@ -41,6 +41,10 @@ def create(sandbox: Sandbox, folder: Path) -> None:
     score = {"kind": "delivery-workbench-orchestration", "schema_version": 1, "slug": "ask", "title": "Ask"}
     (folder / "pm/orchestration").mkdir(exist_ok=True)
     (folder / "pm/orchestration/ask.json").write_text(json.dumps({**score, "nodes": nodes}))
+    commit(sandbox, folder, "Start the shop")
+
+
+def commit(sandbox: Sandbox, folder: Path, subject: str) -> None:
     git = [
         "git",
         "-c",
@@ -51,7 +55,7 @@ def create(sandbox: Sandbox, folder: Path) -> None:
         "core.hooksPath=/dev/null",
     ]
     sandbox.run(*git, "add", "-A", cwd=folder)
-    sandbox.run(*git, "commit", "-qm", "Start the shop", cwd=folder)
+    sandbox.run(*git, "commit", "-qm", subject, cwd=folder)
 
 
 def read(sandbox: Sandbox, folder: Path, *arguments: str) -> Any:

@@ -40,7 +40,7 @@ csv.writer(sys.stdout).writerows([("item", "price"), *PRICES.items()])
 
 
 def stock(folder: Path) -> None:
-    (folder / "exports").mkdir(parents=True)
+    (folder / "exports").mkdir()
     (folder / "cart.py").write_text(CART)
     (folder / "test_cart.py").write_text(CART_TEST)
     for month in range(1, 13):

@@ -74,8 +74,8 @@ class ShopAgent(SampleAgent):
     def _discount(self) -> str:
         if "CODES" in Path("cart.py").read_text():
             return self._mend_the_discount()
-        self._say("The cart adds up prices and knows no codes yet. I will add one that takes a tenth off.")
         self._tick(0)
+        self._say("The cart adds up prices and knows no codes yet. I will add one that takes a tenth off.")
         self._edit(shop.OLD_TOTAL, shop.NEW_TOTAL)
         return self._mend_the_discount()
 

@@ -36,6 +36,11 @@ class Command(Value):
     timeout: float = Field(default=600, gt=0, allow_inf_nan=False)
     params: dict[Name, Param] = Field(default_factory=dict)
 
+    @property
+    def must_be_typed(self) -> bool:
+        """No button could give all of its values."""
+        return any(param.pattern and param.default is None for param in self.params.values())
+
     @model_validator(mode="after")
     def _values_stay_values(self) -> Self:
         if not self.cwd.startswith(("/", "~")):

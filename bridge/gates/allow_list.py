@@ -52,9 +52,13 @@ class Commands:
         if not words or words[0] not in commands:
             why = f"{words[0]} is not one of your commands. These are:" if words else "Which command?"
             labels = {
-                name: f"{name} · {entry.about}" if entry.about else name for name, entry in commands.items()
+                name: f"{name} · {entry.about}" if entry.about else name
+                for name, entry in commands.items()
+                if not entry.must_be_typed
             }
-            raise Refused(why, tuple((label, (name,)) for name, label in labels.items()))
+            typed = [" ".join([name, *(f"{key}=…" for key in commands[name].params)]) for name in commands]
+            rows = [f"To be typed: `/run {row}`" for row in typed if row.split()[0] not in labels]
+            raise Refused("\n".join([why, *rows]), tuple((label, (name,)) for name, label in labels.items()))
         name, command = words[0], commands[words[0]]
         argv = fill(command.argv, _values(command, words))
         folder = Path(os.path.expanduser(command.cwd))

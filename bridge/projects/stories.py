@@ -121,6 +121,7 @@ class Stories:
             warnings.append(f"It is {story.status}{f' ({story.note})' if story.note else ''}.")
         ask = starting.ask.but(
             who="",
+            is_markdown=True,
             title=f"{starting.ask.title.removesuffix('?')} on {story.id}?",
             code="\n".join(ask.code for ask in (*before, starting.ask)),
             warning=" ".join(warnings),

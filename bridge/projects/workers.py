@@ -24,7 +24,7 @@ def root_of(agent: Agent, roots: Container[Path]) -> Path | None:
 
 
 def worker(record: Record, stories: Sequence[Story]) -> Worker:
-    """On the story that it was started on, or that its task, branch or folder names, or the only one begun."""
+    """On the story of its start, or the one that its task, branch or folder names, or the only one begun."""
     agent = record.agent
     top = top_of(folder_of(agent))
     if any(story.id == record.story and story.stage != "done" for story in stories):

@@ -57,6 +57,7 @@ def of_turn(
             bool(is_free or is_within)
             and path.isprintable()
             and os.path.isfile(path)
+            and os.path.getsize(path) > 0  # Telegram takes no empty file
             and not is_ignored(path)
         )
 

@@ -159,6 +159,7 @@ class Turns:
             name
             for name, one in commands.items()
             if Path(os.path.realpath(os.path.expanduser(one.cwd))).is_relative_to(root)
+            and not one.must_be_typed
         )
         return tuple(ours)[:MOST_CHECKS]
 

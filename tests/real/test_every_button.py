@@ -3,6 +3,7 @@
 import re
 import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,29 +11,37 @@ import pytest
 from bot.demo import show
 from bot.demo.page import Page
 from bot.demo.sandbox import eventually
+from bot.telegram.outbox import Outbox
+from renderers.text import actions
 
 UNPACED = Path(__file__).parent.parent / "bench/launch.py"
 QUICK_AGENT = f"import bot.demo.shop_agent\nbot.demo.shop_agent.PACE_SECONDS = 0\n{show.AGENT}"
 TROUBLE = re.compile(r"error|unknown|Not confirmed|did not|failed|cannot|blocked on|too old|Held|`", re.I)
 # What is true, and all that there is to say.
 PLAIN_TRUTHS = re.compile(
-    r"is not working on anything|keeps nothing earlier|one is not bound|No agent is bound"
+    r"is not working on anything|keeps nothing earlier|one is not bound|No agent is bound|None of its turns"
+    r"|changed after the card was sent|^.* idle\n✻ Sample agent"
 )
 # These undo what other buttons need, so they come after those.
 LAST = ["Cancel", "Reject", "Deny", "Unbind", "End", "Lock"]
+OF_A_LIST = actions.FetchFile | actions.OpenFile | actions.Recall | actions.ShowItem
 ABOUT_PROJECTS = {"/projects", "/state", "/events", "/flip", "/step", "/newproject", "/send"}
-
-
-def kind_of(label):
-    """Buttons that differ only in a number, an id or a mark do the same."""
-    return re.sub(r"^\W+ |-\d+", "", label).strip()
 
 
 class Visitor:
     def __init__(self, world, tab):
         self.world, self.phone, self.tab, self.store = world, world.phone, tab, world.store()
+        self.refusals, self.outbox = [], Outbox(self.store)
         self.machine = world.machine_store()
         self.seen, self.tapped, self.names = set(), set(), iter("abcdefghijklmnopqrstuvwxyz")
+
+    def kind_of(self, bubble, label):
+        """Buttons that differ only in the file, story, agent or line that they name do the same."""
+        [token, *_] = (it["callback_data"] for row in bubble.buttons for it in row if it["text"] == label)
+        action = self.outbox.action_of(token)
+        if isinstance(action, OF_A_LIST) or getattr(action, "paths", ()):
+            return label if label in ("Up", "Next ›", "‹ Back") else action.kind
+        return re.sub(r"^\W+ (?=\w)|-\d+", "", label) if getattr(action, "verb", "") != "last" else "last"
 
     def is_at_rest(self):
         queued = "SELECT 1 FROM outbox WHERE key NOT LIKE 'board:%'"
@@ -67,9 +76,10 @@ class Visitor:
 
     def tap(self, bubble, label):
         button = self.tab.locator(f"#message-{bubble.id} .row").get_by_role("button", name=label, exact=True)
-        self.tapped.add(kind_of(label))
+        self.tapped.add(self.kind_of(bubble, label))
+        print("TAP", label, "|", bubble.text[:50].replace("\n", " "))
         if alert := self.click(button.first, "tap")["alert"]:
-            assert PLAIN_TRUTHS.search(alert), f"{label} under {bubble.text!r}: {alert}"
+            self.refusals.append(f"{label} under {bubble.text[:60]!r}: {alert}")
             self.tab.locator("#alert button").click()
         self.rest()
         if label == "Lock":
@@ -80,8 +90,8 @@ class Visitor:
     def next_button(self, after):
         """One that was never tapped, the newest first. Failing that, the way on from an open card."""
         shown = [(it, label) for it in reversed(self.phone.bubbles) if it.id > after for label in it.labels]
-        self.seen |= {kind_of(label) for _, label in shown}
-        new = [(it, label) for it, label in shown if kind_of(label) not in self.tapped]
+        self.seen |= {self.kind_of(it, label) for it, label in shown}
+        new = [(it, label) for it, label in shown if self.kind_of(it, label) not in self.tapped]
         onward = [
             (it, label)
             for it, label in shown
@@ -92,21 +102,21 @@ class Visitor:
         new.sort(key=lambda pair: pair[1] in LAST)
         return next(iter(cards or onward or new), None)
 
-    def explore(self, start):
+    def explore(self, start, after=None):
         """Again, for as long as that brings buttons that were seen and not yet tapped."""
         while True:
-            before, after = len(self.tapped), self.phone.bubbles[-1].id
+            before, since = len(self.tapped), self.phone.bubbles[-1].id if after is None else after
             start()
-            while found := self.next_button(after):
+            while found := self.next_button(since):
                 self.tap(*found)
             if len(self.tapped) == before or self.seen == self.tapped:
                 return
 
     def check(self):
+        texts = [it.text for it in self.phone.bubbles if it.from_bot and TROUBLE.search(it.text)]
+        troubles = [text for text in (*self.refusals, *texts) if not PLAIN_TRUTHS.search(text)]
+        assert troubles == [], [text[:300] for text in troubles]
         assert self.seen - self.tapped == set()
-        for bubble in self.phone.bubbles:
-            if bubble.from_bot and not PLAIN_TRUTHS.search(bubble.text):
-                assert not TROUBLE.search(bubble.text), bubble.text
 
 
 @pytest.fixture
@@ -124,5 +134,24 @@ def visitor(bare, tab):
         yield Visitor(bare, tab)
 
 
-def test_every_button(visitor):
-    pass
+def menu(visitor):
+    commands = eventually(lambda: [f"/{it['command']}" for it in visitor.world.api.commands], "the menu")
+    assert set(commands) > ABOUT_PROJECTS
+    return commands
+
+
+def test_all_about_projects(visitor):
+    visitor.explore(lambda: None, after=0)
+    for command in menu(visitor):
+        if command in ABOUT_PROJECTS:
+            visitor.explore(partial(visitor.choose_from_the_menu, command))
+    visitor.check()
+
+
+def test_all_about_agents(visitor):
+    for job in ("build it", "pick a database", "add a discount", "make a plan", "clean up"):
+        visitor.explore(partial(visitor.write, f"@shop {job}"))
+    for command in menu(visitor):
+        if command not in ABOUT_PROJECTS:
+            visitor.explore(partial(visitor.choose_from_the_menu, command))
+    visitor.check()

@@ -123,10 +123,11 @@ async def _correct(chat: Chat, project: Ref) -> None:
     """A page that reads the same is not sent again."""
     async with _correcting[project]:
         _due.discard(project)
-        for key, page in chat.store.pages.newest(project, CORRECTED).items():
+        for age, (key, page) in enumerate(chat.store.pages.newest(project, CORRECTED).items()):
+            rank = Rank.PROGRESS if age else Rank.TURN  # the newest is the one whose buttons are in use
             with suppress(Problem):
                 shown, there = await _render(chat, page), chat.at(chat.outbox.place_of(key))
                 if shown.is_whole:
-                    there.say(shown.message, key, Rank.PROGRESS if chat.outbox.is_sent(key) else Rank.REPLY)
+                    there.say(shown.message, key, rank if chat.outbox.is_sent(key) else Rank.REPLY)
                 if shown.state:
                     await _picture(there, key, shown.state, Rank.LIVE)

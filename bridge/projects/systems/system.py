@@ -94,7 +94,7 @@ class System(ABC):
         return []
 
     def entry_for_runs(self) -> str | None:
-        """The table that would let the phone continue its runs: empty if that is allowed, None with no runs."""
+        """The table that would let the phone continue its runs. Empty if it may; None if it has none."""
         return None
 
     def log(self) -> Path | None:

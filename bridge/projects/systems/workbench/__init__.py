@@ -12,6 +12,7 @@ from bridge.projects.systems.system import Details, Plan, System
 from bridge.projects.systems.workbench import (
     approvals,
     changes,
+    evidence,
     happenings,
     runs,
     shapes,
@@ -151,18 +152,12 @@ async def _roadmap(dw: Dw, project: shapes.Project) -> Roadmap:
                 offers=offers if phase.status == "open" else (),
             )
         )
-    roadmap = Roadmap(name=slug, phases=tuple(phases), facts=(_in_plain_words(status.summary),))
+    roadmap = Roadmap(name=slug, phases=tuple(phases), facts=(evidence.in_plain_words(status.summary),))
     if story := project.next_story:
         return roadmap.but(
             facts=(*roadmap.facts, f"Next: {story.story_id} {story.title}"), next_story=story.story_id
         )
     return roadmap
-
-
-def _in_plain_words(summary: str) -> str:
-    if "evidence exists but matching story is not done" in summary:
-        return "A story has evidence, and can be marked done"
-    return summary[:1].upper() + summary[1:]
 
 
 def _story(slug: str, story: shapes.Story) -> Story:

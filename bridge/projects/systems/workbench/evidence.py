@@ -7,6 +7,7 @@ from bridge.projects.systems.workbench.tool import Dw
 from bridge.secrets.excerpts import first_words
 
 SHOWN_CAPTURES = 3
+CAN_BE_DONE = "A story has evidence, and can be marked done"
 
 
 async def page(dw: Dw, place: Sequence[str]) -> shapes.Page:
@@ -23,3 +24,12 @@ def rows(page: shapes.Page) -> list[str]:
 
 def has_failed(page: shapes.Page) -> bool:
     return any(run.exit_code != 0 for run in page.captured_runs[-1:])
+
+
+def in_plain_words(reason: str) -> str:
+    """dw calls it an error when a story has evidence and is not yet done."""
+    return (
+        CAN_BE_DONE
+        if "evidence exists but matching story is not done" in reason
+        else reason[:1].upper() + reason[1:]
+    )

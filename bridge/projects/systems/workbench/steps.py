@@ -9,7 +9,7 @@ from bridge.api.projects import Item
 from bridge.api.values import Ask, Decision, Outcome, State
 from bridge.gates import rules
 from bridge.projects.systems.system import Plan, not_done
-from bridge.projects.systems.workbench import shapes
+from bridge.projects.systems.workbench import evidence, shapes
 from bridge.projects.systems.workbench.tool import Dw
 from bridge.repo.git import git
 from bridge.secrets.excerpts import clip, first_rows
@@ -26,7 +26,10 @@ def _few_lines(output: str, has_failed: bool = False) -> str:
 
 async def _read_only(dw: Dw, action: shapes.Action) -> Item | None:
     """Judged by its command, since a later dw may give the same name to another."""
-    item = Item(title="next step", facts=(action.reason,))
+    reason = evidence.in_plain_words(action.reason)
+    item = Item(title="next step", facts=(reason,))
+    if reason == evidence.CAN_BE_DONE:
+        return item
     match action.command:
         case [".githooks/dw", "story", "show", _, _, story]:
             return item.but(story=story)

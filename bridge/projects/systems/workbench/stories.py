@@ -4,8 +4,7 @@ import re
 import shlex
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from importlib.metadata import distribution
 
 from bridge.api.errors import Problem
 from bridge.api.roadmap import Offer, Story
@@ -20,14 +19,15 @@ MARK_DONE = APPROVE.but(label="Mark done", past="Marked done")
 _UNFILLED = re.compile(
     r"(- \*\*[^*]+:\*\* |- \[ \] )?(n/a|Describe why this story exists and what it unlocks"
     r"|Concrete deliverables and file paths when known|Related work this story does not cover"
-    r"|Define a verifiable acceptance criterion|Record unresolved decisions here before implementation starts)\."
+    r"|Define a verifiable acceptance criterion"
+    r"|Record unresolved decisions here before implementation starts)\."
 )
 
 
 @cache
 def _template() -> set[str]:
-    package = Path(str(find_spec("dw_pmo").origin)).parent  # type: ignore[union-attr]
-    return set(filter(None, (package / "_payload/templates/story.md.tmpl").read_text("utf-8").splitlines()))
+    file = distribution("delivery-workbench").locate_file("dw_pmo/_payload/templates/story.md.tmpl")
+    return set(filter(None, file.read_text(encoding="utf-8").splitlines()))
 
 
 def written_part(markdown: str) -> str:
