@@ -29,7 +29,7 @@ test-real: agents
 	@$(NO_TOKEN) sh deploy/need.sh systemd-analyze zsh fish bwrap socat
 	$(NO_TOKEN) sh tests/real/offline.sh $(BIN)/pytest -q -n 3 tests/real
 
-# With CCGRAM set to an environment that has ccgram, it runs beside gonogo. BENCH chooses among them.
+# CCGRAM and AIPAGER name environments with those peers, to run beside gonogo. BENCH chooses among them.
 BENCH ?= busy slow core protocols commands agents projects reviews cards board hosts limits $(if $(CCGRAM),pictures)
 bench: agents
 	for name in $(BENCH); do $(NO_TOKEN) sh tests/real/offline.sh $(BIN)/python -m tests.bench.$$name || exit; done

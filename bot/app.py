@@ -26,7 +26,7 @@ from bridge.api.machine import Machine, Report
 from bridge.machine import LocalMachine
 from bridge.runtime.home import Home
 from bridge.runtime.stamps import stamp
-from bridge.runtime.tasks import persist
+from bridge.runtime.tasks import persist, tick
 
 
 class App:
@@ -97,7 +97,7 @@ class App:
     async def _keep_house(self) -> None:
         pruned_at, settings = 0.0, stamp(self._chat.home.config)
         while True:
-            await asyncio.sleep(1)
+            await tick(1)
             await self._report()
             if (now := stamp(self._chat.home.config)) != settings:
                 settings = now

@@ -38,7 +38,7 @@ from bridge.reviews.handlers import Reviewing
 from bridge.runtime import leftovers, lock
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
-from bridge.runtime.tasks import persist
+from bridge.runtime.tasks import persist, tick
 from bridge.secrets import env_files, learning
 
 SWEEP_SECONDS = 2
@@ -103,7 +103,7 @@ class LocalMachine:
             self._keeper.expire()
             if self._store.holds_leftovers:
                 self._store.holds_leftovers = not self._store.wipe_log()
-            await asyncio.sleep(SWEEP_SECONDS)
+            await tick(SWEEP_SECONDS)
 
     async def events(self, after: int) -> AsyncIterator[tuple[int, Event]]:
         is_caught_up = False

@@ -7,12 +7,14 @@ import lzma
 import os
 import tarfile
 import zipfile
+import zlib
 
 import pytest
 
 from bridge.api.errors import Problem
 from bridge.repo import fetch, file_check
 from bridge.runtime.home import Home
+from tests.support import samples
 from tests.support.projects import repository, write
 
 SECRET = "ghp_" + "a1B2" * 9
@@ -157,3 +159,13 @@ def test_each_lock_names_itself(bare, monkeypatch):
     write(root / ".git/config", "[broken")
     with pytest.raises(Problem, match="git cannot say"):
         send("fine.zip")
+
+
+def test_a_secret_on_a_compressed_page_of_a_pdf_is_found():
+    def pdf(words):
+        page = zlib.compress(f"BT /F1 12 Tf ({words}) Tj ET".encode())
+        return b"%PDF-1.4\n1 0 obj <</Filter /FlateDecode>> stream\n" + page + b"\nendstream endobj"
+
+    file_check.check("report.pdf", pdf("All is well"))
+    with pytest.raises(file_check.Locked, match="a page seems to hold a secret"):
+        file_check.check("report.pdf", pdf(samples.github_token()))

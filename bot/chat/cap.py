@@ -3,7 +3,6 @@
 Cards past it wait behind one list. Whatever else is past it is put by, and comes a minute later as one file.
 """
 
-import asyncio
 import io
 import re
 import time
@@ -20,6 +19,7 @@ from bot.telegram import keys
 from bot.telegram.outbox import Rank
 from bridge.api.machine import AgentEnded, Event, GateChanged, Notice, Progress, TurnEnded, WorthALook
 from bridge.api.values import State
+from bridge.runtime.tasks import tick
 from renderers.text import lists
 from renderers.text.cards import Draft
 from renderers.text.message import command, one_line, plain
@@ -122,7 +122,7 @@ def _list_unseen_cards(chat: Chat, host: str) -> None:
 
 async def keep_sending(chat: Chat) -> None:
     while True:
-        await asyncio.sleep(1)
+        await tick(1)
         for host, since in chat.store.running.capped_since().items():
             if not 0 <= time.time() - since < MINUTE:
                 with chat.store.transaction():

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from bridge.api.errors import Problem
@@ -12,11 +13,13 @@ from bridge.runtime.home import Home
 PATIENCE_SECONDS = 10
 
 
-def ask_bridge(verb: str, request: dict[str, Any]) -> tuple[Call, Any]:
+def ask_bridge(verb: str, request: dict[str, Any], file: bytes = b"") -> tuple[Call, Any]:
     body = json.dumps(request).encode()
     if len(body) > MAX_BODY:
         raise Problem("That is too much to send.")
     call = Call(str(Home.find().socket), verb, body, PATIENCE_SECONDS)
+    with suppress(BrokenPipeError):  # it has refused already, and its reply says why
+        call.append(file)
     line = call.read(PATIENCE_SECONDS)
     reply = None if line == b"wait" else json.loads(line)
     if reply and "error" in reply:

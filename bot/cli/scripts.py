@@ -137,12 +137,10 @@ def notify(text: str, file: Path | None) -> None:
     if file is None:
         _notify(_need_text(text))
         return
-    import base64
-
     try:
         if not os.path.isfile(file) or not os.access(file, os.R_OK) or file.stat().st_size > FILE_BYTES:
             raise Problem(f"{file} must be a readable, regular file of at most 20 MB.")
-        _notify(text, file_name=file.name, file=base64.urlsafe_b64encode(file.read_bytes()).decode())
+        _notify(text, file.name, file.read_bytes())
     except Problem as problem:
         if not text.strip() or str(problem) == NO_BRIDGE:
             raise
@@ -150,9 +148,10 @@ def notify(text: str, file: Path | None) -> None:
         raise Problem(f"Only the text was sent. {problem}") from None
 
 
-def _notify(text: str, **file: str) -> None:
+def _notify(text: str, file_name: str = "", content: bytes = b"") -> None:
+    request = {"text": text, "folder": os.getcwd(), "file_name": file_name, "file_size": len(content)}
     try:
-        ask_bridge("notify", {"text": text, "folder": os.getcwd(), **file, **_patience()})
+        ask_bridge("notify", request | _patience(), content)
     except OSError:
         raise Problem(NO_BRIDGE) from None
 

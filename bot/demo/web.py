@@ -41,6 +41,10 @@ class Server(ThreadingHTTPServer):
         self.server_close()
 
 
+def _as_in_a_form(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -59,6 +63,8 @@ class _Handler(BaseHTTPRequestHandler):
                 about = message_from_bytes(head, policy=policy.HTTP)
                 name, file = about.get_param("name", header="content-disposition"), about.get_filename()
                 given[str(name)] = (file, content) if file else content.decode()
+        elif self.headers.get_content_type() == "application/json":
+            given.update({name: _as_in_a_form(value) for name, value in json.loads(body or "{}").items()})
         else:
             given.update(parse_qsl(body.decode()))
         response = self.server.respond(unquote(path), given)

@@ -23,7 +23,7 @@ from bridge.ipc.link import sockets
 from bridge.ipc.link.wire import Broken, Hello, Welcome, Wire, check_versions, listen
 from bridge.runtime import lock
 from bridge.runtime.home import Home
-from bridge.runtime.tasks import persist, spawn
+from bridge.runtime.tasks import persist, spawn, tick
 
 SYNC_SECONDS = 1  # the command line changes the list
 
@@ -73,7 +73,7 @@ class Fleet:
     async def _keep_hosts(self) -> None:
         server = await listen(sockets.of_bot(self._home), self._joined)
         try:
-            while await asyncio.sleep(SYNC_SECONDS, True):
+            while await tick(SYNC_SECONDS):
                 self._sync()
         finally:
             server.close()

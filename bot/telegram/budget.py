@@ -80,7 +80,7 @@ class Budget:
         """Seconds until this call may go."""
         calls, room = self._lately(now), _ROOM[purpose]
         if purpose is Purpose.OUTCOME and sum(call.purpose is Purpose.CARD for call in calls) > BUSY_CARDS:
-            room = room._replace(of_burst=4, of_minute=0.18)
+            room = room._replace(of_burst=4, of_minute=0.25)
         per_minute = PER_MINUTE * self._share * self._trust(now)
         return max(
             0,

@@ -20,7 +20,7 @@ from bot.telegram.outbox import Outbox, Post, Queued, Rank
 from bot.telegram.places import Place
 from bot.telegram.traffic import LARGE_BYTES, Flight, Traffic
 from bridge import secrets
-from bridge.runtime.tasks import AGAIN_SECONDS, insist, log, report, spawn, wait
+from bridge.runtime.tasks import AGAIN_SECONDS, insist, log, report, spawn, until_a_tick, wait
 from bridge.secrets.excerpts import clip
 from renderers.text.message import moment, plain
 
@@ -109,7 +109,7 @@ class Sender:
         """Returns how long to wait before looking again."""
         if (head_start := self._traffic.head_start()) > 0:
             return head_start
-        pause = 2.0  # the command line also adds to the outbox
+        pause = until_a_tick(2)  # the command line also adds to the outbox
         paused_for, earlier_parts, closed = cache(partial(flood_delay, self._store)), set(), set()
         for queued in _newest_outcome_first(self._outbox.waiting()):
             if self._traffic.is_being_written(queued):

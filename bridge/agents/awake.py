@@ -13,6 +13,7 @@ from bridge.agents.desk import Desk
 from bridge.agents.registry import Registry
 from bridge.gates.keeper import Keeper
 from bridge.runtime.home import Home
+from bridge.runtime.tasks import tick
 
 LONGEST_SECONDS = 3600  # after the owner's last action
 CHECK_SECONDS = 2
@@ -52,7 +53,7 @@ class Awake:
 
     async def _until(self, is_wanted: bool) -> None:
         while self._is_wanted() != is_wanted:
-            await asyncio.sleep(CHECK_SECONDS)
+            await tick(CHECK_SECONDS)
 
     def _is_wanted(self) -> bool:
         turns = (running.session.open_turn for running in self._registry.running.values())

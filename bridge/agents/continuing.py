@@ -1,6 +1,5 @@
 """Tells an agent to go on once the limit that stopped it has ended."""
 
-import asyncio
 import time
 
 from bridge.agents.messages import Messenger
@@ -12,6 +11,7 @@ from bridge.api.agents import ContinueLater, Due
 from bridge.api.errors import Problem
 from bridge.runtime import lock
 from bridge.runtime.home import Home
+from bridge.runtime.tasks import tick
 
 GRACE_SECONDS = 90  # Claude may go on by itself at the very moment, and clocks differ
 CHECK_SECONDS = 2
@@ -35,7 +35,7 @@ class Continuing:
 
     async def run(self) -> None:
         while True:
-            await asyncio.sleep(CHECK_SECONDS)
+            await tick(CHECK_SECONDS)
             for running in list(self._registry.running.values()):
                 if 0 < running.record.continue_at < time.time():
                     await self._go_on(running)

@@ -9,7 +9,7 @@ from bridge.agents.drivers.terminal.tmux.panes import Pane
 from bridge.agents.kinds.kind import Kind
 from bridge.agents.processes import Found
 
-RESCAN_SECONDS = 1.9
+RESCAN_SECONDS = 1.5
 
 
 class Discovery:
@@ -26,11 +26,12 @@ class Discovery:
         self._swept_at = 0
 
     async def find(
-        self, kinds: Sequence[Kind], taken: set[int], thorough: bool, at_once: bool
+        self, kinds: Sequence[Kind], taken: set[int], thorough: bool, at_once: bool, is_routine: bool = False
     ) -> list[Found]:
         """Only new processes are looked at, and the panes that have changed and whose pids are not `taken`.
 
         `at_once` takes in the free panes that have not changed, and `thorough` all the rest too.
+        A routine look passes over the tmux servers in which nothing has stirred.
         """
         began_at, before, last_at = time.time(), self.listing, self._swept_at
         is_time = abs(began_at - last_at) > RESCAN_SECONDS  # a wrapper may start its agent at any moment
@@ -41,7 +42,7 @@ class Discovery:
             self._swept_at = began_at
         for found in anywhere:
             self.learn(found)
-        self.listing = await self.servers.read()
+        self.listing = await self.servers.read(only_if_stirred=is_routine and not anywhere)
 
         def is_worth_a_look(pane: Pane, sign: listing.Sign) -> bool:
             may_have_one = at_once or (is_time and sign.output_at >= int(last_at))

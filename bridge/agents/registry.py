@@ -57,6 +57,7 @@ class Registry:
         self._kinds: list[Kind] = []
         self._configured: object = None
         self._left_out: dict[int, Running] = {}  # by the scope, which may change
+        self._settings = config.current(home.config)
         self.running: dict[str, Running] = {}
 
     @property
@@ -131,14 +132,16 @@ class Registry:
                 self.let_go(running)
         self._take_in(found)
 
-    async def sweep(self, thorough: bool = False, at_once: bool = False) -> None:
-        known = list(self.running.values())
-        taken = {running.pane.pid for running in known if running.location and running.in_foreground()}
-        self._take_in(await self._discovery.find(self.kinds(), taken, thorough, at_once))
+    async def sweep(self, thorough: bool = False, at_once: bool = False, is_routine: bool = False) -> None:
+        in_panes = [running for running in self.running.values() if running.location]
+        taken = {one.pane.pid for one in in_panes if (is_routine and one.is_asleep()) or one.in_foreground()}
+        self._take_in(
+            await self._discovery.find(self.kinds(), taken, thorough, at_once, is_routine), is_routine
+        )
 
-    def _take_in(self, found: list[Found]) -> None:
+    def _take_in(self, found: list[Found], is_routine: bool = False) -> None:
         self._desk.keyboard_at = self._discovery.listing.input_at
-        self._check_the_known()
+        self._check_the_known(is_routine)
         for running in list(self._left_out.values()):
             if not running.is_alive() or self._is_in_scope(running):
                 del self._left_out[running.record.pid]
@@ -147,16 +150,22 @@ class Registry:
             if not (self._is_a_spare(one) or (one.role == "background" and self._front_of(one.pid))):
                 self._meet(one)
 
-    def _check_the_known(self) -> None:
+    def _check_the_known(self, is_routine: bool) -> None:
         panes = self._discovery.listing.panes
         signs = {(pane.server, pane.id): sign for pane, sign in panes.items()}
+        settings, before = config.current(self._home.config), self._settings
+        self._settings = settings
         for running in list(self.running.values()):
+            sign = signs.get((running.pane.server, running.pane.id)) if running.location else None
+            if sign != running.sign or settings is not before:
+                running.asleep_until = 0
+            running.sign = sign or running.sign
+            if is_routine and running.is_asleep():
+                continue
             if time.monotonic() > running.expires_at or not self._is_in_scope(running):
                 self.let_go(running)
             elif not running.is_alive():
                 self._end(running)
-            elif running.location:
-                running.sign = signs.get((running.pane.server, running.pane.id), running.sign)
         for running in self.every_process():
             if "TMUX" in running.environment and not (running.location or running.is_hosted):
                 running.location = locate(running.record.pid, panes)  # its server may have hung till now

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -49,6 +50,7 @@ class Running:
     to_collect: Collection | None = None
     is_leaving_auto_mode: bool = False  # with the next answer that a hook carries
     expires_at: float = math.inf  # with no process to go by, it is let go then
+    asleep_until: float = 0  # while it rests and its pane is still, it is not polled
     input: asyncio.Lock = field(default_factory=asyncio.Lock)  # held while text or a key is on its way
     changed: asyncio.Event = field(default_factory=asyncio.Event)  # set, and replaced, at each step
 
@@ -77,6 +79,9 @@ class Running:
         relay = jobs.job(self.location.relay) if self.location and self.location.relay else None
         is_in_front = all(not one.terminal or one.group == one.foreground for one in (job, relay) if one)
         return Presence.FOREGROUND if is_in_front or self.is_hosted else Presence.SUSPENDED
+
+    def is_asleep(self) -> bool:
+        return time.monotonic() < self.asleep_until
 
     def is_alive(self) -> bool:
         return self.presence() is not Presence.GONE

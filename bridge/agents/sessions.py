@@ -59,6 +59,7 @@ class Sessions:
         self.hooks: dict[str, Caller] = {}  # those that wait, by gate
         self.outcomes: dict[str, Outcome] = {}  # of answers, until their actions collect them
         self.on_turn: Callable[[Running, effects.TurnBegan | effects.TurnFinished], None] = lambda *_: None
+        self.woken = asyncio.Event()  # some session has taken a step
         self.stirred = asyncio.Event()  # something has happened, so the watcher should not sleep on
 
     def now(self) -> Now:
@@ -104,7 +105,8 @@ class Sessions:
             except sqlite3.OperationalError:
                 self._unstored.appendleft(oldest)
                 raise
-        running.session = session
+        running.session, running.asleep_until = session, 0
+        self.woken.set()
         for effect in wanted:
             if isinstance(effect, effects.SettleAnswer):
                 self.outcomes[effect.gate] = effect.outcome
@@ -129,7 +131,7 @@ class Sessions:
 
     def note_reach(self, running: Running) -> None:
         reached, agent = reach.of(running), running.agent
-        if reached != Reached(agent.pane, agent.reach, agent.advice, agent.takes_text, agent.has_modes):
+        if any(getattr(agent, name) != value for name, value in vars(reached).items()):
             self.observe(running, reached)
 
     def release(self, gate: str) -> None:

@@ -18,9 +18,10 @@ from bridge.agents.state.story import Story
 from bridge.api.errors import Problem
 from bridge.api.screen import Screen
 from bridge.api.values import Ask
-from bridge.runtime.tasks import wait
+from bridge.runtime.tasks import until_a_tick, wait
 
 RESTING_SECONDS, BUSY_SECONDS, QUICK_SECONDS = 2, 0.35, 0.1
+ASLEEP_SECONDS = 60
 DIALOG_SECONDS = 3  # after its announcement
 CALL_SECONDS = 0.5
 REST_SECONDS = 2  # after its reply
@@ -39,11 +40,12 @@ class Watcher:
         while True:
             sessions.stirred.clear()
             next_round_at = time.monotonic() + await self.round()
+            if not self._awake():
+                sessions.woken.clear()
+                await wait(sessions.woken, next_round_at - time.monotonic())
             while (left := next_round_at - time.monotonic()) > 0:
-                now = sessions.now()
-                asking = [
-                    one for one in self._registry.running.values() if needs.quick_polls(one.session, now)
-                ]
+                asking = [one for one in self._awake() if one.session.prompts]
+                asking = [one for one in asking if needs.quick_polls(one.session, sessions.now())]
                 if await wait(sessions.stirred, min(left, QUICK_SECONDS if asking else BUSY_SECONDS)):
                     break
                 for running in asking:
@@ -53,14 +55,20 @@ class Watcher:
 
     async def round(self) -> float:
         """Returns how long the next one can wait."""
-        await self._registry.sweep()
-        for running in list(self._registry.running.values()):
+        await self._registry.sweep(is_routine=True)
+        for running in self._awake():
             await self._check(running)
-        return BUSY_SECONDS if self._is_busy() else RESTING_SECONDS
+            if needs.nothing(running.session, running.sign.output_at, time.time()):
+                running.asleep_until = time.monotonic() + ASLEEP_SECONDS
+        return BUSY_SECONDS if self._is_busy() else until_a_tick(RESTING_SECONDS)
+
+    def _awake(self) -> list[Running]:
+        now = time.monotonic()
+        return [running for running in self._registry.running.values() if now >= running.asleep_until]
 
     def _is_busy(self) -> bool:
         now = time.time()
-        return any(needs.close_watch(running.session, now) for running in self._registry.running.values())
+        return any(needs.close_watch(running.session, now) for running in self._awake())
 
     async def _check(self, running: Running, only_if_lost: bool = False) -> None:
         self.poll(running)

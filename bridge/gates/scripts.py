@@ -48,7 +48,7 @@ class Asking(_Call):
 class Telling(_Call):
     text: str = Field(max_length=100_000)
     file_name: str = Field(default="", max_length=255)
-    file: bytes = Field(default=b"", max_length=file_check.LARGEST)
+    file_size: int = Field(default=0, ge=0, le=file_check.LARGEST)  # so many bytes follow the request
 
 
 class Scripts:
@@ -64,16 +64,17 @@ class Scripts:
 
     async def notify(self, caller: Caller) -> None:
         told = Telling.model_validate_json(caller.body)
+        content = await caller.read(told.file_size)
         self._need_a_phone()
         _learn_secrets(told, caller)
         if told.file_name:
-            await in_thread(file_check.check, told.file_name, told.file)
-        file = await self._store.spool(told.file)
+            await in_thread(file_check.check, told.file_name, content)
+        file = await self._store.spool(content)
         _need_a_listener(told)
         notice = Notice(
             who=Path(told.folder).name or "/", text=told.text, ring=True, file_name=told.file_name
         )
-        self._store.publish(notice, file, len(told.file))
+        self._store.publish(notice, file, len(content))
         caller.reply({})
 
     async def ask(self, caller: Caller) -> None:

@@ -60,6 +60,9 @@ class Call:
         line, _, self._received = self._received.partition(b"\n")
         return line
 
+    def append(self, content: bytes) -> None:
+        self._socket.sendall(content)
+
     def write(self, line: bytes) -> None:
         self._socket.sendall(line + b"\n")
 

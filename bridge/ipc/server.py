@@ -1,6 +1,7 @@
 """The Unix socket on which hooks and scripts reach the bridge. `client` describes the protocol."""
 
 import asyncio
+import io
 import json
 import re
 import socket
@@ -42,6 +43,17 @@ class Caller:
             line = await self._reader.readline()
         if not self.last_words.done():
             self.last_words.set_result(line.strip())
+
+    async def read(self, size: int) -> bytes:
+        """What follows its request. Piece by piece, so that it is in memory only once."""
+        content = io.BytesIO()
+        try:
+            async with asyncio.timeout(10):
+                while left := size - content.tell():
+                    content.write(await self._reader.readexactly(min(left, 1 << 16)))
+        except (OSError, EOFError) as error:
+            raise Problem("The file did not arrive whole.") from error
+        return content.getvalue()
 
     def reply(self, value: object) -> None:
         self.reply_line(json.dumps(value))

@@ -13,7 +13,7 @@ from bridge.projects.readings import Readings, survey
 from bridge.projects.registry import Registry
 from bridge.projects.systems.system import Paused, System
 from bridge.runtime.stamps import stamp
-from bridge.runtime.tasks import log, spawn, wait
+from bridge.runtime.tasks import log, spawn, until_a_tick, wait
 
 GLANCE_SECONDS = 2  # the safety net under file events, for logs and gates
 SURVEY_SECONDS = 60  # the same for states, and the pause before a failed reading is tried again
@@ -119,7 +119,7 @@ class Watch:
                     stop.set()
                     fresh, watched, stop = folders - watched, folders, asyncio.Event()
                     spawn(self._listen(folders, fresh, stop))
-                await wait(self.wake, GLANCE_SECONDS)
+                await wait(self.wake, until_a_tick(GLANCE_SECONDS))
         finally:
             stop.set()
             for name in list(self._followers):

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BytesIO
 
 from bridge.api.errors import Problem
@@ -13,6 +14,7 @@ from bridge.secrets.finding import find
 LARGEST = 20 << 20
 CONTENT = "secrets inside"
 _CHUNK, _OVERLAP = 1 << 18, 1 << 14  # one long search would hold up every other thread
+_PEEK = 1 << 12
 _DATA = r"(\.(json|ya?ml|toml|ini|txt|csv|xml))?"
 _SECRET_NAME = re.compile(
     r"\.env(\.(?!example$|sample$).+)?|id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$).*|\.(netrc|pgpass|npmrc|pypirc)"
@@ -62,6 +64,8 @@ def _unpacked(name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, 
             for member in archive.infolist():
                 with archive.open(member) as inner:
                     yield from _unpacked(f"{name}/{member.filename}", inner.read(LARGEST + 1), depth + 1)
+    elif content.startswith(b"%PDF"):
+        yield from ((f"{name}/a page", page) for page in _pages_of(content))
     elif content[257:262] == b"ustar":
         import tarfile
 
@@ -72,6 +76,18 @@ def _unpacked(name: str, content: bytes, depth: int = 0) -> Iterator[tuple[str, 
                         yield from _unpacked(f"{name}/{entry.name}", file.read(LARGEST + 1), depth + 1)
         except tarfile.TarError as error:
             raise ValueError from error
+
+
+def _pages_of(pdf: bytes) -> Iterator[bytes]:
+    """Its compressed streams that are text. Those of pictures and fonts are left alone."""
+    for stream in re.finditer(rb"stream\r?\n(?=x)", pdf):
+        packed, inflating = memoryview(pdf)[stream.end() :], zlib.decompressobj()
+        with suppress(zlib.error):
+            page = inflating.decompress(packed[:_PEEK], _PEEK)
+            if b"Tj" in page or b"TJ" in page or b"BT" in page.split():
+                yield zlib.decompressobj().decompress(
+                    packed[: pdf.find(b"endstream", stream.end()) - stream.end()], LARGEST
+                )
 
 
 def _check_one(name: str, content: bytes) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sqlite3
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -65,6 +66,15 @@ async def insist[T](write: Callable[[], T]) -> T:
         with suppress(sqlite3.OperationalError):
             return write()
         await asyncio.sleep(AGAIN_SECONDS)
+
+
+def until_a_tick(seconds: float) -> float:
+    """Chores that keep to one beat share a wake-up, which costs more than any of them."""
+    return seconds - time.monotonic() % seconds or seconds
+
+
+async def tick(seconds: float) -> bool:
+    return await asyncio.sleep(until_a_tick(seconds), True)
 
 
 async def wait(event: asyncio.Event, seconds: float | None) -> bool:

@@ -1,4 +1,4 @@
-"""gonogo beside ccgram and the floor, which is the same work with no bridge. See docs/performance.md."""
+"""gonogo beside its peers and the floor, which is the same work with no bridge. See docs/performance.md."""
 
 import json
 import os
@@ -14,14 +14,16 @@ from contextlib import closing
 import psutil
 
 from bot.demo.sandbox import GONOGO, eventually
-from tests.bench.peer import Peer
+from bridge.agents.kinds.claude import Claude
+from tests.bench.peer import Peer, start_aipager
 from tests.real import agents
 from tests.real.model import Model
+from tests.support.projects import write
 from tests.support.world import World
 
 ROUNDS = 7
 RESTING = 50
-REST_SECONDS = 4  # lets the chat's budget fill up again
+REST_SECONDS = 3  # lets the chat's budget fill up again
 
 BARE_HOOK = """
 import _socket, sys
@@ -29,6 +31,19 @@ link = _socket.socket(_socket.AF_UNIX)
 link.connect(sys.argv[1])
 link.sendall(sys.stdin.buffer.read() + b"\\n")
 sys.stdout.buffer.write(link.recv(4096))
+"""
+BARE_MOD = """
+async function follow($) {
+  for await (const piece of $.process.spawn({ argv: ['cat', '%s/lines'] })) {
+    await $.prompt.submit({ text: piece.text, asUser: true })
+  }
+}
+export function register(on) {
+  on('session.start', async ($, e, next) => {
+    follow($).catch(() => {})
+    return next(e)
+  })
+}
 """
 ALLOW = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}
 
@@ -80,6 +95,27 @@ class Ccgram(Gonogo):
             time.sleep(1)
 
 
+class Aipager(Gonogo):
+    """It paces its own sends, so its times depend on the rest between messages."""
+
+    def __init__(self, world, model):
+        self.phone = world.phone
+        agents.open_desk(world, start_aipager(world), model.folder).shows(agents.READY["claude"])
+        time.sleep(5)
+        self.write("/shop")
+        time.sleep(5)
+
+    def card(self):
+        self.shown = self.phone.sees("Allow", "Deny")
+
+    def allow(self):
+        tapped = time.time()
+        self.phone.start_tap(
+            self.shown, next(label for label in self.shown.labels if label.endswith("Allow"))
+        )
+        return tapped
+
+
 class Floor:
     """One tmux call pastes and presses Enter, and a bare hook hands its input to a socket."""
 
@@ -114,12 +150,26 @@ class Floor:
         self.hook.close()
 
 
-def rounds(bridge, folder):
+class FloorByMod(Floor):
+    """The same, but a bare mod submits each line of a pipe."""
+
+    def __init__(self, world, model):
+        os.mkfifo(world.home / "lines")
+        self.lines = os.open(world.home / "lines", os.O_RDWR)
+        for name, text in (Claude().mod_files([]) | {"hooks/register.js": BARE_MOD % world.home}).items():
+            write(world.home / ".claude/skills/floor" / name, text)
+        super().__init__(world, model)
+
+    def write(self, text):
+        os.write(self.lines, text.encode())
+
+
+def rounds(bridge, folder, rest=REST_SECONDS):
     for number in range(ROUNDS + 1):
         effect = folder / f"effect-{number}"
-        time.sleep(REST_SECONDS)
+        time.sleep(rest)
         start = time.perf_counter()
-        bridge.write(f"do-shell touch {effect.name}")
+        bridge.write(f"do-shell touch {effect.name} && echo {number}")  # aipager drops a reply that repeats
         bridge.card()
         to_card = time.perf_counter() - start
         time.sleep(1)  # the owner reads the card
@@ -128,7 +178,7 @@ def rounds(bridge, folder):
         to_effect = (
             eventually(lambda path=effect: path.exists() and path.stat().st_mtime, "the effect") - tapped
         )
-        time.sleep(REST_SECONDS / 2)
+        time.sleep(rest)
         start = time.perf_counter()
         bridge.write("hello" + "!" * number)
         bridge.reply("Received")
@@ -136,14 +186,15 @@ def rounds(bridge, folder):
             yield to_card, time.perf_counter() - start, to_effect
 
 
-def latencies(kind):
+def latencies(kind, rest=REST_SECONDS):
     with closing(World()) as world, closing(Model(world.home / "shop")) as model:
         agents.prepare(world, model)
         bridge = kind(world, model)
-        times = list(rounds(bridge, model.folder))
+        times = list(rounds(bridge, model.folder, rest))
         medians = [statistics.median(column) * 1000 for column in zip(*times, strict=True)]
         names = ["Message to permission card, ms", "Message to reply, ms", "Tap to effect, ms"]
-        return dict(zip(names, medians, strict=True)) | {"One hook call, ms": hook_call(world, bridge)}
+        figures = dict(zip(names, medians, strict=True))
+        return figures if kind is Aipager else figures | {"One hook call, ms": hook_call(world, bridge)}
 
 
 def hook_call(world, bridge):
@@ -199,13 +250,23 @@ def at_rest(kind):
         }
 
 
+def of_aipager():
+    """The better of two paces."""
+    quick, slow = latencies(Aipager, rest=3), latencies(Aipager, rest=8)
+    return {name: min(quick[name], slow[name]) for name in quick}
+
+
 if __name__ == "__main__":
-    ours, floor = latencies(Gonogo) | at_rest(Gonogo), latencies(Floor)
-    print(ours, floor, file=sys.stderr)  # so that a failure of the peer loses nothing
-    theirs = latencies(Ccgram) | at_rest(Ccgram) if "CCGRAM" in os.environ else {}
-    print("| | gonogo | ccgram | Floor | ccgram ÷ gonogo |\n|---|---|---|---|---|")
-    for name, value in ours.items():
-        row = [value, theirs.get(name), floor.get(name), name in theirs and theirs[name] / value]
+    columns = {"gonogo": latencies(Gonogo) | at_rest(Gonogo)}
+    columns |= {"Floor, by a mod": latencies(FloorByMod), "Floor, by a paste": latencies(Floor)}
+    print(columns, file=sys.stderr)  # so that a failure of a peer loses nothing
+    if "CCGRAM" in os.environ:
+        columns["ccgram"] = latencies(Ccgram) | at_rest(Ccgram)
+    if "AIPAGER" in os.environ:
+        columns["aipager"] = of_aipager()
+    print(f"| | {' | '.join(columns)} |\n|---{'|---' * len(columns)}|")
+    for name in columns["gonogo"]:
+        row = [figures.get(name) for figures in columns.values()]
         print(
             f"| {name} | " + " | ".join(f"{it:,.{(it < 20) + (it < 1)}f}" if it else "" for it in row) + " |"
         )

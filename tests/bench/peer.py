@@ -1,6 +1,7 @@
-"""Runs ccgram, the fastest peer, in a world and against its local Bot API.
+"""Runs the peers in a world and against its local Bot API.
 
 The variable CCGRAM names an environment, outside the repository, with `ccgram==4.18.4` on Python 3.14.
+AIPAGER names one with `aipager==1.3.10`.
 
     peer = Peer(world)      # before the agent starts, as this installs ccgram's hooks
     peer.start(desk.pane)   # binds a topic to each pane, whose own process must be the agent
@@ -14,6 +15,7 @@ import sys
 from pathlib import Path
 
 from bot.demo.botapi import ApiError
+from bot.demo.sandbox import eventually
 
 # ccgram has no setting for the API's address.
 LAUNCHER = """
@@ -29,36 +31,61 @@ main()
 """
 
 
-def program(name="python"):
-    path = Path(os.environ.get("CCGRAM", ""), "bin", name)
-    if "CCGRAM" not in os.environ or not path.exists():
-        sys.exit("Set CCGRAM to an environment that has ccgram installed. See docs/performance.md.")
+def program(name="python", variable="CCGRAM"):
+    path = Path(os.environ.get(variable, ""), "bin", name)
+    if variable not in os.environ or not path.exists():
+        sys.exit(f"Set {variable} to an environment that has {variable.lower()}. See docs/performance.md.")
     return path
+
+
+def be_lenient(api):
+    """The local Bot API knows only what gonogo calls. The rest is acknowledged here."""
+    strict = api.call
+
+    def call(token, method, given):
+        given.pop("parse_mode", None)
+        if "rich_message" in given:
+            given["text"] = json.loads(given["rich_message"])["markdown"]
+            method = method.replace("Rich", "")
+        if method == "editMessageReplyMarkup":
+            given["text"], method = api.bubbles[int(given["message_id"])].text, "editMessageText"
+        try:
+            return strict(token, method, given)
+        except ApiError as error:
+            is_unknown = error.code == 404 and not method.startswith("get")
+            if is_unknown or method in ("setMessageReaction", "setMyCommands"):
+                return True
+            raise
+
+    api.call = call
+
+
+def start_aipager(world):
+    """Returns the command that starts a session, which it addresses as /shop."""
+    be_lenient(world.api)
+    aipager = program("aipager", "AIPAGER")
+    world.env |= {
+        "AIPAGER_TELEGRAM_API_BASE": world.env["GONOGO_API_URL"],
+        "AIPAGER_INSTANCE_DIR": str(world.home / "aipager"),
+        "MINIAPP_ENABLED": "0",
+        "PATH": f"{aipager.parent}:{world.env['PATH']}",
+    }
+    (world.home / "aipager").mkdir()
+    (world.home / "token").write_text(world.api.token)
+    world.phone.write("/start")
+    world.run(aipager, "setup", "--token-file", "token", "--chat-id", str(world.phone.chat))
+    polls = world.api._polls
+    with world.log.open("a") as log:
+        world.start(aipager, "start", stdout=log, stderr=log)
+    eventually(lambda: world.api._polls > polls, "its first poll")
+    return [aipager, "session", "shop", "--permission-mode", "default"]
 
 
 class Peer:
     def __init__(self, world):
         self.world = world
-        self._strict, world.api.call = world.api.call, self._call
+        be_lenient(world.api)
         world.run(program("ccgram"), "hook", "--install")
-
-    def _call(self, token, method, given):
-        """The local Bot API knows only what gonogo calls. The rest is acknowledged here."""
-        api = self.world.api
-        given.pop("parse_mode", None)
-        if method == "editMessageReplyMarkup":
-            given["text"], method = api.bubbles[int(given["message_id"])].text, "editMessageText"
-        if method == "deleteMessage":
-            with api.changed:
-                api.bubbles.pop(int(given["message_id"]), None)
-        try:
-            return self._strict(token, method, given)
-        except ApiError as error:
-            if method in ("setMessageReaction", "setMyCommands") or (
-                error.code == 404 and method[:3] != "get"
-            ):
-                return True
-            raise
 
     def start(self, *panes):
         world, user = self.world, self.world.phone.chat

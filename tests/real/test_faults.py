@@ -283,7 +283,7 @@ def test_past_each_limit_comes_a_quick_refusal_under_a_cap_on_memory(world):
     huge = "x" * (30 << 20)
     for verb, request, words in [
         ("notify", {"text": huge}, "at most 100000 characters"),
-        ("notify", {"text": "", "file_name": "a", "file": huge}, "at most 20971520 bytes"),
+        ("notify", {"text": "", "file_name": "a", "file_size": 21 << 20}, "less than or equal to 20971520"),
         ("ask", {"id": "1", "text": huge}, "too many to read"),
         ("ask", {"id": "2", "text": huge, "options": []}, "too many to read"),
         ("ask", {"id": "3", "text": "Which?", "options": [huge]}, "too many to read"),

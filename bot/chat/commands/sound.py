@@ -1,6 +1,5 @@
 """When the phone may ring: `/mute`, `quiet_hours`, the ring that was owed, and the one reminder."""
 
-import asyncio
 import re
 import time
 import uuid
@@ -13,6 +12,7 @@ from bridge import config
 from bridge.api.errors import Refused
 from bridge.api.values import Gate
 from bridge.config.agents import within
+from bridge.runtime.tasks import tick
 from renderers.text.cards import owed_ring, reminder
 from renderers.text.message import Message, command, plain, row, when
 
@@ -50,7 +50,7 @@ async def mute(chat: Chat, interaction: Interaction, arguments: str) -> None:
 
 async def keep_reminding(chat: Chat) -> None:
     while True:
-        await asyncio.sleep(1)
+        await tick(1)
         recent.follow_quiet_hours(chat, _is_in_quiet_hours(chat))
         if chat.hand.has_put_it_down() and chat.store.unread.has_hushed():
             with chat.store.transaction():

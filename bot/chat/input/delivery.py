@@ -17,7 +17,7 @@ from bot.telegram.places import Place
 from bridge.api.agents import Type, Typed
 from bridge.api.errors import Problem, Refused
 from bridge.api.values import Agent, Ref
-from bridge.runtime.tasks import spawn, wait
+from bridge.runtime.tasks import spawn, until_a_tick, wait
 from renderers.text.actions import AfterTheTurn, DiscardHeld, SendHeld, UseOnCard
 from renderers.text.message import one_line, plain
 
@@ -207,7 +207,7 @@ async def keep_trying(chat: Chat) -> None:
     while True:
         # A draft that is cleared at the desk makes no event.
         is_recent = chat.store.held.any_since(time.time() - 60)
-        await wait(chat.may_type, 1 if is_recent else 5)
+        await wait(chat.may_type, 1 if is_recent else until_a_tick(6))
         chat.may_type.clear()
         for there in map(chat.at, chat.store.held.places()):
             for agent in {batch.agent for batch in held.every(there) if batch.released and batch.agent}:

@@ -7,6 +7,7 @@ from bridge.api.agents import Typed
 
 FRESH_PROMPT_SECONDS = 10
 RETRY_LOOK_SECONDS = 4
+STILL_SECONDS = 5  # its status and its transcript trail its screen
 
 DIALOG = Typed(result="dialog", why="is waiting for an answer")
 UNKNOWN_WAIT = Typed(result="dialog", why="waits for a key at its terminal")
@@ -119,6 +120,17 @@ def close_watch(session: Session, now: float) -> bool:
         or session.phase is Phase.WORKING
         or bool(session.unheard or session.likely_ending or session.replies)
     )
+
+
+def nothing(session: Session, output_at: int, now: float) -> bool:
+    """Whether it rests, so that any change would first show in its pane, or be told by the agent."""
+    is_still = session.has_screen and now - output_at > STILL_SECONDS and not screen(session, output_at)
+    is_under_way = (
+        session.prompts or session.answers or session.announced or session.open_turn or session.typing
+    )
+    is_elsewhere = session.status.worker is not None
+    is_resting = session.phase in (Phase.IDLE, Phase.FAILED) and not close_watch(session, now)
+    return is_still and is_resting and not (is_under_way or is_elsewhere or session.record.unread)
 
 
 def quick_polls(session: Session, now: Now) -> bool:

@@ -11,7 +11,7 @@ from bridge.agents.kinds.known import KINDS
 from bridge.agents.registry import Registry
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
-from bridge.runtime.tasks import spawn, wait
+from bridge.runtime.tasks import spawn, tick, wait
 
 if TYPE_CHECKING:
     from bridge.agents.drivers.protocol.codex.daemon import Daemon
@@ -45,7 +45,7 @@ class Daemons:
             is_awaited = any(
                 time.time() - one.session.born_at < 30 and not one.channel for one in self._terminals()
             )
-            await asyncio.sleep(AWAITED_SECONDS if is_awaited else LOOK_SECONDS)
+            await tick(AWAITED_SECONDS if is_awaited else LOOK_SECONDS)
 
     async def _join_all(self) -> None:
         async with self._joining:

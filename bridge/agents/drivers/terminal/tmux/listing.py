@@ -4,16 +4,20 @@ import asyncio
 import os
 import re
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 from socket import AF_UNIX
 from socket import socket as Socket
 from typing import NamedTuple
 
+import psutil
+
 from bridge.agents.drivers.terminal.tmux.panes import Pane, tmux
 from bridge.api.errors import Problem
 from bridge.ipc import client
 
+STILL_SECONDS = 20  # after which it is asked anyway
 PATIENCE_SECONDS = 1  # one server that hangs must not hold up the others
 
 
@@ -65,12 +69,21 @@ def _listens(path: str) -> bool:
         return False
 
 
+def _bytes_read(listing: Listing) -> int | None:
+    """By its server, from panes, keyboards and signals. Only Linux tells."""
+    with suppress(psutil.Error, AttributeError, StopIteration):
+        pid = int(next(iter(listing.panes)).server.partition("-")[0])
+        return psutil.Process(pid).io_counters().read_chars
+    return None
+
+
 class Servers:
     """Those in tmux's socket folder, and those that an agent's environment has named."""
 
     def __init__(self) -> None:
         self._learnt: set[str] = set()
         self._listings: dict[str, Listing] = {}  # of one that cannot be read, the last good one
+        self._read_by_then: dict[str, tuple[int | None, float]] = {}  # at each one's last listing
         self._slow: dict[str, asyncio.Task[None]] = {}
         self._troubles: dict[str, str] = {}
 
@@ -83,17 +96,27 @@ class Servers:
         """Only of the default server, and of those whose panes were once seen."""
         return " ".join(words for path, words in self._troubles.items() if not path or path in self._listings)
 
-    async def read(self) -> Listing:
+    def _has_been_still(self, path: str) -> bool:
+        """Then asking it, which starts a process, would bring nothing new."""
+        count, at = self._read_by_then.get(path, (None, 0))
+        is_recent = time.monotonic() - at < STILL_SECONDS and path not in self._troubles
+        return is_recent and count is not None and count == _bytes_read(self._listings.get(path, Listing({})))
+
+    async def read(self, only_if_stirred: bool = False) -> Listing:
         default = socket().resolve()
         self._learnt = set(filter(os.path.exists, self._learnt))
         beside = {str(path) for path in default.parent.glob("*") if path.is_socket()}
         paths = {"", *beside, *self._learnt} - {str(default)}
         self._slow = {path: task for path, task in self._slow.items() if not task.done()}
-        tasks = {path: asyncio.create_task(self._read_one(path)) for path in paths - self._slow.keys()}
+        still = {path for path in paths if only_if_stirred and self._has_been_still(path)}
+        tasks = {
+            path: asyncio.create_task(self._read_one(path)) for path in paths - still - self._slow.keys()
+        }
         if in_order := [task for path, task in tasks.items() if path not in self._troubles]:
             await asyncio.wait(in_order, timeout=PATIENCE_SECONDS)
         self._slow |= {path: task for path, task in tasks.items() if not task.done()}
         self._troubles = {path: words for path, words in self._troubles.items() if path in paths}
+        self._read_by_then = {path: read for path, read in self._read_by_then.items() if path in paths}
         self._listings = {path: listing for path, listing in self._listings.items() if path in paths}
         panes = {pane: sign for listing in self._listings.values() for pane, sign in listing.panes.items()}
         return Listing(panes, max((listing.input_at for listing in self._listings.values()), default=0))
@@ -103,6 +126,7 @@ class Servers:
             was_there = path in self._listings and self._listings[path].panes
             is_there = (was_there and os.path.exists(path or socket())) or _listens(path or str(socket()))
             self._listings[path] = await _read(path) if is_there else Listing({})
+            self._read_by_then[path] = _bytes_read(self._listings[path]), time.monotonic()
             self._troubles.pop(path, None)
         except Problem as problem:
             self._troubles[path] = str(problem)
