@@ -37,8 +37,9 @@ bench: agents
 traces: agents
 	$(NO_TOKEN) sh tests/real/offline.sh $(BIN)/python -m tests.real.traces
 
-soak: setup
-	$(NO_TOKEN) $(BIN)/python -m tests.soak 30
+MINUTES ?= 30
+soak: agents
+	$(NO_TOKEN) sh tests/real/offline.sh $(BIN)/python -m tests.soak $(MINUTES)
 
 lint: setup
 	$(BIN)/ruff check .

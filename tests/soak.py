@@ -1,4 +1,4 @@
-"""Fifty agents, steady load and injected faults: python -m tests.soak [MINUTES]
+"""Fifty sample agents and a real one on each channel, under load and faults: python -m tests.soak [MINUTES]
 
 Exits 1 unless every job is accounted for and memory, file handles and disk stay flat. The bridge is killed
 only in the first quarter, as a restart would hide a leak. It runs with no sending budget and keeps a minute
@@ -16,10 +16,18 @@ from contextlib import closing
 import psutil
 
 from bot.demo.botapi import ApiError
+from tests.real import agents, places
+from tests.real.model import Model
 from tests.support.faults import Faulty, intercept
 from tests.support.load import Load
 
 AGENTS = 50
+REAL = {
+    "mod": ("claude", "plain"),
+    "daemon": ("codex", "plain"),
+    "plugin": ("opencode", "plain"),
+    "extension": ("pi", "plain"),
+}
 FAULTS = ("outage", "bridge paused", "502", "tmux paused", "429", "lost answer")
 # How far the last quarter may lie above the third, in the unit of each.
 ALLOWED = {"memory (MB)": 3, "file handles": 6, "disk (MB)": 1.5}
@@ -65,8 +73,25 @@ def measure(world):
     return world.bridge.memory_info().rss / 1e6, world.bridge.num_fds(), disk / 1e6
 
 
-def soak(world, seconds):
-    load, samples = Load(world, AGENTS, seed=1), [[], [], [], []]
+def start_real_agents(world, model):
+    """Each in a folder that is named after its channel."""
+    for channel, (name, place) in REAL.items():
+        model.folder = world.home / channel
+        places.start(world, model, name, place)
+    with world.config.open("a") as settings:
+        settings.write("[agents.opencode]\nacp = true\nargv = ['opencode', 'acp']\n")
+    world.run("git", "init", "-q", "acp")
+    world.output("project", "add", "acp")
+    world.phone.write("/new acp opencode-acp")
+    world.phone.tap(world.phone.sees("acp · start", "Approve"), "Approve")
+    world.phone.sees("acp runs in")
+    return [*REAL, "acp"]
+
+
+def soak(world, model, seconds):
+    agents.prepare(world, model, *(world.home / channel for channel in REAL))
+    load, samples = Load(world, AGENTS, seed=1, at_once=6), [[], [], [], []]
+    load.real_agents = start_real_agents(world, model)
     weather = Weather(world, seed=1)
     began_at = struck_at = time.monotonic()
     while (quarter := int(4 * (time.monotonic() - began_at) / seconds)) < 4:
@@ -89,5 +114,5 @@ def soak(world, seconds):
 
 
 if __name__ == "__main__":
-    with closing(Faulty("unpaced", "forgetful")) as world:
-        soak(world, 60 * float(sys.argv[1] if sys.argv[1:] else 30))
+    with closing(Faulty("unpaced", "forgetful")) as world, closing(Model(world.home / "mod")) as model:
+        soak(world, model, 60 * float(sys.argv[1] if sys.argv[1:] else 30))

@@ -252,7 +252,7 @@ def _rows(buttons: list[Button]) -> list[list[Button]]:
     """Side by side while the labels still fit a phone."""
     return (
         [buttons]
-        if len(buttons) <= 3 and sum(len(button.label) for button in buttons) <= 34
+        if len(buttons) <= 3 and all(len(button.label) * len(buttons) <= 40 for button in buttons)
         else column(buttons)
     )
 

@@ -2,12 +2,14 @@
 
 import re
 import sys
+from collections import Counter
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import pytest
 
+from bot.chat.commands.table import COMMANDS
 from bot.demo import show
 from bot.demo.page import Page
 from bot.demo.sandbox import eventually
@@ -23,9 +25,9 @@ PLAIN_TRUTHS = re.compile(
     r"|changed after the card was sent|^.* idle\n✻ Sample agent"
 )
 # These undo what other buttons need, so they come after those.
-LAST = ["Cancel", "Reject", "Deny", "Unbind", "End", "Lock"]
+LAST = ["Unbind", "End", "Lock"]
+WAYS_ON = ("Allow", "Approve", "Yes, run it", "Yes, grant this"), ("Cancel", "Reject", "Deny", "Not yet")
 OF_A_LIST = actions.FetchFile | actions.OpenFile | actions.Recall | actions.ShowItem
-ABOUT_PROJECTS = {"/projects", "/state", "/events", "/flip", "/step", "/newproject", "/send"}
 
 
 class Visitor:
@@ -33,7 +35,8 @@ class Visitor:
         self.world, self.phone, self.tab, self.store = world, world.phone, tab, world.store()
         self.refusals, self.outbox = [], Outbox(self.store)
         self.machine = world.machine_store()
-        self.seen, self.tapped, self.names = set(), set(), iter("abcdefghijklmnopqrstuvwxyz")
+        self.seen, self.way_here = {}, None  # each kind of button, with the tap that led to it
+        self.tapped, self.tries, self.names = set(), Counter(), iter("abcdefghijklmnopqrstuvwxyz")
 
     def kind_of(self, bubble, label):
         """Buttons that differ only in the file, story, agent or line that they name do the same."""
@@ -77,46 +80,54 @@ class Visitor:
     def tap(self, bubble, label):
         button = self.tab.locator(f"#message-{bubble.id} .row").get_by_role("button", name=label, exact=True)
         self.tapped.add(self.kind_of(bubble, label))
-        print("TAP", label, "|", bubble.text[:50].replace("\n", " "))
+        print("Tapping", label, "under", repr(bubble.text[:50]))
         if alert := self.click(button.first, "tap")["alert"]:
             self.refusals.append(f"{label} under {bubble.text[:60]!r}: {alert}")
             self.tab.locator("#alert button").click()
         self.rest()
+        if label in bubble.labels:
+            self.way_here = bubble, label
         if label == "Lock":
             self.click(self.tab.get_by_role("button", name="gonogo unlock"), "desk")
         if self.tab.locator("#replying").is_visible():
             self.write(f"Sample {next(self.names)}")
 
     def next_button(self, after):
-        """One that was never tapped, the newest first. Failing that, the way on from an open card."""
+        """On an open card, one that was never tapped, or else the way on. Then any new one, newest first."""
         shown = [(it, label) for it in reversed(self.phone.bubbles) if it.id > after for label in it.labels]
-        self.seen |= {self.kind_of(it, label) for it, label in shown}
-        new = [(it, label) for it, label in shown if self.kind_of(it, label) not in self.tapped]
-        onward = [
-            (it, label)
-            for it, label in shown
-            if label in ("Allow", "Approve", "Yes, run it", "Yes, grant this")
-        ]
-        onward += [(it, label) for it, label in shown if label in ("Cancel", "Reject", "Deny")]
-        cards = [pair for pair in new if pair[0].id in {it.id for it, _ in onward}]
+        for pair in shown:
+            self.seen.setdefault(self.kind_of(*pair), self.way_here)
+        new = [pair for pair in shown if self.kind_of(*pair) not in self.tapped]
+        onward = [pair for labels in WAYS_ON for pair in shown if pair[1] in labels]
+        on_cards = [pair for pair in new if pair[0].id in {it.id for it, _ in onward}]
         new.sort(key=lambda pair: pair[1] in LAST)
-        return next(iter(cards or onward or new), None)
+        return next(iter(on_cards or onward or self.way_back() or new), None)
+
+    def way_back(self):
+        """The button that opened a card whose other choices are still to be tried."""
+        visible = {self.kind_of(it, label) for it in self.phone.bubbles for label in it.labels}
+        for kind, way in self.seen.items():
+            if way and kind not in self.tapped | visible and way[1] in way[0].labels and self.tries[kind] < 4:
+                self.tries[kind] += 1
+                return [way]
+        return []
 
     def explore(self, start, after=None):
         """Again, for as long as that brings buttons that were seen and not yet tapped."""
         while True:
             before, since = len(self.tapped), self.phone.bubbles[-1].id if after is None else after
+            self.way_here = None
             start()
             while found := self.next_button(since):
                 self.tap(*found)
-            if len(self.tapped) == before or self.seen == self.tapped:
+            if len(self.tapped) == before or self.seen.keys() == self.tapped:
                 return
 
     def check(self):
         texts = [it.text for it in self.phone.bubbles if it.from_bot and TROUBLE.search(it.text)]
         troubles = [text for text in (*self.refusals, *texts) if not PLAIN_TRUTHS.search(text)]
-        assert troubles == [], [text[:300] for text in troubles]
-        assert self.seen - self.tapped == set()
+        untapped = sorted(self.seen.keys() - self.tapped)
+        assert not (troubles or untapped), "\n".join([*(repr(text[:300]) for text in troubles), *untapped])
 
 
 @pytest.fixture
@@ -134,24 +145,12 @@ def visitor(bare, tab):
         yield Visitor(bare, tab)
 
 
-def menu(visitor):
-    commands = eventually(lambda: [f"/{it['command']}" for it in visitor.world.api.commands], "the menu")
-    assert set(commands) > ABOUT_PROJECTS
-    return commands
-
-
-def test_all_about_projects(visitor):
-    visitor.explore(lambda: None, after=0)
-    for command in menu(visitor):
-        if command in ABOUT_PROJECTS:
-            visitor.explore(partial(visitor.choose_from_the_menu, command))
-    visitor.check()
-
-
-def test_all_about_agents(visitor):
-    for job in ("build it", "pick a database", "add a discount", "make a plan", "clean up"):
+def test_no_menu_entry_and_no_button_is_a_dead_end(visitor):
+    for job in ("clean up", "make a plan", "add a discount", "build it", "pick a database"):
         visitor.explore(partial(visitor.write, f"@shop {job}"))
-    for command in menu(visitor):
-        if command not in ABOUT_PROJECTS:
-            visitor.explore(partial(visitor.choose_from_the_menu, command))
+    visitor.explore(lambda: None, after=0)
+    menu = [f"/{entry['command']}" for entry in visitor.world.api.commands]
+    assert len(menu) == len(COMMANDS) - 1  # all but Levain's /bug
+    for command in menu:
+        visitor.explore(partial(visitor.choose_from_the_menu, command))
     visitor.check()

@@ -29,12 +29,14 @@ class Faulty(World):
         super().__init__()
         self.config.write_text(COUNT)
         if "unpaced" in options:
-            self.api._spend = lambda chat: None
-        with self.log.open("a") as log:
-            argv = [sys.executable, "-I", HERE / "faulty.py", self.home, *options]
-            self._parent = self.start(*argv, token=True, stdin=subprocess.PIPE, stdout=log, stderr=log)
+            self.api.limits = []
+        self._options, self._parent = options, None
 
     def boot(self, wait=True):
+        with self.log.open("a") as log:
+            argv = [sys.executable, "-I", HERE / "faulty.py", self.home, *self._options]
+            streams = {"stdin": subprocess.PIPE, "stdout": log, "stderr": log}
+            self._parent = self._parent or self.start(*argv, token=True, **streams)
         before = self.log.stat().st_size
         print(file=self._parent.stdin, flush=True)
         self.bridge = eventually(psutil.Process(self._parent.pid).children, "the bridge's process")[0]

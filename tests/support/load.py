@@ -7,7 +7,7 @@ import random
 import re
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bridge.ipc.client import Call
 from bridge.runtime.home import Home
@@ -35,7 +35,7 @@ class Agent(SampleAgent):
 
 Agent().run()
 """
-JOB = re.compile(r"\b(?:prompt|text|run|gate|notice)-\d+\b")
+JOB = re.compile(r"\b(?:prompt|text|run|gate|notice|mod|daemon|plugin|extension|acp)-\d+\b")
 GO = ("Allow", "Approve", "Yes", "1. Yes", "Send", "Bind and send")
 STALLED_SECONDS = 5
 
@@ -47,6 +47,7 @@ class Job:
     desk: Desk | None = None
     script: object = None
     message: int = 0
+    began_at: float = field(default_factory=time.monotonic)
 
     @property
     def kind(self):
@@ -54,15 +55,17 @@ class Job:
 
 
 class Load:
-    """Jobs are agents' prompts, typed text, `/run`, script gates and notices. Each leaves a line in `runs`.
+    """Jobs are agents' prompts, typed text, `/run`, script gates, notices and real agents' commands.
 
-    A job is closed when it has happened, or when the owner has been told that it did not or may not have.
+    Each leaves a line in `runs`. A job is closed when it has happened, or when the owner has been told that
+    it did not or may not have.
     """
 
     def __init__(self, world, agents, seed, at_once=4):
         self.world, self.at_once = world, at_once
         self.random = random.Random(seed)
         self.open, self.closed = {}, {}
+        self.real_agents = []  # their names, which are also kinds of job
         self._numbers = itertools.count(1)
         self._seen, self._told, self._tapped = {}, {}, {}
         world.output("hooks", "install")
@@ -87,14 +90,18 @@ class Load:
             self._begin()
 
     def _begin(self):
-        kind = self.random.choice(["prompt"] * 4 + ["text", "text", "run", "run", "gate", "notice"])
+        kind = self.random.choice(
+            ["prompt"] * 4 + ["text", "text", "run", "run", "gate", "notice", *self.real_agents]
+        )
         job, world = Job(f"{kind}-{next(self._numbers)}", time.monotonic()), self.world
         free = [desk for desk in self.desks if all(desk is not it.desk for it in self.open.values())]
         if kind == "prompt" and free:
             job.desk = self.random.choice(free)
             job.desk.press(job.name, "Enter")
         elif kind == "text" and all(it.kind != "text" for it in self.open.values()):
-            job.message = world.phone.write(job.name).id
+            job.message = world.phone.write(f"@shop0 {job.name}" if self.real_agents else job.name).id
+        elif kind in self.real_agents and all(it.kind != kind for it in self.open.values()):
+            job.message = world.phone.write(f"@{kind} do-shell echo {job.name} >> ../runs").id
         elif kind == "run":
             world.phone.write(f"/run count job={job.name}")
         elif kind == "gate":
@@ -149,6 +156,9 @@ class Load:
         if job.kind == "text" and "Not confirmed" in told:
             self.bound.press("C-u")
             return "unknown"
+        if job.kind in self.real_agents and not happened:
+            is_in_doubt = "Not confirmed" in told or "outcome is unknown" in told
+            return is_in_doubt and time.monotonic() - job.began_at > 30 and "unknown"
         return happened and "done"
 
     def _nudge(self, job):
@@ -156,7 +166,7 @@ class Load:
         job.nudged_at = time.monotonic()
         if job.name in self._tapped:
             self.world.phone.start_tap(*self._tapped[job.name])
-        elif job.kind in ("prompt", "run", "gate"):
+        elif job.kind not in ("text", "notice"):
             self.world.phone.write("/inbox")
 
     def finish(self, seconds=120):
