@@ -89,7 +89,7 @@ def start_real_agents(world, model):
 
 
 def soak(world, model, seconds):
-    agents.prepare(world, model, *(world.home / channel for channel in REAL))
+    agents.prepare(world, model, *(world.home / channel for channel in REAL if channel != "mod"))
     load, samples = Load(world, AGENTS, seed=1, at_once=6), [[], [], [], []]
     load.real_agents = start_real_agents(world, model)
     weather = Weather(world, seed=1)

@@ -46,7 +46,7 @@ class ShopAgent(SampleAgent):
         words, simply = prompt.lower(), super().respond
         if words.startswith("i have undone"):
             return lambda: "Noted. I will read those files again before I rely on them."
-        if capture := re.match(r"Capture the evidence.*`(.*) COMMAND`", prompt):
+        if capture := re.match(r"Capture the evidence.*\n(.*) COMMAND", prompt):
             return lambda: self._capture(capture[1])
         if not Path("cart.py").exists():
             return lambda: "I follow a script, and it knows only the shop. Talk to me there."

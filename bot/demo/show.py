@@ -12,6 +12,7 @@ from bot.demo import project, shop
 from bot.demo.page import Page
 from bot.demo.sandbox import Sandbox
 from bot.demo.tour import Tour
+from bridge.agents.kinds.claude import STAND_IN
 from bridge.agents.kinds.known import with_configured
 from bridge.api.errors import Problem
 from bridge.runtime.python import GONOGO
@@ -60,6 +61,7 @@ def prepare(sandbox: Sandbox) -> str:
     """All but the bridge. Returns the id of the run that waits."""
     folder, agent = sandbox.home / "shop", sandbox.agent_command(AGENT)
     _hide_real_agents(sandbox)
+    sandbox.env[STAND_IN] = "1"
     sandbox.put_on_the_path(agent)
     sandbox.api.forums.add(sandbox.phone.chat)
     (sandbox.home / "gonogo/config.toml").write_text(CONFIG)

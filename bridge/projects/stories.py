@@ -121,7 +121,6 @@ class Stories:
             warnings.append(f"It is {story.status}{f' ({story.note})' if story.note else ''}.")
         ask = starting.ask.but(
             who="",
-            is_markdown=True,
             title=f"{starting.ask.title.removesuffix('?')} on {story.id}?",
             code="\n".join(ask.code for ask in (*before, starting.ask)),
             warning=" ".join(warnings),
@@ -148,7 +147,6 @@ class Stories:
         ask = Ask(
             title=f"ask {name} for evidence?",
             text=text,
-            is_markdown=True,
             choices=(APPROVE.but(label="Send", past="Sent"), CANCEL),
             story=story.id,
             fingerprint=rules.fingerprint(running.agent.id, text),

@@ -80,7 +80,7 @@ class Handler(BaseHTTPRequestHandler):
         api.tokens = self.server.tokens
         prompt, results = api.newest_turn()
         order = self.server.last_order if "blocked call again" in prompt else prompt
-        if asked := re.match(r"Capture the evidence.*`(.*) COMMAND`", prompt):
+        if asked := re.match(r"Capture the evidence.*\n(.*) COMMAND", prompt):
             order = f"do-shell {asked[1]} true"
         keyword, argument = re.search(r"do-(\w+) ?(.*)|$", order).groups() if api.is_main() else (None, None)
         if keyword:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from bot.chat.commands.table import COMMANDS
-from bot.demo import show
+from bot.demo import project, show
 from bot.demo.page import Page
 from bot.demo.sandbox import eventually
 from bot.telegram.outbox import Outbox
@@ -22,17 +22,35 @@ TROUBLE = re.compile(r"error|unknown|Not confirmed|did not|failed|cannot|blocked
 # What is true, and all that there is to say.
 PLAIN_TRUTHS = re.compile(
     r"is not working on anything|keeps nothing earlier|one is not bound|No agent is bound|None of its turns"
-    r"|changed after the card was sent|^.* idle\n✻ Sample agent"
+    r"|resume this run|\d held"  # it resumes no run whose story has moved
 )
 # These undo what other buttons need, so they come after those.
-LAST = ["Unbind", "End", "Lock"]
-WAYS_ON = ("Allow", "Approve", "Yes, run it", "Yes, grant this"), ("Cancel", "Reject", "Deny", "Not yet")
+LAST = ["Unbind", "End", "New agent", "Lock"]
+# A card has room for one tap, so each of these shows that its card was brought up again.
+ALTERNATIVES = """Approve and continue|Approve|Reject|Allow|Deny|Always…|Yes, run it|Yes, grant this|Back
+Approve and accept edits…|Approve, in auto mode…|PostgreSQL|SQLite|Other…|Decline|Cancel|Mark done|Plan
+Accept edits…|Auto…|Sample Large|Sample Small|In a fresh worktree|Resume the last session|Resume"""
+WAYS_ON = (
+    ("Allow", "Approve", "Yes, run it", "Yes, grant this"),
+    ("Cancel", "Reject", "Deny", "Not yet", "SQLite"),
+)
 OF_A_LIST = actions.FetchFile | actions.OpenFile | actions.Recall | actions.ShowItem
+
+
+def token_of(bubble, label):
+    return next(it["callback_data"] for row in bubble.buttons for it in row if it["text"] == label)
+
+
+def own_words(bubble):
+    """Without the screens, files and output that it shows."""
+    starts = [entity["offset"] for entity in bubble.entities if entity["type"] == "pre"]
+    return bubble.text[: min(starts, default=None)] if bubble.from_bot else ""
 
 
 class Visitor:
     def __init__(self, world, tab):
         self.world, self.phone, self.tab, self.store = world, world.phone, tab, world.store()
+        self.put_off = ()
         self.refusals, self.outbox = [], Outbox(self.store)
         self.machine = world.machine_store()
         self.seen, self.way_here = {}, None  # each kind of button, with the tap that led to it
@@ -40,8 +58,11 @@ class Visitor:
 
     def kind_of(self, bubble, label):
         """Buttons that differ only in the file, story, agent or line that they name do the same."""
-        [token, *_] = (it["callback_data"] for row in bubble.buttons for it in row if it["text"] == label)
-        action = self.outbox.action_of(token)
+        action = self.outbox.action_of(token_of(bubble, label))
+        if isinstance(action, actions.Propose) and re.match(r"SH-\d", label):
+            return f"{action.what.verb} a story"
+        if isinstance(action, actions.Propose) and action.what.kind == "new":
+            return "a new agent"
         if isinstance(action, OF_A_LIST) or getattr(action, "paths", ()):
             return label if label in ("Up", "Next ›", "‹ Back") else action.kind
         return re.sub(r"^\W+ (?=\w)|-\d+", "", label) if getattr(action, "verb", "") != "last" else "last"
@@ -80,12 +101,14 @@ class Visitor:
     def tap(self, bubble, label):
         button = self.tab.locator(f"#message-{bubble.id} .row").get_by_role("button", name=label, exact=True)
         self.tapped.add(self.kind_of(bubble, label))
+        token = token_of(bubble, label)
         print("Tapping", label, "under", repr(bubble.text[:50]))
         if alert := self.click(button.first, "tap")["alert"]:
-            self.refusals.append(f"{label} under {bubble.text[:60]!r}: {alert}")
+            is_outdated = "changed after the card" in alert or bubble.text.startswith("Withdrawn")
+            self.refusals += [] if is_outdated else [f"{label} under {bubble.text[:60]!r}: {alert}"]
             self.tab.locator("#alert button").click()
         self.rest()
-        if label in bubble.labels:
+        if label in bubble.labels and self.outbox.action_of(token).kind != "card":
             self.way_here = bubble, label
         if label == "Lock":
             self.click(self.tab.get_by_role("button", name="gonogo unlock"), "desk")
@@ -94,13 +117,14 @@ class Visitor:
 
     def next_button(self, after):
         """On an open card, one that was never tapped, or else the way on. Then any new one, newest first."""
-        shown = [(it, label) for it in reversed(self.phone.bubbles) if it.id > after for label in it.labels]
+        bubbles = [it for it in reversed(self.phone.bubbles) if it.id > after and not (it.pinned and after)]
+        shown = [(it, label) for it in bubbles for label in it.labels if label not in self.put_off]
         for pair in shown:
             self.seen.setdefault(self.kind_of(*pair), self.way_here)
         new = [pair for pair in shown if self.kind_of(*pair) not in self.tapped]
         onward = [pair for labels in WAYS_ON for pair in shown if pair[1] in labels]
         on_cards = [pair for pair in new if pair[0].id in {it.id for it, _ in onward}]
-        new.sort(key=lambda pair: pair[1] in LAST)
+        new.sort(key=lambda pair: LAST.index(pair[1]) if pair[1] in LAST else -1)
         return next(iter(on_cards or onward or self.way_back() or new), None)
 
     def way_back(self):
@@ -124,10 +148,11 @@ class Visitor:
                 return
 
     def check(self):
-        texts = [it.text for it in self.phone.bubbles if it.from_bot and TROUBLE.search(it.text)]
+        texts = [text for text in map(own_words, self.phone.bubbles) if TROUBLE.search(text)]
         troubles = [text for text in (*self.refusals, *texts) if not PLAIN_TRUTHS.search(text)]
-        untapped = sorted(self.seen.keys() - self.tapped)
-        assert not (troubles or untapped), "\n".join([*(repr(text[:300]) for text in troubles), *untapped])
+        on_show = {self.kind_of(it, label) for it in self.phone.bubbles for label in it.labels}
+        untapped = sorted({*on_show, *re.split(r"[|\n]", ALTERNATIVES)} - self.tapped)
+        assert troubles + untapped == [], "\n".join(repr(text[:300]) for text in troubles + untapped)
 
 
 @pytest.fixture
@@ -141,16 +166,28 @@ def visitor(bare, tab):
     page = Page(bare)
     with closing(page.server):
         tab.goto(page.url)
-        bare.phone.sees("Approve and continue")
         yield Visitor(bare, tab)
 
 
 def test_no_menu_entry_and_no_button_is_a_dead_end(visitor):
-    for job in ("clean up", "make a plan", "add a discount", "build it", "pick a database"):
+    def bring_a_gate():
+        project.start_run(visitor.world, visitor.world.home / "shop")
+        visitor.phone.sees("Approve and continue")
+        visitor.rest()
+
+    card = visitor.phone.sees("Approve and continue")
+    visitor.tap(visitor.world.api.bubbles[card.id], "Reject")
+    visitor.explore(bring_a_gate)
+    visitor.put_off = ("More…", "New agent", "Agents")
+    visitor.put_off += ("Always…",)  # which would end its asking
+    visitor.explore(partial(visitor.write, "@shop clean up"))
+    visitor.put_off = visitor.put_off[:-1]
+    for job in ("add a discount", "make a plan", "build it", "pick a database"):
         visitor.explore(partial(visitor.write, f"@shop {job}"))
-    visitor.explore(lambda: None, after=0)
     menu = [f"/{entry['command']}" for entry in visitor.world.api.commands]
     assert len(menu) == len(COMMANDS) - 1  # all but Levain's /bug
-    for command in menu:
+    for command in sorted(menu, key=lambda command: command in ("/agents", "/new", "/sessions", "/topics")):
+        visitor.put_off = () if command == "/agents" else visitor.put_off
         visitor.explore(partial(visitor.choose_from_the_menu, command))
+    visitor.explore(lambda: None, after=0)
     visitor.check()

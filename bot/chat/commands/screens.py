@@ -164,7 +164,7 @@ class _Live:
                         await self.frame(Rank.LIVE)
             self._shown = await _capture(chat, self.agent.ref)
         except Problem as refused:
-            note += f". {refused}"
+            note += f". {refused}".replace("`", "")  # a caption has no styles
         finally:
             if _live.get(chat.place) is self:
                 del _live[chat.place]

@@ -18,6 +18,7 @@ from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
 from bridge.api.values import Decision
 
+STAND_IN = "GONOGO_STAND_IN"  # set for the demo's agent, which has no mod to install
 _MOD = "skills/gonogo"
 _CHORES = {"auth", "doctor", "install", "mcp", "plugin", "plugins", "setup-token", "update", "upgrade"}
 _CHORES |= {"agents", "attach", "daemon"}  # these only show or keep sessions in the background
@@ -61,6 +62,8 @@ class Claude(Kind):
         return "background" if environment.get("CLAUDE_CODE_SESSION_KIND") == "bg" else "interactive"
 
     def protocol_advice(self, environment: Mapping[str, str]) -> str:
+        if STAND_IN in environment:
+            return "It is the demo's stand-in."
         if (self.config_folder(environment) / _MOD).exists():
             return "Its mod is not running. Start it again, with neither disableAllHooks nor --bare."
         return f"Its mod is not installed. Run {self.install_command(environment)}, then start it again."

@@ -62,7 +62,7 @@ async def details(dw: Dw, story: Story) -> Details:
 
 def _how_to_capture(story: Story) -> str:
     command = shlex.join([".githooks/dw", "evidence", "capture", *story.place])
-    return f"run its checks as `{command} -- COMMAND`. Leave marking it done, and committing, to me."
+    return f"run its checks as\n{command} -- COMMAND\nLeave marking it done, and committing, to me."
 
 
 async def begin(dw: Dw, story: Story) -> tuple[str, Plan | None]:
