@@ -3,11 +3,13 @@
 import re
 import sys
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, suppress
+from copy import copy
 from functools import partial
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from bot.chat.commands.table import COMMANDS
 from bot.demo import project, show
@@ -67,6 +69,10 @@ class Visitor:
             return label if label in ("Up", "Next ›", "‹ Back") else action.kind
         return re.sub(r"^\W+ (?=\w)|-\d+", "", label) if getattr(action, "verb", "") != "last" else "last"
 
+    def chat(self):
+        with self.world.api.changed:
+            return list(map(copy, self.phone.bubbles))
+
     def is_at_rest(self):
         queued = "SELECT 1 FROM outbox WHERE key NOT LIKE 'board:%'"
         return not (
@@ -98,14 +104,27 @@ class Visitor:
         self.click(self.tab.locator("#menu button").filter(has_text=re.compile(f"^{command}[A-Z]")), "write")
         self.rest()
 
-    def tap(self, bubble, label):
+    def press(self, bubble, label):
+        """Returns the alert, or None if a correction has taken the button away meanwhile."""
         button = self.tab.locator(f"#message-{bubble.id} .row").get_by_role("button", name=label, exact=True)
-        self.tapped.add(self.kind_of(bubble, label))
-        token = token_of(bubble, label)
-        print("Tapping", label, "under", repr(bubble.text[:50]))
-        if alert := self.click(button.first, "tap")["alert"]:
-            is_outdated = "changed after the card" in alert or bubble.text.startswith("Withdrawn")
-            self.refusals += [] if is_outdated else [f"{label} under {bubble.text[:60]!r}: {alert}"]
+        while label in bubble.labels:
+            with suppress(PlaywrightTimeout):
+                button.first.click(trial=True, timeout=1000)
+                with self.tab.expect_response("**/tap") as response:
+                    button.first.click(timeout=1000)
+                return response.value.json()["alert"]
+        return None
+
+    def tap(self, shown, label):
+        bubble = self.world.api.bubbles[shown.id]
+        print("Tapping", label, "under", repr(shown.text[:50]))
+        if (alert := self.press(bubble, label)) is None:
+            return
+        self.tapped.add(self.kind_of(shown, label))
+        token = token_of(shown, label)
+        if alert:
+            if not ("changed after the card" in alert or bubble.text.startswith("Withdrawn")):
+                self.refusals.append(f"{label} under {shown.text[:60]!r}: {alert}")
             self.tab.locator("#alert button").click()
         self.rest()
         if label in bubble.labels and self.outbox.action_of(token).kind != "card":
@@ -117,7 +136,7 @@ class Visitor:
 
     def next_button(self, after):
         """On an open card, one that was never tapped, or else the way on. Then any new one, newest first."""
-        bubbles = [it for it in reversed(self.phone.bubbles) if it.id > after and not (it.pinned and after)]
+        bubbles = [it for it in reversed(self.chat()) if it.id > after and not (it.pinned and after)]
         shown = [(it, label) for it in bubbles for label in it.labels if label not in self.put_off]
         for pair in shown:
             self.seen.setdefault(self.kind_of(*pair), self.way_here)
@@ -129,11 +148,11 @@ class Visitor:
 
     def way_back(self):
         """The button that opened a card whose other choices are still to be tried."""
-        visible = {self.kind_of(it, label) for it in self.phone.bubbles for label in it.labels}
+        visible = {self.kind_of(it, label) for it in self.chat() for label in it.labels}
         for kind, way in self.seen.items():
             if way and kind not in self.tapped | visible and way[1] in way[0].labels and self.tries[kind] < 4:
                 self.tries[kind] += 1
-                return [way]
+                return [(copy(way[0]), way[1])]
         return []
 
     def explore(self, start, after=None):
@@ -150,7 +169,7 @@ class Visitor:
     def check(self):
         texts = [text for text in map(own_words, self.phone.bubbles) if TROUBLE.search(text)]
         troubles = [text for text in (*self.refusals, *texts) if not PLAIN_TRUTHS.search(text)]
-        on_show = {self.kind_of(it, label) for it in self.phone.bubbles for label in it.labels}
+        on_show = {self.kind_of(it, label) for it in self.chat() for label in it.labels}
         untapped = sorted({*on_show, *re.split(r"[|\n]", ALTERNATIVES)} - self.tapped)
         assert troubles + untapped == [], "\n".join(repr(text[:300]) for text in troubles + untapped)
 
@@ -175,8 +194,7 @@ def test_no_menu_entry_and_no_button_is_a_dead_end(visitor):
         visitor.phone.sees("Approve and continue")
         visitor.rest()
 
-    card = visitor.phone.sees("Approve and continue")
-    visitor.tap(visitor.world.api.bubbles[card.id], "Reject")
+    visitor.tap(visitor.phone.sees("Approve and continue"), "Reject")
     visitor.explore(bring_a_gate)
     visitor.put_off = ("More…", "New agent", "Agents")
     visitor.put_off += ("Always…",)  # which would end its asking
