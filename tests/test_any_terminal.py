@@ -6,6 +6,7 @@ import shutil
 import signal
 import sqlite3
 import sys
+import time
 from contextlib import closing
 
 import pytest
@@ -273,3 +274,16 @@ def test_a_command_that_an_agent_is_just_starting_is_not_taken_for_its_program(b
     eventually(lambda: "forked" in pane.capture_pane(), "the copy")
     bare.boot()
     assert [agent["name"] for agent in bare.agents()] == ["shop"]
+
+
+def test_an_agent_that_follows_a_resting_one_in_its_pane_is_found(world):
+    world.config.write_text("[agents.plain]\n")
+    (world.home / "plain").write_text("import sys\ninput(sys.argv[1])\n")
+    agent = f"{sys.executable} {world.home}/plain"
+    pane = world.open_pane(
+        ["sh", "-c", f"{agent} '> '; {agent} 'Delete it all? (y/n) '; :"], world.home / "shop"
+    )
+    eventually(lambda: [one for one in world.agents() if one["state"] == "idle"], "the first")
+    time.sleep(13)  # nothing outside the bridge shows that it has stopped polling
+    pane.cmd("send-keys", "Enter")
+    world.phone.sees("Delete it all?")

@@ -231,7 +231,7 @@ def test_three_agents_in_one_chat_take_no_tap(world):
     (desks["shop"].folder / "notes.md").touch()
     world.deliver("@notes.md seven")
     phone.write("@blgo eight")
-    assert "Bind and send to blog" in phone.sees("@blgo is no agent and no file").labels
+    assert "Send to blog" in phone.sees("@blgo is no agent and no file").labels
     got = {name: desk.recorded("prompts") for name, desk in desks.items()}
     assert got == {
         "shop": ["one", "two", "six", "@notes.md seven"],

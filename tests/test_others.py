@@ -157,6 +157,7 @@ def test_a_lock_holds_against_every_command_and_button_until_unlocked_at_the_des
         assert phone.sees("Locked").reply_to == sent.id
     assert script.poll() is None
     world.output("unlock")
+    world.phone.sees("Unlocked at the desk")
     phone.tap(card, "Approve")
     assert world.finish(script)[0] == 0
     world.deliver("after")

@@ -149,7 +149,7 @@ def test_a_window_that_is_made_again_reconnects_in_one_tap(world):
     phone.sees("api has ended", "Resume")
     again = world.agent("api")
     phone.write("hello")
-    phone.tap(phone.sees("It can go to api"), "Bind and send")
+    phone.tap(phone.sees("It can go to api"), "Send to api")
     assert again.recorded("prompts", 1) == ["hello"]
 
     pane_id = again.pane.pane_id
@@ -159,7 +159,7 @@ def test_a_window_that_is_made_again_reconnects_in_one_tap(world):
     assert successors[-1].pane.pane_id == pane_id
     phone.write("for the old one")
     labels = phone.sees("Held", "for the old one").labels
-    assert labels == ["Bind and send to api", "Bind and send to api-2", "Discard"]
+    assert labels == ["Send to api", "Send to api-2", "Discard"]
     assert [desk.recorded("prompts") for desk in successors] == [[], [], []]
 
 

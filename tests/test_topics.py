@@ -98,7 +98,7 @@ def test_in_a_forum_a_project_has_a_topic_and_the_owners_own_stay_theirs(world):
     lunch.write("noodles?")
     there = topic(world, GROUP, "shop")
     there.write("hello")
-    there.tap(there.sees("It can go to shop"), "Bind and send")
+    there.tap(there.sees("It can go to shop"), "Send to shop")
     assert desk.recorded("prompts", 1) == ["hello"]
     there.sees("I got 5")
     assert [it.text for it in lunch.bubbles] == ["noodles?"]
@@ -115,7 +115,7 @@ def test_when_no_topic_can_be_made_nothing_changes_and_otherwise_the_binding_mov
     world.api.forums.add(1001)
     phone.tap(choice, "A topic per agent")
     there = topic(world, 1001, "shop")
-    there.sees("still bound")
+    there.sees("what you write here goes to it")
     there.write("in its topic")
     assert desk.recorded("prompts", 2) == ["in the main chat", "in its topic"]
 

@@ -190,9 +190,10 @@ def test_a_tap_gets_a_toast_and_a_slow_call_delays_no_card(world):
 
 
 def test_small_things_pass_a_large_upload_and_giving_up_is_told(world):
-    phone, finish = world.phone, threading.Event()
+    phone, finish, tries = world.phone, threading.Event(), []
 
     def break_off(given):
+        tries.append(time.monotonic())
         finish.wait(60)
         raise ApiError(502, "Bad Gateway")
 
@@ -205,6 +206,8 @@ def test_small_things_pass_a_large_upload_and_giving_up_is_told(world):
     phone.write("/screen")
     phone.sees("Refresh")
     finish.set()
+    eventually(lambda: len(tries) > 1, "a second try")
+    world.move_clock(301)
     phone.sees("big.txt could not be uploaded in 4 tries")
 
 

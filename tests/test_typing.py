@@ -68,10 +68,10 @@ def test_with_no_binding_the_offer_is_bind_and_send(world):
     desk = world.agent()
     world.phone.write("first")
     world.phone.write("second")
-    notice = world.phone.sees("no agent is bound", "first", "second")
-    assert notice.labels == ["Bind and send", "Discard"]
-    world.phone.tap(notice, "Bind and send")
-    assert "already" in world.phone.tap(notice, "Bind and send")
+    notice = world.phone.sees("no agent gets your messages here yet", "first", "second")
+    assert notice.labels == ["Send to shop", "Discard"]
+    world.phone.tap(notice, "Send to shop")
+    assert "already" in world.phone.tap(notice, "Send to shop")
     assert desk.recorded("prompts", 2) == ["first", "second"]
     assert world.phone.sees("Sent.", on=notice).labels == []
 
@@ -191,7 +191,7 @@ def test_a_new_agent_in_the_same_pane_does_not_inherit_the_binding(world, desk):
     desk.pane.cmd("respawn-pane", "-k", shlex.join(world.scripted_agent()))
     desk.shows("❯")
     world.phone.write("for the old one")
-    world.boot().phone.sees("Held", "Bind and send")
+    world.boot().phone.sees("Held", "Send to shop")
     assert desk.recorded("prompts") == []
 
 
@@ -210,7 +210,7 @@ def test_agents_have_their_own_names_and_keep_them(world):
     assert second.recorded("prompts", 1) == ["hello"]
     world.phone.write("/unbind")
     world.phone.write("not for it")
-    world.phone.sees("no agent is bound")
+    world.phone.sees("no agent gets your messages here yet")
 
 
 def test_a_failed_listing_ends_no_binding(world, desk):
@@ -220,3 +220,28 @@ def test_a_failed_listing_ends_no_binding(world, desk):
     socket.chmod(0o700)
     world.deliver("still bound")
     assert not any("ended" in text for text in world.bot_texts())
+
+
+def test_a_message_does_not_overtake_the_tap_before_it(world):
+    phone, shop, blog = world.phone, world.agent(), world.agent("blog")
+    world.bind()
+    phone.write("/bind")
+    choice = phone.sees("Which agent?")
+    with world.api.changed:  # so that one poll brings both
+        phone.start_tap(choice, "blog · Claude")
+        phone.write("meant for blog")
+    assert blog.recorded("prompts", 1) == ["meant for blog"]
+    assert not shop.recorded("prompts")
+
+
+def test_held_text_goes_to_the_first_agent_that_is_tapped(world):
+    phone, shop, blog = world.phone, world.agent(), world.agent("blog")
+    phone.write("hello")
+    notice = phone.sees("Held", "Send to shop", "Send to blog")
+    with world.api.changed:
+        phone.start_tap(notice, "Send to shop")
+        second = phone.start_tap(notice, "Send to blog")
+    phone.answer(second)
+    phone.write("and this")
+    assert shop.recorded("prompts", 2) == ["hello", "and this"]
+    assert not blog.recorded("prompts")

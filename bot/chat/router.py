@@ -84,7 +84,7 @@ class Router:
 
     async def _answer(self, chat: Chat, tapped: Tapped, work: Coroutine[Any, Any, _Result]) -> None:
         """At once, also when the work is slow. A refusal then follows as a message."""
-        task = asyncio.create_task(work)
+        task = asyncio.create_task(work, eager_start=True)  # or a later message could overtake the tap
         if (await asyncio.wait([task], timeout=TOAST_SECONDS))[0]:
             toast, refusal = task.result()
             await self._sender.answer(tapped.chat, tapped.query, refusal or toast, is_a_refusal=bool(refusal))

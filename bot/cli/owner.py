@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -155,8 +156,14 @@ def lock() -> None:
 @click.command()
 def unlock() -> None:
     """Allow actions from the chat again."""
+    from bot.cli.running_bridge import ask_bridge
+
+    was_locked = machine_lock.is_locked(Home.find())
     machine_lock.unlock(Home.find())
     _note("Unlocked")
+    if was_locked:  # or "Locked" would stay the chat's last word
+        with suppress(OSError, Problem):
+            ask_bridge("notify", {"text": "Unlocked at the desk.", "folder": "/gonogo"})  # names who speaks
     click.echo("Unlocked.")
 
 

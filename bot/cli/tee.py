@@ -21,6 +21,7 @@ class _Way:
     def __init__(self, target: int) -> None:
         self.target = target
         self.trouble = ""
+        self._child_reads_the_keyboard = False
         self._is_a_terminal = os.isatty(target)
         self.ours, self.theirs = os.openpty() if self._is_a_terminal else os.pipe()
         if self._is_a_terminal:
@@ -46,7 +47,8 @@ class _Way:
     def wants_keys(self) -> bool:
         """Whether the child has asked it for single keys."""
         has_asked = self._is_a_terminal and self._modes != self._first_modes
-        return has_asked and not self._modes[_LOCAL_MODES] & termios.ICANON
+        is_raw = has_asked and not self._modes[_LOCAL_MODES] & termios.ICANON
+        return is_raw and not self._child_reads_the_keyboard
 
     def pass_on_keys(self) -> None:
         """A pager reads them from its standard error. Any other program has taken them by now."""
@@ -54,6 +56,8 @@ class _Way:
         with suppress(OSError):
             if select.select([self.target], [], [], 0)[0]:
                 os.write(self.ours, os.read(self.target, 1024))
+            else:
+                self._child_reads_the_keyboard = True
 
     def carry(self) -> bytes:
         """Nothing at its end, or once its output has nowhere to go."""

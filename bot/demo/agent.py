@@ -206,7 +206,7 @@ class SampleAgent:
         os.write(1, ("\x1b[H\x1b[J" + "\r\n".join(rows) + cursor).encode(errors="replace"))
 
     def show(self, words: str) -> None:
-        said = self.wrap(words[:500], "● ")
+        said = self.wrap(re.sub(r"\*\*|`", "", words[:500]), "● ")
         self.history = [*self.history[-100:], "", said[0].replace("●", "\x1b[32m●\x1b[0m", 1), *said[1:]]
         self.draw()
 

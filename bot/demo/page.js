@@ -1,17 +1,17 @@
 // The demo's phone. It draws the local Bot API's chat as a Telegram client would.
 const STEPS = [
-  {words: "Approve a gate. The shop's project waits for you: tap a green button on its card.", done: /^(Approved|Rejected) at/},
-  {words: "Talk to an agent. Give it a job, and allow its steps.", say: "add a discount", done: /now takes 10% off/},
+  {words: "Approve a gate. The shop's project has stopped to ask you: tap a green button on its card.", done: /^(Approved|Rejected) at/},
+  {words: "Talk to an agent. Give it a job, and tap Allow when it asks.", say: "add a discount", done: /now takes 10% off/},
   {words: "Answer its question, the moment that it asks.", say: "pick a database", done: /The shop will use/},
 ];
 const LAST_STEP = "That is the heart of it. Try Diff and Undo above, or one of these.";
 const HINTS = ["clean up", "make a plan", "/screen", "/projects", "/status"];
-const GIVE_UP_MS = 5000, TOAST_MS = 2500;
+const GIVE_UP_MS = 5000, ANSWER_MS = 4000, TOAST_MS = 2500;
 
 const $ = id => document.getElementById(id);
 const pause = ms => new Promise(resolve => setTimeout(resolve, ms));
 const drawn = new Map();
-let replyTo = null, atEnd = true, topic = "", pane = "", agent = "", latest = null, toastTimer;
+let replyTo = null, atEnd = true, topic = "", pane = "", agent = "", latest = null, toastTimer, tappedAt = 0, lastTop = 0;
 
 async function call(name, given) {
   const response = await fetch(name, {method: "POST", body: new URLSearchParams(given)});
@@ -113,6 +113,7 @@ async function send() {
 
 async function tap(element, bubble, button) {
   element.disabled = true;
+  tappedAt = Date.now();
   document.body.classList.add("begun");
   const answer = await call("tap", {id: bubble.id, data: button.callback_data}).catch(() => ({toast: "No answer. Try again."}));
   element.disabled = false;
@@ -142,7 +143,13 @@ function article(bubble, edited) {
 }
 
 // Someone who has scrolled up to read stays where they are.
-function keepEnd() { if (atEnd) $("chat").scrollTop = $("chat").scrollHeight; }
+// A newcomer is shown the first card from its question on.
+function keepEnd() {
+  if (!atEnd) return;
+  const chat = $("chat"), card = document.body.classList.contains("begun") ? null : chat.querySelector("article:has(.success)");
+  chat.scrollTop = chat.scrollHeight;
+  if (card) chat.scrollTop = lastTop = Math.min(chat.scrollTop, card.offsetTop - chat.offsetTop - 8);
+}
 
 function drawBubbles(bubbles) {
   const ids = new Set(bubbles.map(it => it.id));
@@ -154,6 +161,7 @@ function drawBubbles(bubbles) {
     const element = article(bubble, edited);
     drawn.set(bubble.id, {bubble, edited, element});
     old ? old.element.replaceWith(element) : $("chat").append(element);
+    if (!old && Date.now() - tappedAt < ANSWER_MS) atEnd = true;  // it answers their tap
     if (!old && bubble.wants_reply && bubble === bubbles.at(-1)) reply(bubble);
   }
   for (const {bubble, element} of drawn.values()) element.hidden = Boolean(topic) && String(bubble.thread) !== topic;
@@ -164,7 +172,8 @@ function drawGuide(bubbles) {
   fill($("guide"), [at], () => make("span", {}, make("b", {}, at < 0 ? "✓ " : `${at + 1} of 3 · `), STEPS[at]?.words ?? LAST_STEP));
   const jobs = STEPS.flatMap(step => step.say ?? []);
   const hints = at < 0 ? HINTS : at ? [STEPS[at].say, "/screen"] : [...jobs, "/screen"];
-  fill($("hints"), hints.map(text => [text, text === STEPS[at]?.say]), ([text, isNext]) =>
+  const isDue = text => text === STEPS[at]?.say && !bubbles.some(it => !it.from_bot && it.text.endsWith(text));
+  fill($("hints"), hints.map(text => [text, isDue(text)]), ([text, isNext]) =>
     make("button", {className: isNext ? "success" : "", onclick: () => say(text)}, text));
 }
 
@@ -214,7 +223,6 @@ async function keep(following, tell) {
   }
 }
 
-let lastTop = 0;
 $("chat").onscroll = ({target}) => {
   const gap = target.scrollHeight - target.scrollTop - target.clientHeight;
   atEnd = gap < 40 || (atEnd && target.scrollTop >= lastTop);

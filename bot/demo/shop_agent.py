@@ -1,5 +1,6 @@
 """The demo's agent. It follows a script, and all that it says it did really happens."""
 
+import json
 import re
 import subprocess
 import sys
@@ -67,8 +68,12 @@ class ShopAgent(SampleAgent):
     # Its jobs.
 
     def _plan_first(self, job: Callable[[], str]) -> str:
-        plan = PLAN if job == self._discount else "Do just as you asked, and then report."
-        self._call_tool("ExitPlanMode", {"plan": plan}, lambda: "")
+        plans = {
+            self._discount: PLAN,
+            self._export: "Add the export\n\n1. Write `export.py`, which prints the prices as CSV.",
+            self._clean_up: "Clean up\n\n1. Delete the folder `exports`, which nothing reads.",
+        }
+        self._call_tool("ExitPlanMode", {"plan": plans[job]}, lambda: "")
         return job()
 
     def _discount(self) -> str:
@@ -118,7 +123,7 @@ class ShopAgent(SampleAgent):
 
     def _capture(self, command: str) -> str:
         self._say("I will run the tests through dw, which keeps their result.")
-        return f"dw answered: {self._shell(f'{command} {shop.TESTS}').split()[0]}"
+        return f"dw has kept the result in `{self._shell(f'{command} {shop.TESTS}').split()[0]}`."
 
     # Its tools.
 
@@ -187,6 +192,9 @@ class ShopAgent(SampleAgent):
             sys.exit()
         if name == "/compact":
             before, self.usage["input_tokens"] = self.usage["input_tokens"], 2000
+            with self.transcript.open("a") as file:
+                record = {"subtype": "compact_boundary", "compactMetadata": {"postTokens": 2000}}
+                print(json.dumps({"type": "system", **record}), file=file)
             self.show(f"Compacted {before:,} tokens to 2,000.")
         else:
             self.show(self._choose_a_model() if name == "/model" else f"{name} is none of its commands.")

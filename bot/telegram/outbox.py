@@ -76,7 +76,8 @@ class Queued(NamedTuple):
     not_before: float
     message: int | None  # set when this is an edit
     digest: str | None
-    has_buttons: bool
+    has_buttons: bool  # on any part
+    last_part: int
     is_pinned: bool
     file: str  # its digest
 
@@ -205,6 +206,10 @@ class Outbox:
         """Drop what has not left yet."""
         self._store.run("DELETE FROM outbox WHERE key = ?", key)
 
+    def skip(self, queued: Queued) -> None:
+        """Drop this part alone."""
+        self._store.run("DELETE FROM outbox WHERE id = ?", queued.id)
+
     def retire(self, key: str, words: str) -> None:
         """Leave these words in place of a message, so that the next `show` sends it afresh."""
         old = f"{key}:{uuid.uuid4().hex}"
@@ -218,10 +223,10 @@ class Outbox:
         """In the order in which they should leave. Of a flood, only each chat's first few of each rank."""
         query = """
             SELECT id, chat, topic, key, part, rank, not_before, message, digest,
-                json_array_length(post, '$.keyboard'), json_extract(post, '$.pin'),
-                json_extract(post, '$.file_digest')
+                buttons, last_part, json_extract(post, '$.pin'), json_extract(post, '$.file_digest')
             FROM (
-                SELECT outbox.*, message, digest,
+                SELECT outbox.*, message, digest, max(part) OVER (PARTITION BY key) AS last_part,
+                    max(json_array_length(post, '$.keyboard')) OVER (PARTITION BY key) AS buttons,
                     row_number() OVER (PARTITION BY outbox.chat, rank, message ISNULL ORDER BY id) AS position
                 FROM outbox LEFT JOIN sent USING (key, part))
             WHERE position <= 250 ORDER BY rank, id"""
@@ -238,7 +243,7 @@ class Outbox:
     def record(self, queued: Queued, post: Post, message: int | None) -> None:
         with self._store.transaction():
             self._store.chats.set_cannot_send(queued.chat, "")
-            self._store.run("DELETE FROM outbox WHERE id = ?", queued.id)
+            self.skip(queued)
             if message is not None:
                 sent = (*queued.place, queued.key, queued.part, message, post.digest, time.time())
                 self._store.run("REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?, ?)", *sent)
@@ -258,6 +263,11 @@ class Outbox:
     def message_of(self, key: str) -> int:
         """Telegram's number for its last part. 0 if none is sent."""
         return int(self._store.one("SELECT max(message) FROM sent WHERE key = ?", key) or 0)
+
+    def start_of(self, key: str) -> int | None:
+        """Telegram's number for its first part."""
+        message: int | None = self._store.one("SELECT message FROM sent WHERE key = ? AND part = 0", key)
+        return message
 
     def is_queued(self, key: str) -> bool:
         return bool(self._store.one("SELECT 1 FROM outbox WHERE key = ?", key))

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from functools import cache, partial
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from telegram import Bot
 from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, TelegramError
@@ -26,6 +26,7 @@ from renderers.text.message import moment, plain
 
 UNDELIVERED = "undelivered"
 UPLOAD_TRIES = 4
+UPLOAD_SECONDS = 300  # for which a file is tried at least, unless a card waits behind it
 SETTLE_SECONDS = 2
 LONGEST_DELAY = 300  # nothing is put off for longer, unless the clock has gone back
 
@@ -57,6 +58,17 @@ def _newest_outcome_first(waiting: list[Queued]) -> list[Queued]:
     return [next(outcomes) if one.purpose is Purpose.OUTCOME and not one.part else one for one in waiting]
 
 
+def _begun_cards_first(waiting: list[Queued]) -> list[Queued]:
+    unbegun = {queued.key for queued in waiting if not queued.part}
+    return sorted(waiting, key=lambda one: one.key in unbegun or one.is_edit or one.rank != Rank.CARD)
+
+
+class _FailedUpload(NamedTuple):
+    since: float
+    tries: int = 0
+    retry_at: float = 0
+
+
 class Sender:
     def __init__(
         self,
@@ -73,11 +85,12 @@ class Sender:
         self._is_in_hand = is_in_hand
         self._budgets: dict[int, Budget] = {}
         self._failures: dict[int, int] = {}
+        self._failed_at: dict[int, float] = {}
         self._retry_at: dict[int, float] = {}
         self._remade_for = 0
         self._making_topic = asyncio.Lock()
         self._traffic = Traffic()
-        self._failed_uploads: dict[int, tuple[int, float]] = {}  # by row: how often, and when to try again
+        self._failed_uploads: dict[int, _FailedUpload] = {}  # by row
 
     async def run(self) -> None:
         try:
@@ -110,10 +123,10 @@ class Sender:
         if (head_start := self._traffic.head_start()) > 0:
             return head_start
         pause = until_a_tick(2)  # the command line also adds to the outbox
-        paused_for, earlier_parts, closed = cache(partial(flood_delay, self._store)), set(), set()
-        for queued in _newest_outcome_first(self._outbox.waiting()):
-            if self._traffic.is_being_written(queued):
-                closed.add(queued.chat)
+        paused_for, earlier_parts = cache(partial(flood_delay, self._store)), set()
+        waiting = _begun_cards_first(_newest_outcome_first(self._outbox.waiting()))
+        closed = {queued.chat for queued in waiting if self._traffic.is_being_written(queued)}
+        for queued in waiting:
             is_large = bool(queued.file) and self._store.spool.size(queued.file) > LARGE_BYTES
             must_wait = queued.key in earlier_parts or (queued.chat in closed and not queued.is_edit)
             earlier_parts.add(queued.key)
@@ -150,13 +163,19 @@ class Sender:
     def _delay(self, queued: Queued) -> float:
         now, put_off = time.monotonic(), queued.not_before - time.time()
         delays = [put_off if put_off < LONGEST_DELAY else 0, self._retry_at.get(queued.chat, 0) - now]
-        delays.append(self._failed_uploads.get(queued.id, (0, 0))[1] - now)
-        if queued.rank != Rank.REACTION:
+        if failed := self._failed_uploads.get(queued.id):
+            delays.append(failed.retry_at - now)
+        if queued.rank != Rank.REACTION and not self._is_an_unchanged_part(queued):
             delays.append(self._budget(queued.chat).delay(now, queued.purpose, self._goes_as_an_edit(queued)))
         return max(delays)
 
+    def _is_an_unchanged_part(self, queued: Queued) -> bool:
+        """It needs no call, so later parts must not wait for its share of the budget."""
+        post = self._outbox.post(queued) if queued.is_edit and queued.part < queued.last_part else None
+        return post is not None and post.digest == queued.digest
+
     async def _attempt(self, queued: Queued) -> None:
-        post, message = self._outbox.post(queued), queued.message
+        post, message, left_at = self._outbox.post(queued), queued.message, time.monotonic()
         if post is None:
             return
         try:
@@ -183,7 +202,7 @@ class Sender:
                 return
             if queued.file and not isinstance(error, Forbidden) and await self._is_reachable():
                 self._upload_failed(queued, post)
-            else:
+            elif left_at > self._failed_at.get(queued.chat, 0):  # calls that overlap meet the same fault
                 self._back_off(queued.chat, error)
             return
         self._failures.pop(queued.chat, None)
@@ -199,6 +218,7 @@ class Sender:
 
     def _back_off(self, chat: int, error: TelegramError) -> None:
         failures = self._failures[chat] = self._failures.get(chat, 0) + 1
+        self._failed_at[chat] = time.monotonic()
         longest = 300 if isinstance(error, Forbidden) else 15
         self._retry_at[chat] = time.monotonic() + min(0.25 * 2 ** min(failures, 12), longest)
         self._store.chats.set_cannot_send(chat, clip(secrets.mask(error.message), 100))
@@ -212,16 +232,18 @@ class Sender:
 
     def _upload_failed(self, queued: Queued, post: Post) -> None:
         """Though the network works. During an outage a file waits, for however long."""
-        failures = self._failed_uploads.pop(queued.id, (0, 0))[0] + 1
-        if failures < UPLOAD_TRIES:
-            self._failed_uploads[queued.id] = failures, time.monotonic() + 2 ** (failures - 1)
+        failed = self._failed_uploads.pop(queued.id, _FailedUpload(since=time.time()))
+        tries, is_a_cards = failed.tries + 1, queued.rank == Rank.CARD
+        if tries < UPLOAD_TRIES or (time.time() - failed.since < UPLOAD_SECONDS and not is_a_cards):
+            retry_at = time.monotonic() + min(2**failed.tries, 30)
+            self._failed_uploads[queued.id] = _FailedUpload(failed.since, tries, retry_at)
             return
-        words = (
-            f"{post.file_name} could not be uploaded in {UPLOAD_TRIES} tries, so gonogo has given up on it."
-        )
+        words = f"{post.file_name} could not be uploaded in {tries} tries, so gonogo has given up on it."
         with self._store.transaction():
-            self._outbox.cancel(queued.key)
-            is_a_cards = queued.rank == Rank.CARD
+            if is_a_cards:  # or its buttons would approve what was not shown
+                self._outbox.cancel(queued.key)
+            else:
+                self._outbox.skip(queued)
             message = plain(words + " Its card is in /inbox." * is_a_cards, ring=True)
             self._outbox.show(queued.place, message, f"{UNDELIVERED}:{queued.id}")
 
@@ -292,6 +314,8 @@ class Sender:
     async def _send_anew(self, queued: Queued, post: Post, file: BinaryIO | None) -> int:
         self._budget(queued.chat).spend(time.monotonic(), queued.purpose, is_edit=False)
         thread = await self._thread(queued.place) if queued.topic else None
+        if queued.part and post.keyboard and queued.rank == Rank.CARD:  # other messages may stand between
+            post = post.but(reply_to=self._outbox.start_of(queued.key))
         is_hushed = self._is_in_hand()
         as_sent = post.but(ring=post.ring and not (is_hushed or self._is_quiet()))
         if post.ring:  # before it is sent, since the owner may answer it at once

@@ -43,7 +43,7 @@ class Traffic:
         return is_full or queued.key in self.flights or (lane is not None and lane in lanes)
 
     def is_being_written(self, queued: Queued) -> bool:
-        """Whether this is the rest of a card, between whose parts no other may come."""
+        """Whether this is the rest of a card whose text is on its way. New messages wait for that."""
         flight = self.flights.get(queued.key)
         is_the_rest = flight and not flight.queued.file and queued.part > flight.queued.part
         return bool(is_the_rest) and queued.rank == Rank.CARD and not queued.is_edit

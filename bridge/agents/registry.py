@@ -176,6 +176,7 @@ class Registry:
             running, Polled(Presence.GONE, ending=ending if ending and ending.text else None)
         )
         self._drop(running)
+        self._discovery.start_afresh()  # its pane, passed over as taken, may hold the next one already
 
     def let_go(self, running: Running) -> None:
         self._sessions.observe(running, LetGo())

@@ -63,8 +63,7 @@ class Watcher:
         return BUSY_SECONDS if self._is_busy() else until_a_tick(RESTING_SECONDS)
 
     def _awake(self) -> list[Running]:
-        now = time.monotonic()
-        return [running for running in self._registry.running.values() if now >= running.asleep_until]
+        return [running for running in self._registry.running.values() if not running.is_asleep()]
 
     def _is_busy(self) -> bool:
         now = time.time()

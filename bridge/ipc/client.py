@@ -68,9 +68,13 @@ class Call:
 
 
 def hook(path: str, verb: str) -> None:
-    call = Call(path, verb, sys.stdin.buffer.read(), ACK_SECONDS)
-    if call.read(ACK_SECONDS) != b"wait":
-        return
+    body = sys.stdin.buffer.read()
+    if _is_the_only_way_to_answer(verb, body):
+        call = _next_bridge(path, verb, body)
+    else:
+        call = Call(path, verb, body, ACK_SECONDS)
+        if call.read(ACK_SECONDS) != b"wait":
+            return
     patience, name = None, b""
     while True:
         try:
@@ -78,7 +82,7 @@ def hook(path: str, verb: str) -> None:
         except ConnectionError:
             if not name:
                 raise
-            call = _next_bridge(path, name)
+            call = _next_bridge(path, "hook-back", b'"%s"' % name)
             continue
         if line == b"beat":
             patience = 3 * BEAT_SECONDS
@@ -91,14 +95,24 @@ def hook(path: str, verb: str) -> None:
             return
 
 
-def _next_bridge(path: str, name: bytes) -> Call:
+def _is_the_only_way_to_answer(verb: str, body: bytes) -> bool:
+    """Outside tmux no key can stand in for it. Claude shows its own dialog meanwhile, so nobody waits."""
+    is_claudes_question = verb == "hook:claude" and b'"hook_event_name":"PermissionRequest"' in body
+    is_at_a_terminal = posix.environ.get(b"CLAUDE_CODE_ENTRYPOINT") == b"cli" and b'"agent_id":' not in body
+    return is_claudes_question and is_at_a_terminal and b"TMUX" not in posix.environ
+
+
+def _next_bridge(path: str, verb: str, body: bytes) -> Call:
+    """One that has taken the request, and has more to say."""
     deadline = time.monotonic() + STAY_SECONDS
-    while time.monotonic() < deadline:
-        time.sleep(ACK_SECONDS)
+    while (seconds := deadline - time.monotonic()) > 0:
         try:
-            return Call(path, "hook-back", b'"%s"' % name, ACK_SECONDS)
+            call = Call(path, verb, body, seconds)
+            if call.read(seconds) == b"wait":
+                return call
+            break
         except OSError:
-            continue
+            time.sleep(ACK_SECONDS)
     raise ConnectionRefusedError
 
 

@@ -47,7 +47,9 @@ class Stories:
             details, is_whole = Details(facts=(f"The rest cannot be read. {problem}",)), False
         working = self._on(system, snapshot, story)
         facts = [
-            f"{one.agent.name} is on it ({_STATES.get(one.agent.state, one.agent.state)})" for one in working
+            f"{one.agent.name} is on it ({_STATES.get(one.agent.state, one.agent.state)})"
+            for one in working
+            if story.stage != "done"
         ]
         offers = [
             Offer(

@@ -130,7 +130,7 @@ def _ask(review: Review, plan: Plan) -> Ask:
     rows = list(map(row, plan.changes))
     notes = [NOT_COVERED]
     if any(one.endswith("(?)") for one in rows):
-        notes.insert(0, "(?) is not known to be the agent's work: a command or somebody else changed it.")
+        notes.insert(0, "(?) was changed by a command, the agent's or somebody else's, or by hand.")
     warnings = []
     if plan.left:
         warnings.append(

@@ -15,7 +15,7 @@ MARKS: dict[Kind, str] = {
     "turn": "🔵",
     "notice": "🔔",
     "story": "▶",
-    "decided": "✓",
+    "decided": "•",
 }
 OTHERS: dict[Kind, str] = {
     "failure": "more failed",

@@ -100,7 +100,8 @@ def last_turn(agent: Agent, last: Exchange) -> Message:
 
 def with_last_reply(message: Message, reply: str) -> Message:
     recap = reply if len(reply) <= RECAP_CHARACTERS else f"{reply[:RECAP_CHARACTERS]}… (/last has all of it)"
-    return replace(message, spans=lines(message.spans, quoted(markdown.render(recap), is_long(recap))))
+    label = "Its last words:" if reply else ""
+    return replace(message, spans=lines(message.spans, label, quoted(markdown.render(recap), is_long(recap))))
 
 
 def _age(at: float) -> str:

@@ -45,7 +45,7 @@ def of_all(agents: Sequence[Agent]) -> Message:
     for agent in agents:
         shown += [
             row(bold(one_line(f"{agent.name} · {agent.title}"))),
-            *(list(rows(agent.usage)) or [row("It has told nothing yet.")]),
+            *(list(rows(agent.usage)) or [row("It has no figures yet. They come with its first reply.")]),
             hindrance(agent),
         ]
     full = (

@@ -91,3 +91,22 @@ def test_a_draft_at_the_desk_survives_a_message(world, model, name, place):
     assert [prompt.replace("`", "") for prompt in model.prompts] == texts
     desk.shows("half a thought")
     assert not (desk.folder / "escaped").exists()
+
+
+def test_outside_tmux_a_question_from_while_the_bridge_was_down_keeps_its_buttons(world, model):
+    desk = start(world, model, "claude", "plain")
+    world.kill()
+    desk.enter("do-shell touch first")
+    desk.shows_dialog()
+    desk.answer("1")  # its hook goes on looking for a bridge
+    eventually((model.folder / "first").exists, "the first command")
+    desk.shows("Done")
+    desk.enter("do-shell touch second")
+    desk.shows_dialog()
+    world.boot()
+    world.phone.tap(world.phone.sees("touch second", "Allow"), "Allow")
+    eventually((model.folder / "second").exists, "the second command")
+    world.settle()
+    assert not any(
+        "Allow" in bubble.labels or "Only the desk" in bubble.text for bubble in world.phone.bubbles
+    )

@@ -36,7 +36,7 @@ class Agent(SampleAgent):
 Agent().run()
 """
 JOB = re.compile(r"\b(?:prompt|text|run|gate|notice|mod|daemon|plugin|extension|acp)-\d+\b")
-GO = ("Allow", "Approve", "Yes", "1. Yes", "Send", "Bind and send")
+GO = ("Allow", "Approve", "Yes", "1. Yes", "Send", "Send to shop0")
 STALLED_SECONDS = 5
 
 

@@ -7,7 +7,7 @@ from bot.chat.commands.proposals import propose_anywhere
 from bot.chat.context import Chat, Command, Interaction
 from bot.chat.input import delivery
 from bot.telegram import keys
-from bridge.api.agents import Interrupt, Keyboard, Press, Type, Typed
+from bridge.api.agents import Interrupt, Keyboard, Press, Type
 from bridge.api.errors import Refused
 from bridge.api.machine import Done
 from bridge.api.proposals import NewAgent
@@ -93,24 +93,19 @@ async def new(chat: Chat, interaction: Interaction, arguments: str) -> None:
     await propose_anywhere(chat, interaction, NewAgent(words=tuple(words)))
 
 
-async def _type(chat: Chat, host: str, request: Type, request_id: str) -> None:
-    typed = await chat.ask(host, request, Typed, request_id)
-    if typed.result != "delivered":
-        raise Refused(f"The agent {typed.why}.")
-
-
 async def own_command(chat: Chat, interaction: Interaction, agent: Ref, command: str) -> None:
-    await _type(chat, agent.host, Type(agent=agent.id, command=command), interaction.id)
+    await delivery.type_for_a_button(chat, agent, Type(agent=agent.id, command=command), interaction.id)
 
 
 async def retry(chat: Chat, action: Retry) -> None:
     request = Type(agent=action.agent.id, retry=action.turn)
-    await _type(chat, action.agent.host, request, f"retry:{action.turn}")  # once, for any number of taps
+    once = f"retry:{action.turn}"  # for any number of taps
+    await delivery.type_for_a_button(chat, action.agent, request, once)
 
 
 async def send_failure(chat: Chat, action: SendFailure) -> None:
     request = Type(agent=action.agent.id, failure=action.gate.id)
-    await _type(chat, action.agent.host, request, f"failure:{action.gate.id}")
+    await delivery.type_for_a_button(chat, action.agent, request, f"failure:{action.gate.id}")
     if agent := chat.view.agent(action.agent):
         chat.say(f"Sent to {one_line(agent.name)}.", keys.of_agent(agent.ref, f"failure-{action.gate.id}"))
 

@@ -65,7 +65,9 @@ async def topics(chat: Chat, interaction: Interaction, arguments: str) -> None:
         if chat.place.is_group
         else "The bot needs Threaded Mode, which @BotFather switches on."
     )
-    chat.say(plain(f"Where should agents and projects speak? {needs}", column(buttons)))
+    chat.say(
+        plain(f"Where should agents and projects speak? {'' if now else needs}".strip(), column(buttons))
+    )
 
 
 async def learn_rights(chat: Chat) -> None:
@@ -118,9 +120,7 @@ def _move_bindings(chat: Chat, has_topics: bool) -> None:
             there.lease = leases[agent.ref].but(
                 is_own_topic=there.place.topic.startswith("agent:"), earlier=()
             )
-        if agent.ref in leases and there.bound == agent.ref:
-            there.say(f"{name} speaks here, and is still bound.", keys.of_agent(agent.ref))
-        elif there.bound == agent.ref:
+        if there.bound == agent.ref:
             there.say(f"{name} speaks here, and what you write here goes to it.", keys.of_agent(agent.ref))
         elif has_topics:
             there.say(

@@ -86,7 +86,7 @@ async def read(chat: Chat, words: str, reply: Address | None) -> tuple[Address, 
 def _by_lease(chat: Chat) -> Address:
     lease = chat.lease
     if lease is None:
-        return Address(None, "no agent is bound")
+        return Address(None, "no agent gets your messages here yet")
     if lease.lapsed(time.time()):
         return Address(lease.agent, f"you last wrote to {lease.name} over 2 hours ago")
     return Address(lease.agent)

@@ -28,6 +28,7 @@ STEER_NOTICE_SECONDS = 0.5
 QUEUE_NOTICE_SECONDS = 2  # a turn that ends sooner than this needs no word about waiting for it
 
 _stopping: set[Ref] = set()
+_claims: dict[str, Ref] = {}  # held text that a tap has given to an agent whose line is not free yet
 
 
 def follow(chat: Chat, address: Address, is_only_a_name: bool) -> None:
@@ -238,6 +239,8 @@ async def holding_back(chat: Chat, agent: Ref) -> AsyncIterator[None]:
 async def send(chat: Chat, interaction: Interaction, action: SendHeld) -> None:
     async with chat.keyboard:
         batch = held.find(chat, action.held)
+        if _claims.get(batch.id, batch.agent if batch.released else action.agent) != action.agent:
+            raise Refused("That is on its way to another agent already.")
         if chat.bound != action.agent:
             await chat.look()
             if (agent := chat.view.agent(action.agent)) is None:
@@ -247,11 +250,25 @@ async def send(chat: Chat, interaction: Interaction, action: SendHeld) -> None:
                 addressing.follow(chat, agent)
             else:
                 agents.start_lease(chat, str(interaction.by), agent)
-    async with chat.line_to(action.agent):
-        batch = held.find(chat, action.held).but(agent=action.agent, clear=action.clear)
-        held.keep(chat, batch.but(released=True, at=time.time(), steer_at=0), delay=0.5)
-        await _send_released(chat, action.agent)
+        _claims[batch.id] = action.agent
+    try:
+        async with chat.line_to(action.agent):
+            batch = held.find(chat, action.held).but(agent=action.agent, clear=action.clear)
+            held.keep(chat, batch.but(released=True, at=time.time(), steer_at=0), delay=0.5)
+            await _send_released(chat, action.agent)
+    finally:
+        _claims.pop(action.held, None)
     chat.may_type.set()
+
+
+async def type_for_a_button(chat: Chat, agent: Ref, request: Type, request_id: str) -> None:
+    """Words that the machine supplies. They are never held, since the button can be tapped again."""
+    async with chat.line_to(agent):
+        if agent in _stopping:
+            raise Refused("The agent is being stopped.")
+        typed = await chat.ask(agent.host, request, Typed, request_id)
+    if typed.result != "delivered":
+        raise Refused(f"The agent {typed.why}.")
 
 
 async def after_the_turn(chat: Chat, action: AfterTheTurn) -> None:

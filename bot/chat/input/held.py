@@ -14,7 +14,18 @@ from bridge.api.values import Agent, Ref
 from bridge.secrets.excerpts import clip
 from renderers.text import lists
 from renderers.text.actions import AfterTheTurn, DiscardHeld, SendHeld, UseOnCard
-from renderers.text.message import Button, Message, Span, and_more, bold, column, lines, on_agent, one_line
+from renderers.text.message import (
+    Button,
+    Message,
+    Span,
+    and_more,
+    bold,
+    column,
+    command,
+    lines,
+    on_agent,
+    one_line,
+)
 
 LONGEST_DRAFT = 1500
 
@@ -42,8 +53,10 @@ def keep(chat: Chat, held: Held, bindable: Sequence[Agent] | None = None, delay:
     if bindable is not None or held.agent is None:
         agents = bindable or ()
         if len(agents) == 1:
-            head += f" It can go to {agents[0].name}."
+            head += f" It can go to {agents[0].name}, as will what you write next."
         buttons = [*column([*_to_card(chat, held), *_offers(held, agents)]), [discard]]
+        if not agents:
+            buttons.insert(-1, [command("New agent", "new")])
     else:
         buttons = _ways_on(chat, held, held.agent, discard)
         head = _head(chat, held) or head
@@ -91,8 +104,7 @@ def _ways_on(chat: Chat, held: Held, agent: Ref, discard: Button) -> list[list[B
 
 def _offers(held: Held, agents: Sequence[Agent]) -> Iterator[Button]:
     for agent in agents[:20]:
-        label = "Bind and send" if len(agents) == 1 else f"Bind and send to {one_line(agent.name)}"
-        yield Button(label, SendHeld(held=held.id, agent=agent.ref), "go")
+        yield Button(f"Send to {one_line(agent.name)}", SendHeld(held=held.id, agent=agent.ref), "go")
 
 
 def looks(chat: Chat, ref: Ref, with_keys: bool) -> list[Button]:

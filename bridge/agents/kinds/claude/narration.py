@@ -31,6 +31,8 @@ def entries(record: Json) -> Iterator[Entry]:
             yield Compacted()
         case {"isApiErrorMessage": True, "quotaLimits": {"status": "rejected", "resetsAt": ends_at}}:
             yield HitLimit(float(ends_at))
+    if tokens := (record.get("compactMetadata") or {}).get("postTokens"):
+        yield Used(Usage(tokens=tokens))
     if any(record.get(flag) for flag in ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")):
         return
     if record.get("type") == "assistant":

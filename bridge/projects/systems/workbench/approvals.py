@@ -57,6 +57,7 @@ async def _run_plan(dw: Dw, run_id: str, run: shapes.Run, request: shapes.Reques
         title="a run asks",
         text="\n".join(rows),
         code="\n".join(map(shlex.join, commands)),
+        note="Approve alone records your answer, and runs only the first command." if goes_on else "",
         choices=(AND_CONTINUE, *choices) if goes_on else tuple(choices),
         fingerprint=rules.fingerprint(run_id, asked, rows, decisions, supervising.mark(dw.system, goes_on)),
         expires_at=request.expires_at.timestamp(),

@@ -1,0 +1,120 @@
+"""The order in which parts leave when edits have run out, or calls overlap."""
+
+import asyncio
+import itertools
+import time
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from types import SimpleNamespace
+
+from telegram.error import NetworkError
+
+from bot.store import BotStore
+from bot.telegram.budget import Purpose
+from bot.telegram.outbox import Outbox, Rank
+from bot.telegram.places import Place
+from bot.telegram.sender import Sender
+from bridge.runtime.home import Home
+from renderers.text.message import command, plain
+
+PLACE = Place(1)
+
+
+def card(letter, label="Yes", rows=100):
+    """Of two parts, unless it has few rows."""
+    return plain(f"{letter * 60}\n" * rows, [[command(label, "status")]])
+
+
+class Telegram:
+    """Slow enough for calls to overlap."""
+
+    def __init__(self):
+        self.calls, self.is_down, self._numbers = [], False, itertools.count(1)
+
+    async def send_message(self, text="file", reply_markup=None, reply_parameters=None, **_):
+        await asyncio.sleep(0.4)
+        if self.is_down:
+            raise NetworkError("Bad Gateway")
+        label = reply_markup.inline_keyboard[0][0].text if reply_markup else ""
+        self.calls.append((text[0], label, reply_parameters and reply_parameters.message_id))
+        return SimpleNamespace(id=next(self._numbers))
+
+    send_document = edit_message_text = send_message
+
+    async def delete_message(self, *_):
+        pass
+
+
+@asynccontextmanager
+async def sending(folder):
+    store, telegram = BotStore(Home.inside(folder)), Telegram()
+    outbox = Outbox(store)
+    sender = Sender(telegram, store, outbox)
+    running = asyncio.create_task(sender.run())
+    yield outbox, sender, telegram
+    running.cancel()
+
+
+async def until(condition):
+    async with asyncio.timeout(10):  # an edit's turn would come only after 40 s
+        while not condition():
+            await asyncio.sleep(0.01)
+
+
+def second_showing(folder, again):
+    """The calls for a card that changes when no edits are left."""
+
+    async def play():
+        async with sending(folder) as (outbox, sender, telegram):
+            outbox.show(PLACE, card("a"), "card", Rank.CARD)
+            await until(lambda: not outbox.is_queued("card"))
+            for _ in range(15):
+                sender._budget(PLACE.chat).spend(time.monotonic() - 20, Purpose.OUTCOME, is_edit=True)
+            outbox.show(PLACE, again, "card", Rank.CARD)
+            await until(lambda: not outbox.is_queued("card"))
+            return telegram.calls[2:]
+
+    return asyncio.run(play())
+
+
+def test_new_buttons_come_after_all_of_the_new_text(tmp_path):
+    assert second_showing(tmp_path, card("b")) == [("b", "", None), ("b", "Yes", 3)]
+
+
+def test_a_part_that_has_not_changed_holds_up_no_buttons_and_they_point_to_it(tmp_path):
+    assert second_showing(tmp_path, card("a", "Yes, run it")) == [("a", "Yes, run it", 1)]
+
+
+def test_each_cards_buttons_point_to_its_own_file(tmp_path):
+    async def play():
+        async with sending(tmp_path) as (outbox, _, telegram):
+            for name in "ab":
+                outbox.show(PLACE, replace(card(name, rows=1), file=(name, name.encode())), name, Rank.CARD)
+            await until(lambda: not outbox.chats())
+            return {name: outbox.start_of(name) for name in "ab"}, telegram.calls
+
+    files, calls = asyncio.run(play())
+    assert {letter: start for letter, label, start in calls if label} == files
+
+
+def test_no_card_comes_between_the_parts_of_another(tmp_path):
+    async def play():
+        async with sending(tmp_path) as (outbox, _, telegram):
+            outbox.show(PLACE, card("b", rows=1), "b", Rank.CARD, delay=0.2)
+            outbox.show(PLACE, card("a"), "a", Rank.CARD)
+            await until(lambda: not outbox.chats())
+            return "".join(call[0] for call in telegram.calls)
+
+    assert asyncio.run(play()) in ("aab", "baa")
+
+
+def test_calls_that_meet_the_same_fault_count_as_one_failure(tmp_path):
+    async def play():
+        async with sending(tmp_path) as (outbox, sender, telegram):
+            telegram.is_down = True
+            for name in "abcdef":
+                outbox.show(PLACE, card(name, rows=1), name, Rank.CARD)
+            await until(lambda: sender._failures and not sender._traffic.flights)
+            return sender._failures[PLACE.chat]
+
+    assert asyncio.run(play()) <= 2
