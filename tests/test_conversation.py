@@ -238,6 +238,7 @@ def test_three_agents_in_one_chat_take_no_tap(world):
         "blog": ["three", "four"],
         "api": ["five"],
     }
+    world.settle()
     changes = [it for it in phone.bubbles if it.text.startswith(("Now talking", "Bound to"))]
     assert [(it.text[15:-1], it.silent) for it in changes] == [(name, True) for name in (*desks, "shop")]
 

@@ -67,7 +67,9 @@ def test_a_held_action_runs_exactly_once_and_only_as_shown(world):
     assert (mill / "calls").read_text() == "amode reject 0008 ''\namode approve 0007 ''\n"
     assert sum("second draft" in text and "Approved at" not in text for text in world.bot_texts()) == 0
 
+    world.kill()  # or a call that has passed its check might still be starting
     program(mill / "tools/lw", "open('ran', 'w')")
+    world.boot()
     phone.sees("changed tools/lw")
     assert not (mill / "ran").exists()
 

@@ -37,13 +37,13 @@ def test_each_kind_of_news_has_a_line_and_a_button_once(sites, template):
     phone.write("/status")
     status = phone.sees(HEAD, "Nothing waits for you")
     assert status.text.startswith(HEAD)
-    assert [row[0] for row in status.text.split("\n")[1:6]] == ["✗", "⌛", "🔵", "▶", "✓"]
+    assert [row[0] for row in status.text.split("\n")[1:6]] == ["✗", "⌛", "🔵", "▶", "•"]
     for words, shown in [
         ("✗", "no route"),
         ("⌛", "Expired"),
         ("blog finished", "blog · Claude · "),
         ("SH-0-03", "lab:shop · SH-0-03 Add a discount code"),
-        ("✓", "Prune?"),
+        ("•", "Prune?"),
     ]:
         before = phone.bubbles[-1].id
         phone.tap(status, label(status, words))

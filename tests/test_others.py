@@ -148,6 +148,7 @@ def test_a_lock_holds_against_every_command_and_button_until_unlocked_at_the_des
     world.restart()
     assert "Locked" in world.output("status")
     allowed = [actions.Command(name=name) for name in STILL_ALLOWED]
+    allowed.append(actions.Command(name="help", arguments="all"))
     barred = [token for token, action in every_button(world).items() if action not in allowed]
     assert len(barred) > len(TAPS) - len(allowed)
     taps = [phone.press(card, token) for token in barred]

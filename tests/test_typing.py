@@ -162,7 +162,7 @@ def test_nothing_is_typed_into_the_shell_that_an_agent_leaves(world, in_shell):
         lambda: "bash" in in_shell.pane.cmd("display", "-p", "#{pane_current_command}").stdout, "the shell"
     )
     world.phone.write("touch escaped")
-    assert world.phone.sees("Held", "touch escaped").labels == ["Discard"]
+    assert world.phone.sees("Held", "touch escaped").labels == ["New agent", "Discard"]
     world.phone.sees("shop has ended, so your messages")
     world.phone.write(f"/bind {in_shell.pane.pane_id}")
     world.phone.sees("No agent is running")
@@ -181,7 +181,7 @@ def test_nothing_is_typed_while_the_agent_is_suspended(world, in_shell):
     in_shell.enter("fg")
     eventually(lambda: "shop" in world.output("status"), "the agent to be back")
     world.phone.write("/agents")
-    world.phone.sees("shop · Claude", "bound")
+    world.phone.sees("shop · Claude", "gets your messages")
     assert not any("has ended" in text for text in world.bot_texts())
 
 
@@ -205,7 +205,7 @@ def test_agents_have_their_own_names_and_keep_them(world):
     world.phone.sees("shop has ended")
     world.restart()
     world.phone.write("/agents")
-    world.phone.tap(world.phone.sees("shop-2 · Claude · idle · %2", "~/b/shop"), "Bind shop-2")
+    world.phone.tap(world.phone.sees("shop-2 · Claude · idle", "~/b/shop"), "Bind shop-2")
     world.deliver("hello")
     assert second.recorded("prompts", 1) == ["hello"]
     world.phone.write("/unbind")

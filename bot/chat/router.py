@@ -162,6 +162,8 @@ class Router:
         async with chat.keyboard:
             await self._gatherer.finish(parts)
             key = await self._replied_to(chat, first)
+            if not chat.bound and chat.view.cards():  # it may answer one that is not yet recorded as sent
+                await self._sender.settled()
             reply = addressing.of_reply(chat, key) or addressing.of_own_message(
                 chat, first.chat, first.replies_to
             )
