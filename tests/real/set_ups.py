@@ -524,6 +524,7 @@ def a_stop_starts_what_was_queued(stage):
     stage.bind()
     stage.start_waiting()
     stage.desk.paste("do-wait some more")
+    stage.desk.shows("queued messages")
     stage.stop()
     if stage.has_protocol:
         stage.phone.sees("at work again")

@@ -79,8 +79,10 @@ def test_each_prompt_gets_its_own_card_and_an_edit_its_diff(world, model, name):
     assert (desk.folder / "twice.txt").read_text() == "x\nx\n"
 
     world.deliver("do-both")
-    phone.tap(phone.sees("touch one.txt", "Deny"), "Allow")
-    phone.tap(phone.sees("touch two.txt", "Deny"), "Allow")
+    phone.tap(one := phone.sees("touch one.txt", "Deny"), "Allow")
+    while (two := phone.sees("touch two.txt", "Deny")).id < one.id:
+        continue  # Gemini runs both hooks at once, so that card may have come first and been withdrawn
+    phone.tap(two, "Allow")
     phone.sees("Done:")
 
     world.deliver("do-edit")
@@ -258,7 +260,8 @@ def test_several_questions_to_gemini(world, model):
 
 
 def test_codex_s_blocking_questions_and_twenty_messages_in_a_row(world, model):
-    phone, _, panel = world.phone, agents.start(world, model, "codex", "-m", "gpt-5.5"), world.bind()
+    agents.start(world, model, "codex", "-m", "gpt-5.5")
+    phone, panel = world.phone, world.panel(world.bind())
     with world.api.changed:
         sent = [phone.write("go on") for _ in range(20)]
     for bubble in sent:

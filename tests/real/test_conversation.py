@@ -103,7 +103,7 @@ def test_text_steers_a_turn_unless_it_is_to_wait(world, model, name):
     stage.bind()
     stage.start_waiting("do-wait do-shell echo hi")
     stage.phone.write("for afterwards")
-    stage.phone.tap(stage.phone.sees("for afterwards", "After this turn"), "After this turn")
+    stage.phone.tap(stage.phone.sees("After this turn"), "After this turn")
     world.deliver("into the turn")
     assert "for afterwards" not in stage.desk.screen()
     model.go_on.set()

@@ -145,7 +145,8 @@ def test_preview_drive_hold_and_bug(world, shop):
         answer(world, phone.sees("drive PLN-032?", "Reject"), "Approve", words)
         assert scripts(shop) == ["orchestrate"]
     phone.tap(state, "ready")
-    phone.tap(phone.sees("shop · ready"), "· PLN-032")
+    ready = phone.sees("shop · ready")
+    phone.tap(ready, next(label for label in ready.labels if "PLN-032" in label))
     phone.tap(phone.sees("Release hold"), "Hold")
     answer(world, phone.sees("hold PLN-032?"), "Approve", "is on hold")
     phone.write("/bug")
