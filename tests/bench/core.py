@@ -100,7 +100,8 @@ class Aipager(Gonogo):
 
     def __init__(self, world, model):
         self.phone = world.phone
-        agents.open_desk(world, start_aipager(world), model.folder).shows(agents.READY["claude"])
+        # dtach may attach after the input box was drawn, so only the logo is sure to show.
+        agents.open_desk(world, start_aipager(world), model.folder).shows("▝▜█")
         time.sleep(5)
         self.write("/shop")
         time.sleep(5)
@@ -262,6 +263,7 @@ if __name__ == "__main__":
     print(columns, file=sys.stderr)  # so that a failure of a peer loses nothing
     if "CCGRAM" in os.environ:
         columns["ccgram"] = latencies(Ccgram) | at_rest(Ccgram)
+        print(columns["ccgram"], file=sys.stderr)
     if "AIPAGER" in os.environ:
         columns["aipager"] = of_aipager()
     print(f"| | {' | '.join(columns)} |\n|---{'|---' * len(columns)}|")
