@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import time
 from contextlib import suppress
 
 from bridge import config
@@ -33,6 +34,7 @@ from bridge.secrets import env_files
 GOES_ON_SECONDS = 2
 GOES_ON = "It is at work again, perhaps on a message that was queued. /stop stops that too."
 PUT_BACK_SECONDS = 0.3
+LATE_REPORT_SECONDS = 1
 
 
 def _seen(running: Running, screen: Screen) -> tuple[str, Stroke]:
@@ -101,6 +103,10 @@ class Controls:
             return Done()
         running = self._registry.find(request.agent)
         await self._watcher.refresh(running)
+        # The report that a turn has begun may still be on its way.
+        deadline = time.monotonic() + LATE_REPORT_SECONDS
+        while running.channel and not needs.can_be_stopped(running.session) and time.monotonic() < deadline:
+            await asyncio.sleep(0.05)
         # To an idle agent, Escape means other things: twice, it opens the history to rewind.
         if running.record.continue_at and not needs.can_be_stopped(running.session):
             self._sessions.observe(running, Stopping())
