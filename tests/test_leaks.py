@@ -165,7 +165,10 @@ def test_a_closed_gate_keeps_no_secret_and_unpair_leaves_nothing_of_the_chats(wo
     state = world.chat_home / "state"
 
     def on_disk(text):
-        return any(text.encode() in path.read_bytes() for path in state.rglob("*") if path.is_file())
+        try:
+            return any(text.encode() in path.read_bytes() for path in state.rglob("*") if path.is_file())
+        except FileNotFoundError:  # the running bridge has removed one, so look again
+            return on_disk(text)
 
     world.bind()
     desk.script(("Bash", {"command": f"deploy --token {token}"}))

@@ -74,8 +74,13 @@ def test_setup_leads_from_an_empty_home_to_the_first_approval(bare):
     assert (bare.home / "manager.linger").exists()
     assert json.loads((bare.home / ".claude/settings.json").read_text())["theme"] == "dark"
 
-    holders = [it for it in bare.home.rglob("*") if it.is_file() and not it.is_symlink()]
-    holders = [it for it in holders if bare.api.token.encode() in it.read_bytes()]
+    def holds_the_token(path):
+        try:
+            return path.is_file() and not path.is_symlink() and bare.api.token.encode() in path.read_bytes()
+        except FileNotFoundError:  # the running bridge has removed it
+            return False
+
+    holders = list(filter(holds_the_token, bare.home.rglob("*")))
     assert holders == [bare.home / ".local/state/gonogo/bot.json"]
     assert stat.S_IMODE(holders[0].stat().st_mode) == 0o600
     assert bare.api.token not in desk.screen()
