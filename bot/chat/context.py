@@ -81,6 +81,11 @@ class Chat:
         """Keeps all that changes the addressee here in the order that it was sent. Never held for long."""
         return self._keyboards[self.place]
 
+    async def after_earlier_input(self) -> None:
+        """Returns once all that was sent here before has its addressee."""
+        async with self.keyboard:
+            pass
+
     def line_to(self, agent: Ref | None) -> asyncio.Lock:
         """Keeps text from here to one agent in order. Join it with no wait after leaving the keyboard."""
         return self._lines.setdefault((self.place, agent), asyncio.Lock())

@@ -56,8 +56,11 @@ class Commands:
                 for name, entry in commands.items()
                 if not entry.must_be_typed
             }
-            typed = [" ".join([name, *(f"{key}=…" for key in commands[name].params)]) for name in commands]
-            rows = [f"To be typed: `/run {row}`" for row in typed if row.split()[0] not in labels]
+            rows = [
+                f"To be typed: `/run {name} {' '.join(f'{key}=…' for key in entry.params)}`"
+                for name, entry in commands.items()
+                if entry.must_be_typed
+            ]
             raise Refused("\n".join([why, *rows]), tuple((label, (name,)) for name, label in labels.items()))
         name, command = words[0], commands[words[0]]
         argv = fill(command.argv, _values(command, words))

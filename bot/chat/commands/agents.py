@@ -53,8 +53,8 @@ async def still_running(chat: Chat, ref: Ref, verb: AgentVerb) -> Agent | None:
 
 async def meant(chat: Chat, wanted: str, verb: AgentVerb) -> Ref | None:
     """The agent that is named, or bound, or alone. None: buttons ask which."""
-    async with chat.keyboard:  # after any `/bind` or text that came first
-        lease = chat.lease
+    await chat.after_earlier_input()
+    lease = chat.lease
     if lease and not wanted:
         return lease.agent
     running = (await chat.look()).agents

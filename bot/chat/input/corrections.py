@@ -21,8 +21,8 @@ def remember(chat: Chat, said: Said, address: Address) -> None:
 
 async def offer(chat: Chat, said: Said) -> None:
     """Telegram also reports edits that change nothing."""
-    async with chat.keyboard:  # after the message itself
-        key = keys.of_owners(said.chat, said.message)
+    await chat.after_earlier_input()  # such as the message itself
+    key = keys.of_owners(said.chat, said.message)
     first = chat.store.addressees.get(key)
     async with chat.line_to(first.agent if first else None):
         known = chat.store.addressees.get(key)

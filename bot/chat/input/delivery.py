@@ -197,8 +197,7 @@ async def _send_batch(chat: Chat, batch: Held) -> Typed | None:
 
 
 async def _send_there(chat: Chat, agent: Ref) -> None:
-    async with chat.keyboard:  # after all that was sent before
-        pass
+    await chat.after_earlier_input()
     async with chat.line_to(agent):
         with suppress(Problem):  # the machine is out of reach
             await _send_released(chat, agent)
