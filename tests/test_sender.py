@@ -5,9 +5,11 @@ import itertools
 import time
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from datetime import timedelta
 from types import SimpleNamespace
 
-from telegram.error import NetworkError
+import pytest
+from telegram.error import BadRequest, NetworkError, RetryAfter
 
 from bot.store import BotStore
 from bot.telegram.budget import Purpose
@@ -30,6 +32,7 @@ class Telegram:
 
     def __init__(self):
         self.calls, self.is_down, self._numbers = [], False, itertools.count(1)
+        self.faults, self.touched = [], []  # of deletions and pins
 
     async def send_message(self, text="file", reply_markup=None, reply_parameters=None, **_):
         await asyncio.sleep(0.4)
@@ -41,8 +44,12 @@ class Telegram:
 
     send_document = edit_message_text = send_message
 
-    async def delete_message(self, *_):
-        pass
+    async def delete_message(self, chat, message, **_):
+        if self.faults:
+            raise self.faults.pop()
+        self.touched.append(message)
+
+    pin_chat_message = delete_message
 
 
 @asynccontextmanager
@@ -61,6 +68,11 @@ async def until(condition):
             await asyncio.sleep(0.01)
 
 
+def spend_the_edits(sender):
+    for _ in range(15):
+        sender._budget(PLACE.chat).spend(time.monotonic() - 20, Purpose.OUTCOME, is_edit=True)
+
+
 def second_showing(folder, again):
     """The calls for a card that changes when no edits are left."""
 
@@ -68,8 +80,7 @@ def second_showing(folder, again):
         async with sending(folder) as (outbox, sender, telegram):
             outbox.show(PLACE, card("a"), "card", Rank.CARD)
             await until(lambda: not outbox.is_queued("card"))
-            for _ in range(15):
-                sender._budget(PLACE.chat).spend(time.monotonic() - 20, Purpose.OUTCOME, is_edit=True)
+            spend_the_edits(sender)
             outbox.show(PLACE, again, "card", Rank.CARD)
             await until(lambda: not outbox.is_queued("card"))
             return telegram.calls[2:]
@@ -118,3 +129,31 @@ def test_calls_that_meet_the_same_fault_count_as_one_failure(tmp_path):
             return sender._failures[PLACE.chat]
 
     assert asyncio.run(play()) <= 2
+
+
+def test_the_old_copy_of_a_moved_card_goes_though_the_first_tries_fail(tmp_path):
+    async def play():
+        async with sending(tmp_path) as (outbox, sender, telegram):
+            telegram.faults = [NetworkError("Bad Gateway"), RetryAfter(timedelta(seconds=1))]
+            outbox.show(PLACE, card("a", rows=1), "card", Rank.CARD)
+            await until(lambda: not outbox.chats())
+            spend_the_edits(sender)
+            outbox.show(PLACE, card("a", "Yes, run it", rows=1), "card", Rank.CARD)
+            await until(lambda: not outbox.chats())
+            return telegram.touched, outbox.message_of("card")
+
+    assert asyncio.run(play()) == ([1], 2)
+
+
+@pytest.mark.parametrize(
+    ("fault", "pinned"), [(NetworkError("Bad Gateway"), [1]), (BadRequest("Not enough rights"), [])]
+)
+def test_a_pin_is_tried_again_unless_it_is_not_allowed(tmp_path, fault, pinned):
+    async def play():
+        async with sending(tmp_path) as (outbox, _, telegram):
+            telegram.faults = [fault]
+            outbox.show(Place(-1), replace(plain("board"), pin=True), "board", Rank.PROGRESS)
+            await until(lambda: not outbox.chats())
+            return telegram.touched, len(telegram.calls)
+
+    assert asyncio.run(play()) == (pinned, 1)

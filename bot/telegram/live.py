@@ -86,7 +86,7 @@ class LiveMessages:
         number = zlib.crc32(live.key.encode()) >> 1 or 1
         try:
             await posting.draft(self._bot, live.place.chat, thread, number, live.sent)
-        except RetryAfter as error:
+        except RetryAfter as error:  # only drafts wait, as a card may still get through
             return api.retry_seconds(error)
         except (BadRequest, InvalidToken) as error:  # the second is how the library reports a 404
             self._has_drafts = isinstance(error, BadRequest)

@@ -34,7 +34,7 @@ class Rank(IntEnum):
     TURN = 2  # what an agent or a script says
     NEWS = 3
     PROGRESS = 4  # with LIVE, this gets only what the rest leave of the budget
-    REACTION = 5
+    TOUCH = 5  # a reaction, a pin or a deletion, which takes nothing from the budget
     UPLOAD = 6
     LIVE = 7
 
@@ -48,8 +48,11 @@ _PURPOSES = {
 }
 
 
+type Touch = Literal["reaction", "pin", "deletion"]  # of the message in `reply_to`
+
+
 class Post(Value):
-    kind: Literal["text", "photo", "document", "reaction"] = "text"
+    kind: Literal["text", "photo", "document"] | Touch = "text"
     text: str = ""
     entities: tuple[Entity, ...] = ()
     keyboard: tuple[tuple[tuple[str, str, str], ...], ...] = ()  # label, token, tone
@@ -199,8 +202,10 @@ class Outbox:
             raise sqlite3.OperationalError(error.strerror) from error
 
     def react(self, place: Place, message: int, emoji: str) -> None:
-        post = Post(kind="reaction", text=emoji, reply_to=message)
-        self._add(place, uuid.uuid4().hex, 0, Rank.REACTION, post)
+        self._touch(place, message, "reaction", emoji)
+
+    def _touch(self, place: Place, message: int, kind: Touch, emoji: str = "") -> None:
+        self._add(place, uuid.uuid4().hex, 0, Rank.TOUCH, Post(kind=kind, text=emoji, reply_to=message))
 
     def cancel(self, key: str) -> None:
         """Drop what has not left yet."""
@@ -247,6 +252,10 @@ class Outbox:
             if message is not None:
                 sent = (*queued.place, queued.key, queued.part, message, post.digest, time.time())
                 self._store.run("REPLACE INTO sent VALUES (?, ?, ?, ?, ?, ?, ?)", *sent)
+                if post.pin and message != queued.message:
+                    self._touch(queued.place, message, "pin")
+            if queued.message not in (None, message):  # it has moved down
+                self._touch(queued.place, queued.message or 0, "deletion")
         if post.file_digest:
             self._store.drop_unused_files()
 

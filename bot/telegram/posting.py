@@ -16,7 +16,7 @@ from telegram import (
     MessageEntity,
     ReplyParameters,
 )
-from telegram.error import TelegramError
+from telegram.error import BadRequest, Forbidden
 
 from bot.telegram.outbox import Post
 from renderers.text.message import Entity
@@ -85,10 +85,18 @@ async def send(bot: Bot, chat: int, thread: int | None, post: Post, file: Binary
         options |= {post.kind: _streamed(post, file), "caption": post.text, **_patience(file)}
         options["caption_entities"] = _entities(post)
         sent = await (bot.send_photo if post.kind == "photo" else bot.send_document)(**options)
-    if post.pin:
-        with suppress(TelegramError):  # a group may not allow it, and the message is no less sent
-            await bot.pin_chat_message(chat, sent.id, disable_notification=True)
     return sent.id
+
+
+async def touch(bot: Bot, chat: int, post: Post) -> None:
+    message = post.reply_to or 0
+    with suppress(BadRequest, Forbidden):  # the message may be gone, or a group may not allow it
+        if post.kind == "pin":
+            await bot.pin_chat_message(chat, message, disable_notification=True)
+        elif post.kind == "deletion":
+            await bot.delete_message(chat, message)
+        else:
+            await bot.set_message_reaction(chat, message, post.text)
 
 
 async def draft(bot: Bot, chat: int, thread: int | None, number: int, post: Post) -> None:

@@ -20,7 +20,7 @@ from bot.telegram.outbox import Outbox, Post, Queued, Rank
 from bot.telegram.places import Place
 from bot.telegram.traffic import LARGE_BYTES, Flight, Traffic
 from bridge import secrets
-from bridge.runtime.tasks import AGAIN_SECONDS, insist, log, report, spawn, until_a_tick, wait
+from bridge.runtime.tasks import AGAIN_SECONDS, insist, log, report, until_a_tick, wait
 from bridge.secrets.excerpts import clip
 from renderers.text.message import moment, plain
 
@@ -165,7 +165,7 @@ class Sender:
         delays = [put_off if put_off < LONGEST_DELAY else 0, self._retry_at.get(queued.chat, 0) - now]
         if failed := self._failed_uploads.get(queued.id):
             delays.append(failed.retry_at - now)
-        if queued.rank != Rank.REACTION and not self._is_an_unchanged_part(queued):
+        if queued.rank != Rank.TOUCH and not self._is_an_unchanged_part(queued):
             delays.append(self._budget(queued.chat).delay(now, queued.purpose, self._goes_as_an_edit(queued)))
         return max(delays)
 
@@ -208,13 +208,6 @@ class Sender:
         self._failures.pop(queued.chat, None)
         self._failed_uploads.pop(queued.id, None)
         await insist(partial(self._outbox.record, queued, post, message))
-        if queued.message not in (None, message):
-            spawn(self._remove(queued.chat, queued.message or 0))
-
-    async def _remove(self, chat: int, message: int) -> None:
-        """The old copy of one that has moved down. If it stays, its buttons are as safe as any old ones."""
-        with suppress(TelegramError):
-            await self._bot.delete_message(chat, message)
 
     def _back_off(self, chat: int, error: TelegramError) -> None:
         failures = self._failures[chat] = self._failures.get(chat, 0) + 1
@@ -251,9 +244,7 @@ class Sender:
         if queued.message is not None:  # it was deleted or is too old to edit, so send it anew
             self._outbox.send_anew(queued)
             return
-        if post.kind != "reaction" and re.search(
-            "thread not found|topic_(closed|deleted)", why, re.IGNORECASE
-        ):
+        if re.search("thread not found|topic_(closed|deleted)", why, re.IGNORECASE):
             self._topic_lost(queued)
             return
         if queued.place.is_group and re.search(
@@ -264,7 +255,7 @@ class Sender:
         log.warning("Telegram refused a message: %s", why)
         with self._store.transaction():
             self._outbox.cancel(queued.key)  # the later parts too, or buttons would stand under half a card
-            if post.kind != "reaction" and not queued.key.startswith(UNDELIVERED):
+            if not queued.key.startswith(UNDELIVERED):
                 words = f"Telegram refused a message ({secrets.mask(why)}). It began: {clip(post.text, 100)}"
                 self._outbox.show(queued.place, plain(words), f"{UNDELIVERED}:{queued.id}")
 
@@ -301,8 +292,8 @@ class Sender:
             return thread
 
     async def _send(self, queued: Queued, post: Post) -> int | None:
-        if post.kind == "reaction":
-            await self._bot.set_message_reaction(queued.chat, post.reply_to or 0, post.text)
+        if queued.rank == Rank.TOUCH:
+            await posting.touch(self._bot, queued.chat, post)
             return None
         with self._store.spool.open(queued.file) if queued.file else nullcontext() as file:
             if queued.message is None or not self._goes_as_an_edit(queued):

@@ -22,7 +22,7 @@ def _lane(queued: Queued, is_large: bool) -> object:
     """Calls in one lane go one after another. With none, a call waits only for its own message."""
     if queued.file and queued.rank != Rank.CARD:
         return "large files" if is_large else "small files"
-    if queued.is_edit or queued.rank in (Rank.CARD, Rank.REACTION):
+    if queued.is_edit or queued.rank in (Rank.CARD, Rank.TOUCH):
         return None
     return queued.chat, queued.rank
 
