@@ -1,5 +1,6 @@
 """Sessions outside the default tmux, with the sample agent. tests/real has the mod and the daemon."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ import pytest
 
 from bot.demo.sandbox import eventually
 from bridge.agents.drivers.hooks import hook_command
+from bridge.agents.drivers.terminal.tmux import listing
 from bridge.runtime.home import Home
 from tests.support import terminals
 from tests.support.stores import SAMPLES
@@ -287,3 +289,27 @@ def test_an_agent_that_follows_a_resting_one_in_its_pane_is_found(world):
     time.sleep(13)  # nothing outside the bridge shows that it has stopped polling
     pane.cmd("send-keys", "Enter")
     world.phone.sees("Delete it all?")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a server is asked at every round")
+def test_output_that_a_listing_just_missed_is_seen_at_the_next_look(bare, monkeypatch):
+    monkeypatch.delenv("TMUX", raising=False)
+    for name, value in bare.env.items():
+        monkeypatch.setenv(name, value)
+    pane, read, servers = bare.open_pane(["cat"], bare.home), listing._read, listing.Servers()
+
+    async def read_just_too_early(path):
+        listed = await read(path)
+        pane.send_keys("\x1b]2;late\x07")
+        eventually(lambda: pane.display_message("#{pane_title}", get_text=True) == ["late"], "the title")
+        return listed
+
+    async def titles():
+        while not servers._has_been_still(""):
+            await servers.read()
+        monkeypatch.setattr(listing, "_read", read_just_too_early)
+        await servers.read()
+        monkeypatch.setattr(listing, "_read", read)
+        return [sign.title for sign in (await servers.read(only_if_stirred=True)).panes.values()]
+
+    assert "late" in asyncio.run(asyncio.wait_for(titles(), 30))

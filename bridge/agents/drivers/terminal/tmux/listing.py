@@ -69,12 +69,22 @@ def _listens(path: str) -> bool:
         return False
 
 
-def _bytes_read(listing: Listing) -> int | None:
-    """By its server, from panes, keyboards and signals. Only Linux tells."""
-    with suppress(psutil.Error, AttributeError, StopIteration):
+class _Count(NamedTuple):
+    """Of the bytes that a server had read when it was last listed."""
+
+    total: int = 0
+    meanwhile: int = 0  # during that listing
+    is_clean: bool = False  # nothing but the listing made it read
+    at: float = 0
+
+
+def _bytes_read(listing: Listing | None) -> int:
+    """By its server, from panes, keyboards and signals. 0 if not known, and only Linux tells."""
+    if listing and listing.panes:
         pid = int(next(iter(listing.panes)).server.partition("-")[0])
-        return psutil.Process(pid).io_counters().read_chars
-    return None
+        with suppress(psutil.Error, AttributeError):
+            return psutil.Process(pid).io_counters().read_chars
+    return 0
 
 
 class Servers:
@@ -83,7 +93,7 @@ class Servers:
     def __init__(self) -> None:
         self._learnt: set[str] = set()
         self._listings: dict[str, Listing] = {}  # of one that cannot be read, the last good one
-        self._read_by_then: dict[str, tuple[int | None, float]] = {}  # at each one's last listing
+        self._counts: dict[str, _Count] = {}
         self._slow: dict[str, asyncio.Task[None]] = {}
         self._troubles: dict[str, str] = {}
 
@@ -98,9 +108,9 @@ class Servers:
 
     def _has_been_still(self, path: str) -> bool:
         """Then asking it, which starts a process, would bring nothing new."""
-        count, at = self._read_by_then.get(path, (None, 0))
-        is_recent = time.monotonic() - at < STILL_SECONDS and path not in self._troubles
-        return is_recent and count is not None and count == _bytes_read(self._listings.get(path, Listing({})))
+        count = self._counts.get(path, _Count())
+        is_recent = time.monotonic() - count.at < STILL_SECONDS and path not in self._troubles
+        return is_recent and count.is_clean and count.total == _bytes_read(self._listings.get(path))
 
     async def read(self, only_if_stirred: bool = False) -> Listing:
         default = socket().resolve()
@@ -116,7 +126,7 @@ class Servers:
             await asyncio.wait(in_order, timeout=PATIENCE_SECONDS)
         self._slow |= {path: task for path, task in tasks.items() if not task.done()}
         self._troubles = {path: words for path, words in self._troubles.items() if path in paths}
-        self._read_by_then = {path: read for path, read in self._read_by_then.items() if path in paths}
+        self._counts = {path: count for path, count in self._counts.items() if path in paths}
         self._listings = {path: listing for path, listing in self._listings.items() if path in paths}
         panes = {pane: sign for listing in self._listings.values() for pane, sign in listing.panes.items()}
         return Listing(panes, max((listing.input_at for listing in self._listings.values()), default=0))
@@ -125,8 +135,15 @@ class Servers:
         try:
             was_there = path in self._listings and self._listings[path].panes
             is_there = (was_there and os.path.exists(path or socket())) or _listens(path or str(socket()))
+            before = _bytes_read(self._listings.get(path))
             self._listings[path] = await _read(path) if is_there else Listing({})
-            self._read_by_then[path] = _bytes_read(self._listings[path]), time.monotonic()
+            self._count(path, before)
             self._troubles.pop(path, None)
         except Problem as problem:
             self._troubles[path] = str(problem)
+
+    def _count(self, path: str, before: int) -> None:
+        """A listing makes it read the same each time. Any more is output that the listing may have missed."""
+        total, last = _bytes_read(self._listings[path]), self._counts.get(path, _Count())
+        is_clean = before > 0 and total - before == last.meanwhile
+        self._counts[path] = _Count(total, total - before, is_clean, time.monotonic())
