@@ -81,27 +81,37 @@ class Snapshots:
         known = await self._open()
         self._known = None  # until its index is sure to agree
         listed, ignored, head, stale = await asyncio.gather(
-            self._listed("--cached", "--others"),
+            _listed(self.root, "--cached", "--others"),
             self._ignored(),
             head_of(self.root),
             self.git("diff-files", "-z", "--name-only"),
         )
         if len(listed) > MOST_FILES:
             raise Problem(f"the folder has over {MOST_FILES:,} files")
-        fresh = listed - known | listed.intersection(stale.split("\0"))
-        kept, skipped = await in_thread(self._sort_out, fresh)
-        gone = (known - listed) | (known & (fresh - kept))
+        kept, gone, skipped = await in_thread(self._compare, known, listed, stale)
         if gone:
             await self.git("update-index", "-z", "--force-remove", "--stdin", stdin=nul_separated(gone))
-        await self._add(sorted(kept))
+        await self._add(kept)
         tree = (await self.git("write-tree", "--missing-ok")).strip()
         left_out = frozenset(ignored | skipped)
         late = await in_thread(self._changed_since, as_of, kept, gone, listed, left_out)
         unkept = await in_thread(self._marks, skipped, ignored)
         self._keep(tree, name)
         if not late:  # or a file may have gone before git came to it
-            self._known = known - gone | kept
+            known -= gone
+            known.update(kept)
+            self._known = known
         return Taken(Snapshot(tree=tree, head=head), left_out, unkept, frozenset(late))
+
+    def _compare(
+        self, known: set[str], listed: list[str], stale: str
+    ) -> tuple[list[str], set[str], set[str]]:
+        """What its index must take in, what it must drop, and what is there and is not kept."""
+        changed = set(_paths(stale))
+        fresh = [path for path in dict.fromkeys(listed) if path in changed or path not in known]
+        kept, skipped = self._sort_out(fresh)
+        gone = known.difference(listed) | known.intersection(fresh).difference(kept)
+        return kept, gone, skipped
 
     async def _add(self, paths: list[str]) -> None:
         """Many go into packs, and in batches: git takes time by the square of the files in one pack."""
@@ -120,18 +130,13 @@ class Snapshots:
             self._known = None
         if self._known is None:
             (self.folder / "index.lock").unlink(missing_ok=True)  # a crash may have left it
-            return set((await self.git("ls-files", "-z")).split("\0")[:-1])
+            listing = await self.git("ls-files", "-z")
+            return await in_thread(lambda: set(_paths(listing)))
         return self._known
-
-    async def _listed(self, *options: str) -> set[str]:
-        listing = await git(
-            self.root, "ls-files", "-z", "--exclude-standard", *options, errors="surrogateescape"
-        )
-        return set(listing.split("\0")[:-1])
 
     async def _ignored(self) -> set[str]:
         """git also lists a folder that only happens to hold nothing else."""
-        listed = await self._listed("--others", "--ignored", "--directory")
+        listed = set(await _listed(self.root, "--others", "--ignored", "--directory"))
         folders = {path for path in listed if path.endswith("/")}
         ruled_out = await ignored_among(self.root, (path.removesuffix("/") for path in folders))
         return listed - folders | {f"{path}/" for path in ruled_out}
@@ -147,12 +152,12 @@ class Snapshots:
     def private(self) -> set[str]:
         """The paths that others could not read in some snapshot. git itself does not keep that."""
         with suppress(FileNotFoundError):
-            return set(os.fsdecode((self.folder / "private").read_bytes()).split("\0")[:-1])
+            return set(_paths(os.fsdecode((self.folder / "private").read_bytes())))
         return set()
 
-    def _sort_out(self, paths: set[str]) -> tuple[set[str], set[str]]:
+    def _sort_out(self, paths: list[str]) -> tuple[list[str], set[str]]:
         """Those to keep, and those that are there and are not kept."""
-        kept, skipped, private, total = set(), set(), set(), 0
+        kept, skipped, private, total = [], set(), set(), 0
         real_folders: dict[str, bool] = {}
         for path in paths:
             whole = f"{self.root}/{path}"
@@ -172,7 +177,7 @@ class Snapshots:
                     if os.path.lexists(f"{whole}/.git"):  # a repository of its own
                         skipped.add(f"{path.removesuffix('/')}/")
                 elif (is_a_file or stat.S_ISLNK(found.st_mode)) and not has_secret_name(path):
-                    kept.add(path)
+                    kept.append(path)
                     total += found.st_size
                     if not found.st_mode & stat.S_IROTH:
                         private.add(path)
@@ -186,21 +191,22 @@ class Snapshots:
         return kept, skipped
 
     def _changed_since(
-        self, moment: float, kept: set[str], gone: set[str], listed: set[str], left_out: frozenset[str]
+        self, moment: float, kept: list[str], gone: set[str], listed: list[str], left_out: frozenset[str]
     ) -> set[str]:
         """A deleted file leaves only a mark on a folder above it. So does an ignored one that is made."""
 
-        def is_late(path: str) -> bool:
+        def is_late(path: str, if_missing: bool = False) -> bool:
             with suppress(OSError):
                 return os.lstat(f"{self.root}/{path}").st_ctime > moment
-            return path in kept
+            return if_missing
 
-        marked = set(filter(is_late, _folders_above(listed | gone)))
+        marked = set(filter(is_late, _folders_above([*listed, *gone])))
         beside = (path.removesuffix("/") for path in left_out)
         explained = {
             os.path.dirname(path) for path in beside if os.path.dirname(path) in marked and is_late(path)
         }
-        return set(filter(is_late, kept)) | marked - (explained - _folders_above(gone))
+        late_files = {path for path in kept if is_late(path, if_missing=True)}
+        return late_files | marked - (explained - _folders_above(gone))
 
     async def differences(self, before: str, after: str) -> list[Difference]:
         fields = (
@@ -248,6 +254,15 @@ class Snapshots:
                 name.unlink()
             await self.git("repack", "-a", "-d", "-q", "--window=0")
             await self.git("prune")
+
+
+def _paths(listing: str) -> list[str]:
+    return listing.split("\0")[:-1]
+
+
+async def _listed(root: Path, *options: str) -> list[str]:
+    listing = await git(root, "ls-files", "-z", "--exclude-standard", *options, errors="surrogateescape")
+    return await in_thread(_paths, listing)
 
 
 def _folders_above(paths: Iterable[str]) -> set[str]:
