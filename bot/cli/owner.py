@@ -1,6 +1,7 @@
 """`pair`, `unpair`, `lock`, `unlock` and `log`: who may act from the chat, and what they did."""
 
 import json
+import os
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -163,7 +164,7 @@ def unlock() -> None:
     _note("Unlocked")
     if was_locked:  # or "Locked" would stay the chat's last word
         with suppress(OSError, Problem):
-            ask_bridge("notify", {"text": "Unlocked at the desk.", "folder": "/gonogo"})  # names who speaks
+            ask_bridge("notify", {"text": "Unlocked at the desk.", "who": "gonogo", "folder": os.getcwd()})
     click.echo("Unlocked.")
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import re
-import time
 from contextlib import suppress
 
 from bridge import config
@@ -103,10 +102,8 @@ class Controls:
             return Done()
         running = self._registry.find(request.agent)
         await self._watcher.refresh(running)
-        # The report that a turn has begun may still be on its way.
-        deadline = time.monotonic() + LATE_REPORT_SECONDS
-        while running.channel and not needs.can_be_stopped(running.session) and time.monotonic() < deadline:
-            await asyncio.sleep(0.05)
+        if running.channel:  # its report that a turn has begun may still be on its way
+            await running.until(needs.can_be_stopped, LATE_REPORT_SECONDS)
         # To an idle agent, Escape means other things: twice, it opens the history to rewind.
         if running.record.continue_at and not needs.can_be_stopped(running.session):
             self._sessions.observe(running, Stopping())

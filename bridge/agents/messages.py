@@ -1,6 +1,7 @@
 """Gives a message to an agent: at most once, and by one channel, chosen before it starts."""
 
 import asyncio
+import math
 import re
 import time
 
@@ -18,7 +19,6 @@ from bridge.agents.store import AgentStore
 from bridge.agents.watcher import Watcher
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
-from bridge.runtime.tasks import wait
 
 READY_SECONDS = 600  # it may first ask whether to trust the folder, or have a turn to finish
 NO_WAY_IN = Typed(result="refused", why="runs outside tmux and cannot take text from here")
@@ -57,8 +57,7 @@ class Messenger:
         may_steer: bool = True,
     ) -> Typed:
         written_at = time.time() - waited
-        while needs.is_taking_an_answer(running.session):
-            await wait(running.changed, 0.1)
+        await running.until(lambda session: not needs.is_taking_an_answer(session), math.inf)
         async with running.input:
             if earlier := self._markers.marker(request_id):
                 return earlier

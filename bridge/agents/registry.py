@@ -133,15 +133,17 @@ class Registry:
         self._take_in(found)
 
     async def sweep(self, thorough: bool = False, at_once: bool = False, is_routine: bool = False) -> None:
+        """A routine one passes over the agents that sleep."""
+        if not is_routine:
+            for running in self.running.values():
+                running.wake()
         in_panes = [running for running in self.running.values() if running.location]
-        taken = {one.pane.pid for one in in_panes if (is_routine and one.is_asleep()) or one.in_foreground()}
-        self._take_in(
-            await self._discovery.find(self.kinds(), taken, thorough, at_once, is_routine), is_routine
-        )
+        taken = {one.pane.pid for one in in_panes if one.is_asleep() or one.in_foreground()}
+        self._take_in(await self._discovery.find(self.kinds(), taken, thorough, at_once, is_routine))
 
-    def _take_in(self, found: list[Found], is_routine: bool = False) -> None:
+    def _take_in(self, found: list[Found]) -> None:
         self._desk.keyboard_at = self._discovery.listing.input_at
-        self._check_the_known(is_routine)
+        self._check_the_known()
         for running in list(self._left_out.values()):
             if not running.is_alive() or self._is_in_scope(running):
                 del self._left_out[running.record.pid]
@@ -150,7 +152,7 @@ class Registry:
             if not (self._is_a_spare(one) or (one.role == "background" and self._front_of(one.pid))):
                 self._meet(one)
 
-    def _check_the_known(self, is_routine: bool) -> None:
+    def _check_the_known(self) -> None:
         panes = self._discovery.listing.panes
         signs = {(pane.server, pane.id): sign for pane, sign in panes.items()}
         settings, before = config.current(self._home.config), self._settings
@@ -158,9 +160,9 @@ class Registry:
         for running in list(self.running.values()):
             sign = signs.get((running.pane.server, running.pane.id)) if running.location else None
             if sign != running.sign or settings is not before:
-                running.asleep_until = 0
+                running.wake()
             running.sign = sign or running.sign
-            if is_routine and running.is_asleep():
+            if running.is_asleep():
                 continue
             if time.monotonic() > running.expires_at or not self._is_in_scope(running):
                 self.let_go(running)

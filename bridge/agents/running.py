@@ -4,6 +4,7 @@ import asyncio
 import math
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -23,6 +24,9 @@ from bridge.agents.state.session import Record, Session
 from bridge.api.errors import Problem
 from bridge.api.screen import Screen
 from bridge.api.values import Agent
+from bridge.runtime.tasks import wait
+
+ASLEEP_SECONDS = 60
 
 
 class Collection(NamedTuple):
@@ -50,9 +54,11 @@ class Running:
     to_collect: Collection | None = None
     is_leaving_auto_mode: bool = False  # with the next answer that a hook carries
     expires_at: float = math.inf  # with no process to go by, it is let go then
-    asleep_until: float = 0  # while it rests and its pane is still, it is not polled
     input: asyncio.Lock = field(default_factory=asyncio.Lock)  # held while text or a key is on its way
-    changed: asyncio.Event = field(default_factory=asyncio.Event)  # set, and replaced, at each step
+    _changed: asyncio.Event = field(
+        default_factory=asyncio.Event, init=False
+    )  # set, and replaced, at each step
+    _asleep_until: float = field(default=0, init=False)
 
     @property
     def pane(self) -> Pane:
@@ -80,8 +86,30 @@ class Running:
         is_in_front = all(not one.terminal or one.group == one.foreground for one in (job, relay) if one)
         return Presence.FOREGROUND if is_in_front or self.is_hosted else Presence.SUSPENDED
 
+    def sleep(self) -> None:
+        """While it rests and its pane is still, it is not polled."""
+        self._asleep_until = time.monotonic() + ASLEEP_SECONDS
+
+    def wake(self) -> None:
+        self._asleep_until = 0
+
     def is_asleep(self) -> bool:
-        return time.monotonic() < self.asleep_until
+        return time.monotonic() < self._asleep_until
+
+    def move_on(self, session: Session) -> None:
+        self.session = session
+        self.wake()
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def until(self, holds: Callable[[Session], object], seconds: float) -> bool:
+        """Whether it came to hold in that time."""
+        deadline = time.monotonic() + seconds
+        while not holds(self.session):
+            if time.monotonic() >= deadline:
+                return False
+            await wait(self._changed, deadline - time.monotonic())
+        return True
 
     def is_alive(self) -> bool:
         return self.presence() is not Presence.GONE

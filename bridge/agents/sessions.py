@@ -105,7 +105,7 @@ class Sessions:
             except sqlite3.OperationalError:
                 self._unstored.appendleft(oldest)
                 raise
-        running.session, running.asleep_until = session, 0
+        running.move_on(session)
         self.woken.set()
         for effect in wanted:
             if isinstance(effect, effects.SettleAnswer):
@@ -116,8 +116,6 @@ class Sessions:
                 self._desk.note_a_sign(now.at)
             elif isinstance(effect, effects.TurnBegan | effects.TurnFinished):
                 self.on_turn(running, effect)
-        running.changed.set()
-        running.changed = asyncio.Event()
 
     def connect(self, running: Running, channel: Channel) -> None:
         running.channel = channel

@@ -21,7 +21,6 @@ from bridge.api.values import Ask
 from bridge.runtime.tasks import until_a_tick, wait
 
 RESTING_SECONDS, BUSY_SECONDS, QUICK_SECONDS = 2, 0.35, 0.1
-ASLEEP_SECONDS = 60
 DIALOG_SECONDS = 3  # after its announcement
 CALL_SECONDS = 0.5
 REST_SECONDS = 2  # after its reply
@@ -59,7 +58,7 @@ class Watcher:
         for running in self._awake():
             await self._check(running)
             if needs.nothing(running.session, running.sign.output_at, time.time()):
-                running.asleep_until = time.monotonic() + ASLEEP_SECONDS
+                running.sleep()
         return BUSY_SECONDS if self._is_busy() else until_a_tick(RESTING_SECONDS)
 
     def _awake(self) -> list[Running]:

@@ -46,6 +46,7 @@ class Asking(_Call):
 
 
 class Telling(_Call):
+    who: str = Field(default="", max_length=255)  # by default, its folder's name
     text: str = Field(max_length=100_000)
     file_name: str = Field(default="", max_length=255)
     file_size: int = Field(default=0, ge=0, le=file_check.LARGEST)  # so many bytes follow the request
@@ -71,9 +72,8 @@ class Scripts:
             await in_thread(file_check.check, told.file_name, content)
         file = await self._store.spool(content)
         _need_a_listener(told)
-        notice = Notice(
-            who=Path(told.folder).name or "/", text=told.text, ring=True, file_name=told.file_name
-        )
+        who = told.who or Path(told.folder).name or "/"
+        notice = Notice(who=who, text=told.text, ring=True, file_name=told.file_name)
         self._store.publish(notice, file, len(content))
         caller.reply({})
 

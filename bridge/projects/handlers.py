@@ -141,7 +141,9 @@ class Projects:
             raise Problem(f"{name} cannot be read. {problem}") from problem
 
     def _agents_in(self, system: System) -> Sequence[Running]:
-        _, agents = self._find(system.project)
+        return self._running(self._find(system.project)[1])
+
+    def _running(self, agents: set[str]) -> Sequence[Running]:
         return [running for running in self._agents.registry.running.values() if running.agent.id in agents]
 
     async def _state(self, request_id: str, request: ReadState) -> ProjectState:
@@ -152,9 +154,7 @@ class Projects:
             back = Offer(label=f"Show {project.set_aside} held", verb=BRING_BACK)
             snapshot = snapshot.but(offers=(back, *snapshot.offers))
         aged = time.time() - reading.at > AGED_SECONDS or bool(self._readings.trouble(project.name))
-        working = tuple(
-            workers.worker(running.record, snapshot.stories) for running in self._agents_in(system)
-        )
+        working = tuple(workers.worker(running.record, snapshot.stories) for running in self._running(agents))
         return ProjectState(project=project, snapshot=snapshot, workers=working, aged=aged)
 
     async def _item(self, request_id: str, request: ReadItem) -> Item:

@@ -6,7 +6,8 @@ from pydantic import ValidationError
 
 from bridge.agents import processes
 from bridge.agents.drivers.protocol.channel import log_once
-from bridge.agents.drivers.protocol.mod import PATIENCE_SECONDS, Mod
+from bridge.agents.drivers.protocol.mod import Mod
+from bridge.agents.drivers.protocol.pipe import PATIENCE_SECONDS, Pipe
 from bridge.agents.drivers.protocol.reports import Report
 from bridge.agents.drivers.protocol.shim import Shim
 from bridge.agents.kinds.acp import Acp
@@ -23,7 +24,7 @@ class Mods:
     def __init__(self, registry: Registry, sessions: Sessions) -> None:
         self._registry = registry
         self._sessions = sessions
-        self._by_link: dict[str, Mod] = {}
+        self._by_link: dict[str, Pipe] = {}
 
     async def follow(self, kind: Kind | None, caller: Caller) -> None:
         """Returns once the caller has gone. Until it has a session, it gets no job."""
@@ -46,7 +47,7 @@ class Mods:
             await asyncio.wait([caller.last_words], timeout=ADMIT_SECONDS)
         await asyncio.shield(caller.last_words)
 
-    async def _carry(self, link: str, caller: Caller, mod: Mod, running: Running) -> None:
+    async def _carry(self, link: str, caller: Caller, mod: Pipe, running: Running) -> None:
         if not mod.has_the_session():
             return
         self._by_link[link] = mod
@@ -60,7 +61,7 @@ class Mods:
             # The child may have been killed with a job already passed on, whose report is still to come.
             asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._forget, link, mod)
 
-    def _forget(self, link: str, mod: Mod) -> None:
+    def _forget(self, link: str, mod: Pipe) -> None:
         if self._by_link.get(link) is mod:
             del self._by_link[link]
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from bridge.agents.drivers.protocol import reports, shim_requests
 from bridge.agents.drivers.protocol.channel import DROPPED, UNCONFIRMED_STOP, Respond, log_once
-from bridge.agents.drivers.protocol.mod import COMMAND, HOW, Mod, as_typed
+from bridge.agents.drivers.protocol.pipe import COMMAND, HOW, Pipe, as_typed
 from bridge.agents.drivers.protocol.reports import Report
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
@@ -21,15 +21,12 @@ from bridge.api.errors import Problem
 from bridge.api.values import Ask, Decision
 from bridge.ipc.server import Caller
 from bridge.runtime.stamps import disk_time
-from bridge.runtime.tasks import wait
 from bridge.secrets.excerpts import first_words
 
 STOP_SECONDS = 5
 
 
-class Shim(Mod):
-    is_like_typing = True
-
+class Shim(Pipe):
     def __init__(self, caller: Caller, pid: int, running: Running, sessions: Sessions) -> None:
         super().__init__(caller, pid, running, sessions)
         self.title = running.kind.shim
@@ -152,11 +149,8 @@ class Shim(Mod):
 
     async def interrupt(self) -> None:
         await super().interrupt()
-        deadline = time.monotonic() + STOP_SECONDS
-        while self._status.activity is not Activity.IDLE:
-            if time.monotonic() > deadline:
-                raise Problem(f"{UNCONFIRMED_STOP} If it hangs, End it in /agents.")
-            await wait(self._running.changed, 0.1)
+        if not await self._running.until(lambda _: self._status.activity is Activity.IDLE, STOP_SECONDS):
+            raise Problem(f"{UNCONFIRMED_STOP} If it hangs, End it in /agents.")
 
     async def prepare_answer(self, call: str, decision: Decision) -> Respond:
         if await self._do("recap") is None:

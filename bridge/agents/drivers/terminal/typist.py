@@ -19,7 +19,6 @@ from bridge.agents.watcher import Watcher
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
 from bridge.api.screen import Screen
-from bridge.runtime.tasks import wait
 
 PATIENCE_SECONDS = 5
 RECEIPT_SECONDS = 3
@@ -140,10 +139,7 @@ class Typist:
 
 
 async def _receipt(running: Running, seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not running.session.has_receipt and (left := deadline - time.monotonic()) > 0:
-        await wait(running.changed, left)
-    return running.session.has_receipt
+    return await running.until(lambda session: session.has_receipt, seconds)
 
 
 def _has_set_to_work(running: Running, since: float) -> bool:
