@@ -28,7 +28,7 @@ class Discovery:
     async def find(
         self, kinds: Sequence[Kind], taken: set[int], thorough: bool, at_once: bool, is_routine: bool = False
     ) -> list[Found]:
-        """Only new processes are looked at, and the panes that have changed and whose pids are not `taken`.
+        """Only new processes and changed panes are looked at, and none whose pid is `taken`.
 
         `at_once` takes in the free panes that have not changed, and `thorough` all the rest too.
         A routine look passes over the tmux servers in which nothing has stirred.
@@ -37,7 +37,7 @@ class Discovery:
         is_time = abs(began_at - last_at) > RESCAN_SECONDS  # a wrapper may start its agent at any moment
         anywhere = []
         if is_time or at_once or thorough:
-            anywhere = self._scanner.find([kind for kind in kinds if kind.traits.has_hooks])
+            anywhere = self._scanner.find([kind for kind in kinds if kind.traits.has_hooks], taken)
         if is_time:
             self._swept_at = began_at
         for found in anywhere:

@@ -75,7 +75,7 @@ class Agents:
         controls = Controls(home, self.registry, self._records, self.sessions, self._watcher, self.desk)
         daemons, mods = Daemons(self.registry, self.sessions), Mods(self.registry, self.sessions)
         listener = Listener(self.registry, self.sessions, self._watcher, daemons)
-        self.start = self.registry.start
+        self.start, self.refresh = self.registry.start, self._watcher.refresh_all
         self.jobs = (
             self._watcher.run,
             daemons.run,
@@ -99,12 +99,6 @@ class Agents:
             Press: controls.press,
             Interrupt: controls.interrupt,
         }
-
-    async def refresh(self) -> None:
-        """Whatever has changed is in the journal once this returns."""
-        await self.registry.sweep(at_once=True)
-        for running in list(self.registry.running.values()):
-            self._watcher.poll(running)
 
     def tell_of_review(self, running: Running, event: Reviewed) -> None:
         self.sessions.observe(running, ReviewReady(event))

@@ -82,10 +82,10 @@ class Scanner:
     def __init__(self) -> None:
         self._first_seen: dict[int, float] = {}
 
-    def find(self, kinds: Sequence[Kind]) -> list[Found]:
+    def find(self, kinds: Sequence[Kind], known: set[int]) -> list[Found]:
         now = time.monotonic()
         self._first_seen = {pid: self._first_seen.get(pid, now) for pid in psutil.pids()}
-        young = (pid for pid, at in self._first_seen.items() if now - at < YOUNG_SECONDS)
+        young = (pid for pid, at in self._first_seen.items() if now - at < YOUNG_SECONDS and pid not in known)
         found = filter(None, (identify(pid, kinds) for pid in young if _has_a_terminal(pid)))
         home = os.environ.get("HOME")
         sessions = (one for one in found if one.role in ("interactive", "background"))
@@ -134,13 +134,22 @@ def _reads_keys(terminal: str) -> bool:
 
 def with_program(pid: int, kind: Kind) -> list[int]:
     """A known agent's launcher, then its program if that is another process."""
-    with suppress(psutil.Error):
+    with suppress(psutil.Error, OSError):
         parent = psutil.Process(pid)
-        for child in parent.children():
+        for child in _children_at_its_terminal(pid):
             found = None if _is_a_mere_copy(child, parent) else identify(child.pid, [kind])
             if found and found.role == "interactive":
                 return [pid, child.pid]
     return [pid]
+
+
+def _children_at_its_terminal(parent: int) -> Iterator[psutil.Process]:
+    """psutil's own list of children reads a file for every process on the machine."""
+    session = os.getsid(parent)
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            if os.getsid(pid) == session and (child := psutil.Process(pid)).ppid() == parent:
+                yield child
 
 
 def _is_a_mere_copy(child: psutil.Process, parent: psutil.Process) -> bool:

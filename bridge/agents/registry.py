@@ -139,6 +139,7 @@ class Registry:
                 running.wake()
         in_panes = [running for running in self.running.values() if running.location]
         taken = {one.pane.pid for one in in_panes if one.is_asleep() or one.in_foreground()}
+        taken.update(*(running.pids for running in self.running.values()))
         self._take_in(await self._discovery.find(self.kinds(), taken, thorough, at_once, is_routine))
 
     def _take_in(self, found: list[Found]) -> None:

@@ -18,7 +18,7 @@ from bridge.agents.state.story import Story
 from bridge.api.errors import Problem
 from bridge.api.screen import Screen
 from bridge.api.values import Ask
-from bridge.runtime.tasks import until_a_tick, wait
+from bridge.runtime.tasks import in_slices, until_a_tick, wait
 
 RESTING_SECONDS, BUSY_SECONDS, QUICK_SECONDS = 2, 0.35, 0.1
 DIALOG_SECONDS = 3  # after its announcement
@@ -55,11 +55,17 @@ class Watcher:
     async def round(self) -> float:
         """Returns how long the next one can wait."""
         await self._registry.sweep(is_routine=True)
-        for running in self._awake():
+        async for running in in_slices(self._awake()):
             await self._check(running)
-            if needs.nothing(running.session, running.sign.output_at, time.time()):
-                running.sleep()
+            _let_it_sleep(running)
         return BUSY_SECONDS if self._is_busy() else until_a_tick(RESTING_SECONDS)
+
+    async def refresh_all(self) -> None:
+        """Whatever has changed is in the journal once this returns."""
+        await self._registry.sweep(at_once=True)
+        async for running in in_slices(self._registry.running.values()):
+            self.poll(running)
+            _let_it_sleep(running)
 
     def _awake(self) -> list[Running]:
         return [running for running in self._registry.running.values() if not running.is_asleep()]
@@ -143,6 +149,11 @@ class Watcher:
             await self.refresh(running)
             await asyncio.sleep(pause)
             pause = min(pause * 1.2, 0.1)
+
+
+def _let_it_sleep(running: Running) -> None:
+    if needs.nothing(running.session, running.sign.output_at, time.time()):
+        running.sleep()
 
 
 def _asked(running: Running) -> list[Prompt]:

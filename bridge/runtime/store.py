@@ -87,6 +87,8 @@ MIGRATIONS: list[Migration] = [
     """,
     _to_format_2,
     "CREATE TABLE reviews (id TEXT PRIMARY KEY, at REAL NOT NULL, agent TEXT NOT NULL, review TEXT NOT NULL)",
+    # So that pruning reads no event.
+    "CREATE INDEX journal_ages ON journal (at); CREATE INDEX journal_files ON journal (file)",
 ]
 
 
@@ -148,9 +150,10 @@ class MachineStore(Database):
         before = time.time() - KEEP_SECONDS
         with self.transaction():
             self.run("DELETE FROM journal WHERE at < ?", before)
-            newer = "SELECT number, sum(size) OVER (ORDER BY number DESC) AS total FROM journal"
-            excess = f"SELECT max(number) FROM ({newer}) WHERE total > ?"
-            self.run(f"DELETE FROM journal WHERE number <= ({excess})", KEEP_BYTES)
+            if self.one("SELECT total(size) FROM journal") > KEEP_BYTES:
+                newer = "SELECT number, sum(size) OVER (ORDER BY number DESC) AS total FROM journal"
+                excess = f"SELECT max(number) FROM ({newer}) WHERE total > ?"
+                self.run(f"DELETE FROM journal WHERE number <= ({excess})", KEEP_BYTES)
             self.run("DELETE FROM typed WHERE at < ?", before)
             self.run("DELETE FROM gates WHERE at < ? AND state NOT IN ('open', 'claimed')", before)
         self.drop_unused_files(spare_seconds=600)

@@ -4,13 +4,14 @@ import asyncio
 import logging
 import sqlite3
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
 from typing import Any
 
 from bridge.api.errors import Problem
 
 AGAIN_SECONDS = 2
+SLICE_SECONDS = 0.004
 
 
 def _as_one_line(record: logging.LogRecord) -> bool:
@@ -66,6 +67,16 @@ async def insist[T](write: Callable[[], T]) -> T:
         with suppress(sqlite3.OperationalError):
             return write()
         await asyncio.sleep(AGAIN_SECONDS)
+
+
+async def in_slices[T](items: Iterable[T]) -> AsyncIterator[T]:
+    """For work that must stay on the loop. Other tasks run between its slices."""
+    began_at = time.monotonic()
+    for item in list(items):
+        if time.monotonic() - began_at > SLICE_SECONDS:
+            await asyncio.sleep(0)
+            began_at = time.monotonic()
+        yield item
 
 
 def until_a_tick(seconds: float) -> float:
