@@ -16,6 +16,7 @@ from bot.chat.hand import Hand
 from bot.chat.input.leases import Lease
 from bot.pairing import Owner
 from bot.store import BotStore
+from bot.telegram.layout import LaidOut
 from bot.telegram.live import LiveMessages
 from bot.telegram.outbox import Outbox, Rank
 from bot.telegram.places import Place
@@ -92,7 +93,7 @@ class Chat:
 
     def say(
         self,
-        message: Message | str,
+        message: Message | LaidOut | str,
         key: str = "",
         rank: Rank = Rank.REPLY,
         reply_to: int | None = None,

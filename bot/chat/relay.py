@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from contextlib import nullcontext
+from functools import partial
 
 from bot import pairing
 from bot.chat import cards, destinations, drawing, notices, recent
@@ -11,7 +12,8 @@ from bot.chat.commands import agents, history, pages, steering
 from bot.chat.context import Chat
 from bot.hosts import names
 from bot.store.addressees import Addressee
-from bot.telegram import keys
+from bot.telegram import keys, layout
+from bot.telegram.layout import LaidOut
 from bot.telegram.outbox import Rank
 from bridge.api.agents import Keyboard, Press
 from bridge.api.errors import Problem
@@ -42,9 +44,10 @@ async def relay(chat: Chat, host: str, machine: Machine) -> None:
     async for number, event in machine.events(chat.view.bookmark(host)):
         file = event.file if isinstance(event, Notice) else b""
         try:
+            reply = await _reply_in(event)
             async with chat.store.spool.ready(file) if file else nullcontext():
                 with chat.store.transaction():  # the message and the bookmark, or neither
-                    _take_in(chat, host, cap, number, event)
+                    _take_in(chat, host, cap, number, event, reply)
                     chat.view.set_bookmark(host, number)
         except sqlite3.OperationalError, OSError:
             raise  # a full disk, say: the job starts again at the bookmark
@@ -56,7 +59,15 @@ async def relay(chat: Chat, host: str, machine: Machine) -> None:
         chat.relayed.set()
 
 
-def _take_in(chat: Chat, host: str, cap: Cap, number: int, event: Event) -> None:
+async def _reply_in(event: Event) -> LaidOut | None:
+    if isinstance(event, TurnEnded):
+        return await layout.prepare(partial(turns.ended, event), len(event.reply))
+    return None
+
+
+def _take_in(
+    chat: Chat, host: str, cap: Cap, number: int, event: Event, reply: LaidOut | None = None
+) -> None:
     if isinstance(event, Present):
         chat.menu_is_stale.set()
         reconcile(chat, host, event, "The machine no longer knows of this.")
@@ -67,7 +78,7 @@ def _take_in(chat: Chat, host: str, cap: Cap, number: int, event: Event) -> None
     elif _is_on_show(chat, event):  # an edit, and its old buttons may no longer work
         _tell(chat, host, number, event)
     elif cap.allows(event, time.time()):
-        _tell(chat, host, number, event)
+        _tell(chat, host, number, event, reply)
         if isinstance(event, GateChanged) and event.gate.state is State.OPEN:
             cap.fold_cards(chat)
     elif isinstance(event, AgentEnded):  # its binding must still end
@@ -115,7 +126,7 @@ def _missed(chat: Chat, present: Present) -> list[Event]:
     return [*changed, *(GateChanged(gate=gate) for gate in unknown)]
 
 
-def _tell(chat: Chat, host: str, number: int, event: Event) -> None:
+def _tell(chat: Chat, host: str, number: int, event: Event, reply: LaidOut | None = None) -> None:
     match event:
         case GateChanged(gate=gate):
             there = destinations.of_gate(chat, gate)
@@ -135,11 +146,11 @@ def _tell(chat: Chat, host: str, number: int, event: Event) -> None:
                 there.say(turns.progress(event), key, Rank.PROGRESS, if_shown=True)
             elif pairing.owner(chat.store):
                 chat.live.show(there.place, agent.ref, key, turns.progress(event))
-        case TurnEnded(agent=agent):
+        case TurnEnded(agent=agent) if reply:
             there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref, number)
             chat.live.end(agent.ref)
             _note(there, host, event)
-            history.say_whole(there, agent, turns.ended(event), key, event.earlier, event.reply, Rank.TURN)
+            history.say_whole(there, agent, reply, key, event, Rank.TURN)
         case Reviewed(agent=agent):
             destinations.of_agent(chat, agent).say(
                 changes.reviewed(event), keys.of_agent(agent.ref), Rank.TURN

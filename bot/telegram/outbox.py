@@ -4,21 +4,21 @@ import asyncio
 import sqlite3
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from bot.store import BotStore
+from bot.telegram import layout
 from bot.telegram.budget import Purpose
+from bot.telegram.layout import LaidOut
 from bot.telegram.places import Place
 from bridge.api.values import Value
 from bridge.gates import rules
 from bridge.secrets.excerpts import clip
-from renderers.text import inert
 from renderers.text.actions import ACTION, Action
-from renderers.text.message import Button, Entity, Message, Part, Span, in_order, lines, plain, split
+from renderers.text.message import Button, Entity, Message, Part, Span, in_order, plain
 
-LONGEST_PARTS = 30
 FIRST_PARTS = 3  # the rest of a long turn lets other messages go ahead
 LABEL_CHARACTERS = 60
 KEYBOARD_BYTES = 9500  # Telegram is reported to refuse one of about 10 kB
@@ -101,13 +101,9 @@ class Queued(NamedTuple):
         return _PURPOSES.get(self.rank, Purpose.SPARE)
 
 
-def _as_text(spans: Iterable[Span]) -> Iterator[Span]:
-    return inert.guarded(span._replace(text=in_order(span.text)) for span in spans)
-
-
 def first_part(message: Message) -> Post:
     """For what is not queued."""
-    part = split(_as_text(message.spans), most=1)[0]
+    part = layout.parts_of(message.spans, most=1)[0]
     return Post(text=part.text, entities=part.entities)
 
 
@@ -130,7 +126,7 @@ class Outbox:
     def show(
         self,
         place: Place,
-        message: Message,
+        what: Message | LaidOut,
         key: str = "",
         rank: Rank = Rank.REPLY,
         reply_to: int | None = None,
@@ -139,10 +135,8 @@ class Outbox:
     ) -> None:
         """With `if_shown`, it only ever edits: if the message has not left by its turn, nothing is sent."""
         key = key or uuid.uuid4().hex
-        # A card has a limit of its own, past which it cannot be approved.
-        parts = split(_as_text(message.spans), most=None if rank is Rank.CARD else LONGEST_PARTS)
-        if message.signature and len(parts) > 1:
-            parts = split(_as_text(lines(message.spans, message.signature)))
+        most = None if rank is Rank.CARD else layout.LONGEST_PARTS  # a card has a limit of its own
+        message, parts = layout.lay_out(what, most) if isinstance(what, Message) else what
         with self._store.transaction():
             place = self.place_of(key) or place
             self.cancel(key)
@@ -180,7 +174,7 @@ class Outbox:
     ) -> None:
         key = key or uuid.uuid4().hex
         words = Span(clip("".join(span.text for span in caption.spans), 500))
-        [part] = split(_as_text([words]), most=1)[:1] or [Part("", ())]
+        [part] = layout.parts_of([words], most=1)[:1] or [Part("", ())]
         with self._store.transaction():
             post = Post(
                 kind=kind,

@@ -2,28 +2,31 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 
 from bot.chat.commands import agents
 from bot.chat.context import Chat, Command, Interaction
-from bot.telegram import keys
+from bot.telegram import keys, layout
+from bot.telegram.layout import LaidOut
 from bot.telegram.outbox import Rank
 from bridge.api.agents import Exchange, LastTurn, ListSessions, PastSession, PastSessions
 from bridge.api.errors import Problem
+from bridge.api.machine import TurnEnded
 from bridge.api.values import Agent, Ref
 from renderers.text import turns
-from renderers.text.message import Message, plain
+from renderers.text.message import plain
 
 LISTED = 8
 HOST_SECONDS = 3
 
 
 def say_whole(
-    chat: Chat, agent: Agent, message: Message, key: str, earlier: str, reply: str, rank: Rank
+    chat: Chat, agent: Agent, message: LaidOut, key: str, told: TurnEnded | Exchange, rank: Rank
 ) -> None:
     """What is long also comes as a file."""
     chat.say(message, key, rank)
-    if chat.outbox.is_long(key) or len(earlier) > turns.EARLIER_CHARACTERS:
-        whole = f"{earlier}\n\n{reply}" if earlier else reply
+    if chat.outbox.is_long(key) or len(told.earlier) > turns.EARLIER_CHARACTERS:
+        whole = f"{told.earlier}\n\n{told.reply}" if told.earlier else told.reply
         caption = plain(f"{agent.name}: the same reply")
         chat.upload("document", "reply.md", whole.encode(), caption, keys.of_agent(agent.ref))
 
@@ -36,15 +39,8 @@ async def last(chat: Chat, interaction: Interaction, arguments: str) -> None:
 async def last_of(chat: Chat, ref: Ref) -> None:
     if agent := chat.view.agent(ref) or await agents.still_running(chat, ref, "last"):
         told = await chat.ask(ref.host, LastTurn(agent=ref.id), Exchange)
-        say_whole(
-            chat,
-            agent,
-            turns.last_turn(agent, told),
-            keys.of_agent(ref),
-            told.earlier,
-            told.reply,
-            Rank.REPLY,
-        )
+        reply = await layout.prepare(partial(turns.last_turn, agent, told), len(told.reply))
+        say_whole(chat, agent, reply, keys.of_agent(ref), told, Rank.REPLY)
 
 
 async def sessions(chat: Chat, interaction: Interaction, arguments: str) -> None:
