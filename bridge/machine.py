@@ -112,6 +112,7 @@ class LocalMachine:
             if found := await self._store.event_after(after):
                 after = found[0]
                 yield found
+                await asyncio.sleep(0)  # a backlog must not hold up the loop
             elif is_caught_up:
                 await grew.wait()
             else:

@@ -158,7 +158,7 @@ def test_diff_sends_a_summary_a_picture_and_a_patch_and_runs_nothing(either):
     assert patch.file_name == "shop.patch"
     assert [it for it in (b"-10\n+12\n", b"-bye\n", b"+key = '[masked]'\n") if it not in patch.file] == []
     assert [it for it in (b"private", b"A=1", b"a.log") if it in patch.file] == []
-    file_check.check(patch.file_name, patch.file)
+    asyncio.run(file_check.check(patch.file_name, patch.file))
     assert not (either.home / "ran").exists()
     assert everything_in(desk.folder) == before
 

@@ -166,6 +166,6 @@ def test_a_secret_on_a_compressed_page_of_a_pdf_is_found():
         page = zlib.compress(f"BT /F1 12 Tf ({words}) Tj ET".encode())
         return b"%PDF-1.4\n1 0 obj <</Filter /FlateDecode>> stream\n" + page + b"\nendstream endobj"
 
-    file_check.check("report.pdf", pdf("All is well"))
+    asyncio.run(file_check.check("report.pdf", pdf("All is well")))
     with pytest.raises(file_check.Locked, match="a page seems to hold a secret"):
-        file_check.check("report.pdf", pdf(samples.github_token()))
+        asyncio.run(file_check.check("report.pdf", pdf(samples.github_token())))

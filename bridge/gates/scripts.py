@@ -22,7 +22,6 @@ from bridge.ipc.server import Caller
 from bridge.repo import file_check
 from bridge.runtime.home import short_path
 from bridge.runtime.store import MachineStore
-from bridge.runtime.threads import in_thread
 from bridge.secrets import env_files, learning
 from bridge.secrets.excerpts import tail
 
@@ -69,7 +68,7 @@ class Scripts:
         self._need_a_phone()
         _learn_secrets(told, caller)
         if told.file_name:
-            await in_thread(file_check.check, told.file_name, content)
+            await file_check.check(told.file_name, content)
         file = await self._store.spool(content)
         _need_a_listener(told)
         who = told.who or Path(told.folder).name or "/"

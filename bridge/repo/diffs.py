@@ -17,7 +17,7 @@ from bridge.api.errors import Problem
 from bridge.repo import file_check, gitleaks
 from bridge.repo.git import git, ignored_among
 from bridge.runtime.home import short_path
-from bridge.runtime.threads import in_thread
+from bridge.runtime.threads import in_steps, in_thread
 from bridge.secrets.excerpts import first_words
 
 PATCH_BYTES = 20 << 20
@@ -120,7 +120,7 @@ async def compare(
                 now_ignored = await ignored_among(root, (file.path for file in diff.files))
                 secret += [file for file in diff.files if file.path in now_ignored]
             if not secret:
-                changes = await in_thread(_describe, name, root, diff, [*withheld, *left_out], wanted.start)
+                changes = await _describe(name, root, diff, [*withheld, *left_out], wanted.start)
                 return changes.but(about=comparison.about)
             if set(secret) & set(withheld):
                 raise Problem(f"{secret[0].path} may hold secrets, so no diff was sent.")
@@ -201,15 +201,20 @@ def _load(output: Path) -> _Diff:
     return _Diff(changed, patch if whole else patch[: patch.rfind(b"\n", 0, 1 << 16) + 1], whole)
 
 
-def _describe(name: str, root: Path, diff: _Diff, withheld: list[_File], start: int) -> Changes:
-    plain = _HEADING.sub(rb"\1", diff.patch)
+def _sections(patch: bytes) -> list[bytes]:
+    return _SECTION.split(_HEADING.sub(rb"\1", patch))
+
+
+def _masked(section: bytes) -> bytes:
+    return secrets.mask(section.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+
+async def _describe(name: str, root: Path, diff: _Diff, withheld: list[_File], start: int) -> Changes:
     # File by file: a regular expression keeps every other thread waiting until it is through.
-    patch = b"\n".join(
-        secrets.mask(section.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-        for section in _SECTION.split(plain)
-    )
+    plain = await in_thread(_sections, diff.patch)
+    masked = await in_steps(map(_masked, plain))
     notes = {
-        "Secrets in it are masked, so the patch may not apply.": patch != plain,
+        "Secrets in it are masked, so the patch may not apply.": masked != plain,
         "Files that may hold secrets are left out of the patch.": bool(withheld),
         "Binary files, and files over 1 MB, are only named.": any(file.is_binary for file in diff.files),
         "Work inside submodules is not shown.": (root / ".gitmodules").exists(),
@@ -224,7 +229,7 @@ def _describe(name: str, root: Path, diff: _Diff, withheld: list[_File], start: 
         added=sum(file.added for file in every),
         removed=sum(file.removed for file in every),
         largest=tuple(_change(file, file in withheld) for file in sorted(largest)),
-        patch=patch,
+        patch=b"\n".join(masked),
         whole=diff.whole,
         notes=tuple(note for note, applies in notes.items() if applies),
     )

@@ -91,7 +91,7 @@ async def read(root: Path, wanted: str, home: Home) -> bytes:
     content = await asyncio.to_thread(_content, root, real)
     await _not_ignored(root, real)
     await _not_ruled_out(root, names)
-    await in_thread(file_check.check, real.name, content)
+    await file_check.check(real.name, content)
     return content
 
 
@@ -102,7 +102,7 @@ async def read_out_of_sight(root: Path, wanted: str, home: Home) -> bytes:
         raise Locked("secret's name", f"{real} is named like a file of secrets")
     content = await asyncio.to_thread(_content, root, real)
     await _not_ruled_out(root, [real])
-    await in_thread(file_check.check, real.name, content)
+    await file_check.check(real.name, content)
     return content
 
 

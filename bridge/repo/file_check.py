@@ -9,11 +9,12 @@ from contextlib import suppress
 from io import BytesIO
 
 from bridge.api.errors import Problem
+from bridge.runtime.threads import in_steps
 from bridge.secrets.finding import find
 
 LARGEST = 20 << 20
 CONTENT = "secrets inside"
-_CHUNK, _OVERLAP = 1 << 18, 1 << 14  # one long search would hold up every other thread
+_CHUNK, _OVERLAP = 1 << 17, 1 << 14  # one long search would hold up every other thread
 _PEEK = 1 << 12
 _DATA = r"(\.(json|ya?ml|toml|ini|txt|csv|xml))?"
 _SECRET_NAME = re.compile(
@@ -38,15 +39,19 @@ def has_secret_name(path: str) -> bool:
     return bool(_SECRET_NAME.fullmatch(path.rpartition("/")[2]) or _IN_SECRET_FOLDER.search(path))
 
 
-def check(name: str, content: bytes) -> None:
+async def check(name: str, content: bytes) -> None:
     if not content:
         raise Problem(f"{name} is empty, and Telegram takes no empty file.")
+    await in_steps(_check_all(name, content))
+
+
+def _check_all(name: str, content: bytes) -> Iterator[None]:
     room = max(len(content), 3 * LARGEST)
     try:
         for inner, data in _unpacked(name, content):
             if (room := room - len(data)) < 0:
                 raise ValueError
-            _check_one(inner, data)
+            yield from _check_one(inner, data)
     except (ValueError, OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise Locked(CONTENT, f"{name} is packed in a way that gonogo cannot look into") from error
 
@@ -90,7 +95,7 @@ def _pages_of(pdf: bytes) -> Iterator[bytes]:
                 )
 
 
-def _check_one(name: str, content: bytes) -> None:
+def _check_one(name: str, content: bytes) -> Iterator[None]:
     if has_secret_name(name):
         raise Locked("secret's name", f"{name} is named like a file of secrets")
     is_text = b"\0" not in content
@@ -102,3 +107,4 @@ def _check_one(name: str, content: bytes) -> None:
             line = content.count(b"\n", 0, start) + text.count("\n", 0, found[0][0]) + 1
             where = f" on line {line}" if is_text else ""
             raise Locked(CONTENT, f"{name} seems to hold a secret{where}")
+        yield

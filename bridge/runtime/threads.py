@@ -2,8 +2,11 @@
 
 import asyncio
 import sys
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+
+from bridge.runtime.tasks import SLICE_SECONDS
 
 _THREADS = ThreadPoolExecutor(2, "work")  # few, as each takes its turn before the loop's next
 
@@ -12,3 +15,20 @@ async def in_thread[*Arguments, T](work: Callable[[*Arguments], T], *arguments: 
     # After each system call the loop waits this long for its turn. Python's own 5 ms would add 100 to a card.
     sys.setswitchinterval(0.0001)
     return await asyncio.get_running_loop().run_in_executor(_THREADS, work, *arguments)
+
+
+async def in_steps[T](steps: Iterator[T]) -> list[T]:
+    """A busy thread slows each system call of the loop's, so this one waits for the loop between slices."""
+    results: list[T] = []
+
+    def has_more_after_a_slice() -> bool:
+        deadline = time.monotonic() + SLICE_SECONDS
+        for result in steps:
+            results.append(result)
+            if time.monotonic() > deadline:
+                return True
+        return False
+
+    while await in_thread(has_more_after_a_slice):
+        continue
+    return results

@@ -7,6 +7,7 @@ from typing import Any
 from bridge.api.screen import Screen
 from bridge.api.values import IDENTIFIER, Value
 from bridge.secrets import known
+from bridge.secrets.appearance import Span
 from bridge.secrets.finding import find
 from bridge.secrets.on_screen import mask_screen
 
@@ -15,17 +16,24 @@ MASK = "[masked]"
 
 def mask(text: str) -> str:
     """Most texts are states and labels, which come again and again."""
-    return _mask_short(text, known.version()) if len(text) < 200 else _mask(text)
+    as_of = known.version()
+    return _mask_short(text, as_of) if len(text) < 200 else _mask(text, _secrets_in(text, as_of))
 
 
 @lru_cache(maxsize=4096)
 def _mask_short(text: str, as_of: int) -> str:
-    return _mask(text)
+    return _mask(text, find(text))
 
 
-def _mask(text: str) -> str:
+@lru_cache(maxsize=1)
+def _secrets_in(text: str, as_of: int) -> list[Span]:
+    """A reply is searched as its turn ends, and again as it is published."""
+    return find(text)
+
+
+def _mask(text: str, spans: list[Span]) -> str:
     pieces, position = [], 0
-    for start, end in find(text):
+    for start, end in spans:
         pieces += [text[position:start], MASK]
         position = end
     return "".join(pieces) + text[position:]
@@ -33,7 +41,7 @@ def _mask(text: str) -> str:
 
 def mask_together(texts: Sequence[str], gap: str = "\n\n") -> list[str]:
     """As one text, since a name may end one and its value begin the next."""
-    spans, start, result = list(find(gap.join(texts))), 0, []
+    spans, start, result = _secrets_in(gap.join(texts), known.version()), 0, []
     for text in texts:
         pieces, position = [], 0
         for first, last in spans:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ahocorasick_rs import AhoCorasick
+
 from bridge.secrets import appearance
 from bridge.secrets.appearance import Span
 
@@ -85,6 +87,7 @@ def _compiled(rules: dict[str, list[str]]) -> list[tuple[str, re.Pattern[str]]]:
 
 
 _RULES = [(*rule, False) for rule in _compiled(_ALWAYS)] + [(*rule, True) for rule in _compiled(_IF_ODD)]
+_WORDS = AhoCorasick([*_ALWAYS, *_IF_ODD])
 _IN_ADDRESS = re.compile(
     r"""://[^\s:/@"']{0,80}(?:@[\w.-]+)?:(?!\d{1,5}[/?](?![\w+=]{8,}@[a-z]))((?:(?!://)[^\s"'`]){1,400})"""
 )
@@ -100,8 +103,9 @@ _AFTER_A_COLON = re.compile(
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
+    present = set(_WORDS.find_matches_as_strings(text.encode(errors="replace").decode(), overlapping=True))
     for word, rule, must_be_odd in _RULES:
-        for found in rule.finditer(text) if word in text else ():
+        for found in rule.finditer(text) if word in present else ():
             value = found[found.lastindex or 0]
             if not appearance.stands_in(value) and (not must_be_odd or appearance.is_like_a_password(value)):
                 yield found.span(found.lastindex or 0)
