@@ -1,4 +1,4 @@
-"""Everything that is done to an agent, for the three real ones and for one with no hooks.
+"""Everything that is done to an agent, for the real ones and for one with no hooks.
 
 Large: a pane of 200x60, a reply of 100 KB, and a transcript of 100 MB.
 """
@@ -32,6 +32,20 @@ def head(path):
         return file.read(200_000)
 
 
+def cards(watch, model):
+    def ask(number):
+        watch.phone.write(f"do-shell touch {number}-{len(model.prompts)}")
+
+    def allow(number):
+        if number:
+            watch.phone.tap(watch.shown, "Allow")
+            watch.sees("Done:")
+
+    watch.time("a message, to its card", ask, "'Deny'", before=allow)
+    allow(1)
+    watch.card("a tap, to the reply", ask, "Allow", "Done:")
+
+
 def real(name, watch):
     world, watch.prefix = watch.world, f"{name.capitalize()}: "
     with closing(Model(world.home / "shop")) as model:
@@ -42,29 +56,14 @@ def real(name, watch):
         world.bind()
         world.deliver("hello")
         watch.phone.sees("Received")
-        if watch.is_large:
-            record = json.loads(MachineStore(Home.inside(world.chat_home)).one("SELECT agent FROM agents"))
-            found = (
-                [Path(record["transcript"])]
-                if record["transcript"]
-                else world.home.glob(".claude/projects/*/*.jsonl")
-            )
-            long_log(
-                next(iter(found)), json.dumps({"type": "note", "payload": {}, "text": prose(1000)}) + "\n"
-            )
+        record = json.loads(MachineStore(Home.inside(world.chat_home)).one("SELECT agent FROM agents"))
+        transcript = Path(record["transcript"]) if record["transcript"] else None  # a shim tells all
+        if watch.is_large and transcript:
+            long_log(transcript, json.dumps({"type": "note", "payload": {}, "text": prose(1000)}) + "\n")
         watch.chat("hello {}", "Received", name="a message, to its reply")
 
-        def ask(number):
-            watch.phone.write(f"do-shell touch {number}-{len(model.prompts)}")
-
-        def allow(number):
-            if number:
-                watch.phone.tap(watch.shown, "Allow")
-                watch.sees("Done:")
-
-        watch.time("a message, to its card", ask, "'Deny'", before=allow)
-        allow(1)
-        watch.card("a tap, to the reply", ask, "Allow", "Done:")
+        if name != "pi":  # it never asks
+            cards(watch, model)
         pictures(watch)
 
         def set_to_work(_):
@@ -83,12 +82,15 @@ def real(name, watch):
         watch.chat("/last", "You: hello")
         desk.pane.kill()
         watch.sees("has ended")
-        transcript = max(world.home.glob(f".{name}/*/**/*.jsonl"), key=lambda path: path.stat().st_size)
-        for number in range(300 * watch.is_large):
-            copy = transcript.with_stem(f"{transcript.stem}-{number}")
-            copy.write_text(head(transcript))
-        transcript.touch()
-        watch.chat("/sessions", "Resume 1.")
+        if transcript:
+            past_sessions(watch, transcript)
+
+
+def past_sessions(watch, transcript):
+    for number in range(300 * watch.is_large):
+        transcript.with_stem(f"{transcript.stem}-{number}").write_text(head(transcript))
+    transcript.touch()
+    watch.chat("/sessions", "Resume 1.")
 
 
 def other(watch):

@@ -10,6 +10,7 @@ import sys
 import time
 import uuid
 from contextlib import closing
+from pathlib import Path
 
 import psutil
 
@@ -21,7 +22,7 @@ from tests.real.model import Model
 from tests.support.projects import write
 from tests.support.world import World
 
-ROUNDS = 7
+ROUNDS = 11
 RESTING = 50
 REST_SECONDS = 3  # lets the chat's budget fill up again
 
@@ -120,14 +121,14 @@ class Aipager(Gonogo):
 class Floor:
     """One tmux call pastes and presses Enter, and a bare hook hands its input to a socket."""
 
+    events = ("PermissionRequest", "Stop")
+
     def __init__(self, world, model):
         self.world = world
         self.server = socket.create_server(str(world.home / "floor"), family=socket.AF_UNIX)
         (world.home / "hook.py").write_text(BARE_HOOK)
         command = f"{sys.executable} -I -S {world.home}/hook.py {world.home}/floor"
-        hooks = {
-            it: [{"hooks": [{"type": "command", "command": command}]}] for it in ("PermissionRequest", "Stop")
-        }
+        hooks = {it: [{"hooks": [{"type": "command", "command": command}]}] for it in self.events}
         settings = world.home / ".claude/settings.json"
         settings.write_text(json.dumps(json.loads(settings.read_text()) | {"hooks": hooks}))
         self.pane = agents.start(world, model, "claude").pane.pane_id
@@ -136,9 +137,12 @@ class Floor:
         paste = ["set-buffer", text, ";", "paste-buffer", "-p", "-t", self.pane]
         self.world.run("tmux", *paste, ";", "send-keys", "-t", self.pane, "Enter")
 
-    def card(self):
+    def take_a_hook(self):
         self.hook = self.server.accept()[0]
-        self.hook.recv(1 << 16)
+        return self.hook.recv(1 << 16)
+
+    def card(self):
+        self.take_a_hook()
 
     def allow(self):
         tapped = time.time()
@@ -147,7 +151,7 @@ class Floor:
         return tapped
 
     def reply(self, words):
-        self.card()
+        self.take_a_hook()
         self.hook.close()
 
 
@@ -163,6 +167,36 @@ class FloorByMod(Floor):
 
     def write(self, text):
         os.write(self.lines, text.encode())
+
+
+class FloorWithTheRules(FloorByMod):
+    """The same, but it also waits for what a true card and a true reply need from Claude."""
+
+    events = (*Floor.events, "UserPromptSubmit")
+
+    def write(self, text):
+        """Only the prompt's hook tells of turns that begin at the desk."""
+        super().write(text)
+        self.take_a_hook()
+        self.hook.close()
+
+    def card(self):
+        """The words that led to the call are only in the transcript."""
+        told = json.loads(self.take_a_hook())
+        call = json.dumps({"command": told["tool_input"]["command"]}, separators=",:")[1:-1]
+        until_it_holds(Path(told["transcript_path"]), call)
+
+    def reply(self, words):
+        """Another hook may set the turn going again."""
+        super().reply(words)
+        until_it_holds(next(self.world.home.glob(".claude/sessions/*.json")), '"status":"idle"')
+
+
+def until_it_holds(file, text):
+    deadline = time.monotonic() + 10
+    while not (file.exists() and text in file.read_text()):
+        assert time.monotonic() < deadline, f"{file} lacks {text}"
+        time.sleep(0.002)
 
 
 def rounds(bridge, folder, rest=REST_SECONDS):
@@ -195,7 +229,9 @@ def latencies(kind, rest=REST_SECONDS):
         medians = [statistics.median(column) * 1000 for column in zip(*times, strict=True)]
         names = ["Message to permission card, ms", "Message to reply, ms", "Tap to effect, ms"]
         figures = dict(zip(names, medians, strict=True))
-        return figures if kind is Aipager else figures | {"One hook call, ms": hook_call(world, bridge)}
+        if kind in (Aipager, FloorWithTheRules):
+            return figures
+        return figures | {"One hook call, ms": hook_call(world, bridge)}
 
 
 def hook_call(world, bridge):
@@ -259,7 +295,7 @@ def of_aipager():
 
 if __name__ == "__main__":
     columns = {"gonogo": latencies(Gonogo) | at_rest(Gonogo)}
-    columns |= {"Floor, by a mod": latencies(FloorByMod), "Floor, by a paste": latencies(Floor)}
+    columns |= {"Floor": latencies(FloorByMod), "Floor, with the rules": latencies(FloorWithTheRules)}
     print(columns, file=sys.stderr)  # so that a failure of a peer loses nothing
     if "CCGRAM" in os.environ:
         columns["ccgram"] = latencies(Ccgram) | at_rest(Ccgram)

@@ -1,5 +1,6 @@
 """Time and memory at a large usual size and at ten times that."""
 
+import asyncio
 import gc
 import time
 import tracemalloc
@@ -24,7 +25,7 @@ JOBS = {  # what is done to how many copies of which text
         "git add -A && rm -r build && make; ",
     ),
     "a hook's payload": (lambda text: KINDS[0].read_hook(HOOK % text), 20_000, "echo one two three; "),
-    "a file, checked": (lambda text: file_check.check("a.log", text.encode()), 10_000, REPLY),
+    "a file, checked": (lambda text: asyncio.run(file_check.check("a.log", text.encode())), 10_000, REPLY),
     "a screen's dump": (parse, 1000, "\x1b[1;32mok\x1b[0m a line of a test run, with some colour in it\n"),
     "GBLN": (lambda text: gbln.loads(f"[{text}]"), 1000, "{id<u32>(7) name<s32>(a held action)}\n"),
 }

@@ -50,7 +50,7 @@ class Git:
 
 class Workbench(Git):
     title, log = "dw", ".git/pmo-events.jsonl"
-    proposals = ("/flip SH-0-03 blocked try {}", "/step")
+    proposals = ("/flip SH-0-03 blocked try {}",)
     outcome = "is now blocked"
 
     def __init__(self, world, stories):
@@ -158,7 +158,9 @@ def measure(kind, watch):
     gates(watch, shop)
     for text in shop.proposals:
         watch.chat(text, "'Approve'")
-    for text in shop.proposals[-1:] if kind is not Workbench else shop.proposals[:1]:
+    if kind is Workbench:
+        watch.chat("/step", "needs evidence")
+    for text in shop.proposals[-1:]:
         watch.card(f"`{text.split()[0]}`, from its tap", text + " again", "Approve", shop.outcome)
     watch.chat("/send shop notes.txt", "document", rounds=1)
     watch.chat("/send shop 1.py", "which file?", name="`/send`, to a list")

@@ -5,11 +5,12 @@ import socketserver
 import threading
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 from statistics import median
 
-import psutil
-
 from bot.demo import phone as any_phone
+from tests.bench.samples import source
+from tests.support.projects import repository, write
 from tests.support.world import World
 
 BYTES_A_SECOND = 100_000
@@ -57,7 +58,8 @@ def seconds(act):
 
 
 def measure(world, uplink):
-    phone, bridge = world.phone, psutil.Process(world.start_bridge().pid)
+    phone = world.phone
+    world.start_bridge()
     world.pair()
     world.agent()
     world.bind()
@@ -80,8 +82,21 @@ def measure(world, uplink):
     yield "Sent meanwhile in all, MB", (uplink.carried - before) / 1e6
     yield "A message to its receipt meanwhile, s", median(receipts)
     yield "`/screen` meanwhile, s", median(pictures)
-    with open(f"/proc/{bridge.pid}/status") as status:
-        yield "Peak memory, MB", int(status.read().partition("VmHWM:")[2].split()[0]) / 1000
+
+
+def peak_memory(world, way):
+    """Of a bridge that has just started, once a file of 20 MB has arrived."""
+    write(repository(world, "shop") / "notes.txt", source(20_000_000))
+    world.output("project", "add", "shop")
+    bridge = world.start_bridge()
+    world.pair()
+    if way == "`/send`":
+        world.phone.write("/send shop notes.txt")
+    else:
+        world.output("notify", "", "--file", "shop/notes.txt")
+    world.phone.until(lambda: any(it.file_name == "notes.txt" for it in world.phone.bubbles), "the file")
+    status = Path(f"/proc/{bridge.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 if __name__ == "__main__":
@@ -90,3 +105,6 @@ if __name__ == "__main__":
         print("| | |\n|---|---|")
         for name, figure in measure(world, uplink):
             print(f"| {name} | {figure:.3g} |", flush=True)
+    for way in ("`/send`", "`notify --file`"):
+        with closing(World()) as world:
+            print(f"| Peak memory, MB, for 20 MB by {way} | {peak_memory(world, way):.0f} |")

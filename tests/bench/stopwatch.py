@@ -1,6 +1,7 @@
 """Times operations through the chat and the command line, on a small input and on a large one."""
 
 import mmap
+import os
 import shlex
 import struct
 import sys
@@ -50,6 +51,7 @@ class Stopwatch:
         for number in range(rounds):
             if before:
                 before(number)
+            os.sync()  # or the first commit would wait for the benchmark's own large files
             self.rest()
             self.forget_the_chat()
             self._pause[:], began_at = bytes(8), time.perf_counter()
