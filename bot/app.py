@@ -8,7 +8,7 @@ from functools import partial
 from telegram import Bot
 
 from bot import pairing
-from bot.chat import board, cap, menu, relay
+from bot.chat import board, cap, cards, menu, relay
 from bot.chat.commands import screens, sound
 from bot.chat.context import Chat
 from bot.chat.hosts import HostNews
@@ -45,6 +45,7 @@ class App:
             outbox,
             partial(sound.is_quiet, self._chat),
             self._chat.hand.holds_the_phone,
+            partial(cards.without_its_file, self._chat),
         )
         router = Router(self._chat, self._sender, self._report)
         self._poller = Poller(self._bot, self.store, settings, router.handle, partial(relay.gap, self._chat))

@@ -5,14 +5,14 @@ import itertools
 import time
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
 from telegram.error import BadRequest, NetworkError, RetryAfter
 
 from bot.store import BotStore
-from bot.telegram.budget import Purpose
+from bot.telegram import order, places
+from bot.telegram.budget import Budget, Purpose
 from bot.telegram.outbox import Outbox, Rank
 from bot.telegram.places import Place
 from bot.telegram.sender import Sender
@@ -20,6 +20,7 @@ from bridge.runtime.home import Home
 from renderers.text.message import command, plain
 
 PLACE = Place(1)
+pytestmark = pytest.mark.filterwarnings("ignore:.*retry_after")  # either of its types is taken
 
 
 def card(letter, label="Yes", rows=100):
@@ -78,9 +79,9 @@ def second_showing(folder, again):
 
     async def play():
         async with sending(folder) as (outbox, sender, telegram):
+            spend_the_edits(sender)
             outbox.show(PLACE, card("a"), "card", Rank.CARD)
             await until(lambda: not outbox.is_queued("card"))
-            spend_the_edits(sender)
             outbox.show(PLACE, again, "card", Rank.CARD)
             await until(lambda: not outbox.is_queued("card"))
             return telegram.calls[2:]
@@ -94,6 +95,25 @@ def test_new_buttons_come_after_all_of_the_new_text(tmp_path):
 
 def test_a_part_that_has_not_changed_holds_up_no_buttons_and_they_point_to_it(tmp_path):
     assert second_showing(tmp_path, card("a", "Yes, run it")) == [("a", "Yes, run it", 1)]
+
+
+def in_parts(letters):
+    return plain("".join(f"{letter * 63}\n" * 64 for letter in letters), [[command("Yes", "status")]])
+
+
+@pytest.mark.parametrize(("before", "after"), [("ab", "xb"), ("abc", "xbz"), ("ab", "axy")])
+def test_a_card_that_changes_with_no_edits_left_still_reads_in_order(tmp_path, before, after):
+    async def play():
+        async with sending(tmp_path) as (outbox, sender, telegram):
+            spend_the_edits(sender)
+            outbox.show(PLACE, in_parts(before), "card", Rank.CARD)
+            await until(lambda: not outbox.chats())
+            outbox.show(PLACE, in_parts(after), "card", Rank.CARD)
+            await until(lambda: not outbox.chats())
+            return [call for number, call in enumerate(telegram.calls, 1) if number not in telegram.touched]
+
+    chat = asyncio.run(play())
+    assert "".join(letter + label for letter, label, _ in chat) == f"{after}Yes"
 
 
 def test_each_cards_buttons_point_to_its_own_file(tmp_path):
@@ -134,10 +154,10 @@ def test_calls_that_meet_the_same_fault_count_as_one_failure(tmp_path):
 def test_the_old_copy_of_a_moved_card_goes_though_the_first_tries_fail(tmp_path):
     async def play():
         async with sending(tmp_path) as (outbox, sender, telegram):
-            telegram.faults = [NetworkError("Bad Gateway"), RetryAfter(timedelta(seconds=1))]
+            telegram.faults = [NetworkError("Bad Gateway"), RetryAfter(1)]
+            spend_the_edits(sender)
             outbox.show(PLACE, card("a", rows=1), "card", Rank.CARD)
             await until(lambda: not outbox.chats())
-            spend_the_edits(sender)
             outbox.show(PLACE, card("a", "Yes, run it", rows=1), "card", Rank.CARD)
             await until(lambda: not outbox.chats())
             return telegram.touched, outbox.message_of("card")
@@ -157,3 +177,49 @@ def test_a_pin_is_tried_again_unless_it_is_not_allowed(tmp_path, fault, pinned):
             return telegram.touched, len(telegram.calls)
 
     assert asyncio.run(play()) == (pinned, 1)
+
+
+def test_a_pin_that_must_wait_holds_up_no_card(tmp_path):
+    async def play():
+        async with sending(tmp_path) as (outbox, _, telegram):
+            telegram.faults = [RetryAfter(1000)]
+            outbox.show(PLACE, replace(plain("board"), pin=True), "board", Rank.PROGRESS)
+            await until(lambda: not telegram.faults)
+            outbox.show(PLACE, card("a", rows=1), "card", Rank.CARD)
+            await until(lambda: outbox.is_sent("card"))
+            return telegram.touched
+
+    assert asyncio.run(play()) == []
+
+
+@pytest.mark.parametrize("move", [places.leave, places.renumber])
+def test_a_messages_number_is_never_used_in_another_chat(tmp_path, move):
+    outbox, group = Outbox(store := BotStore(Home.inside(tmp_path))), Place(-1)
+    outbox.show(group, replace(plain("board"), pin=True), "board")
+    [board] = outbox.waiting()
+    outbox.record(board._replace(message=6), outbox.post(board), 7)
+    outbox.react(group, 8, "👍")
+    outbox.show(group, plain("an answer"), reply_to=8)
+    assert len(outbox.waiting()) == 4
+    move(store, group.chat, 42)
+    left = [(queued.chat, outbox.post(queued)) for queued in outbox.waiting()]
+    assert [(chat, post.text, post.reply_to) for chat, post in left] == [(42, "an answer", None)]
+
+
+def test_a_card_leaves_before_an_older_outcome(tmp_path):
+    outbox = Outbox(BotStore(Home.inside(tmp_path)))
+    outbox.show(PLACE, card("a", rows=1), "decided", Rank.CARD)
+    [decided] = outbox.waiting()
+    outbox.record(decided, outbox.post(decided), 1)
+    outbox.show(PLACE, plain("Allowed"), "decided", Rank.CARD)
+    outbox.show(PLACE, card("b", rows=1), "open", Rank.CARD)
+    assert [queued.key for queued in order.by_urgency(outbox.waiting())] == ["open", "decided"]
+
+
+def test_in_a_busy_group_replies_go_before_outcomes_and_the_board_slows_down():
+    budget = Budget(is_group=True)
+    for second, purpose in enumerate([Purpose.CARD] * 8 + [Purpose.TURN] * 5 + [Purpose.BOARD] * 2):
+        budget.spend(second * 3, purpose, is_edit=purpose is Purpose.BOARD)
+    assert budget.delay(55, Purpose.TURN, is_edit=False) == 0
+    assert budget.delay(55, Purpose.OUTCOME, is_edit=True) > 0
+    assert budget.delay(55, Purpose.BOARD, is_edit=True) > 0

@@ -189,7 +189,41 @@ def test_a_tap_gets_a_toast_and_a_slow_call_delays_no_card(world):
     finish.set()
 
 
-def test_small_things_pass_a_large_upload_and_giving_up_is_told(world):
+def test_a_tap_is_answered_while_telegram_holds_messages_back(world):
+    script = world.gonogo("gate", "Deploy?")
+    card = world.phone.sees("Deploy?", "Approve")
+    fail_first(world, "sendMessage", ApiError(429, "Too Many Requests: retry after 1000", retry_after=1000))
+    world.output("notify", "the news")
+    eventually(lambda: world.store().chats.get(1001).paused_until, "the wait to be recorded")
+    query = world.phone.start_tap(card, "Approve")
+    assert "takes no more messages until" in eventually(lambda: world.api.toasts.get(query), "the toast")
+    assert world.finish(script)[0] == 0
+
+
+def test_a_card_whose_file_cannot_be_sent_can_be_denied_and_not_allowed(world):
+    desk = world.agent()
+    fail_first(world, "sendDocument", *[ApiError(502, "Bad Gateway")] * 4)
+    desk.script(("Write", {"file_path": "notes.txt", "content": "a line\n" * 20_000}))
+    notice = world.phone.sees("shop · Claude wants to write", "notes.txt could not be uploaded")
+    assert notice.labels == ["Deny", "Screen", "Try again"]
+    world.phone.tap(notice, "Deny")
+    world.phone.sees("Denied at")
+
+
+def test_a_long_last_reply_lets_answers_go_ahead(world):
+    desk = world.agent()
+    world.bind()
+    world.deliver(desk.scripted(reply="a line of the reply\n" * 5000))
+    world.phone.sees("the same reply")
+    world.phone.write("/last")
+    world.phone.sees("You: ")
+    world.phone.write("/agents")
+    world.phone.sees("New agent")
+    assert sum("a line of the reply" in text for text in world.bot_texts()) < 20
+
+
+@pytest.mark.parametrize("lines", [100_000, 500_000])
+def test_a_picture_passes_an_upload_and_giving_up_is_told(world, lines):
     phone, finish, tries = world.phone, threading.Event(), []
 
     def break_off(given):
@@ -200,7 +234,7 @@ def test_small_things_pass_a_large_upload_and_giving_up_is_told(world):
     intercept(world, "sendDocument", break_off)
     world.agent()
     world.bind()
-    (world.home / "big.txt").write_text("a line\n" * 500_000)
+    (world.home / "big.txt").write_text("a line\n" * lines)
     world.output("notify", "", "--file", "big.txt")
     world.deliver("hello")
     phone.write("/screen")

@@ -78,6 +78,13 @@ def gate_changed(chat: Chat, gate: Gate) -> None:
         chat.say(cards.ending(gate), f"ending:{gate.ref}")
 
 
+def without_its_file(chat: Chat, key: str, why: str) -> Message | None:
+    """None unless the key is that of an open card."""
+    about = keys.subject(key)
+    card = chat.view.card(about.gate) if isinstance(about, keys.AboutGate) else None
+    return cards.unshown(card.gate, why) if card else None
+
+
 def on_card(chat: Chat, action: OnCard) -> None:
     card = _card(chat, action.gate)
     if action.verb == "other":

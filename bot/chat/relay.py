@@ -150,7 +150,7 @@ def _tell(chat: Chat, host: str, number: int, event: Event, reply: LaidOut | Non
             there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref, number)
             chat.live.end(agent.ref)
             _note(there, host, event)
-            history.say_whole(there, agent, reply, key, event, Rank.TURN)
+            history.say_whole(there, agent, reply, key, event)
         case Reviewed(agent=agent):
             destinations.of_agent(chat, agent).say(
                 changes.reviewed(event), keys.of_agent(agent.ref), Rank.TURN

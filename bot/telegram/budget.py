@@ -79,13 +79,14 @@ class Budget:
     def delay(self, now: float, purpose: Purpose, is_edit: bool) -> float:
         """Seconds until this call may go."""
         calls, room = self._lately(now), _ROOM[purpose]
-        if purpose is Purpose.OUTCOME and sum(call.purpose is Purpose.CARD for call in calls) > BUSY_CARDS:
+        share = self._share * self._trust(now)
+        cards = sum(call.purpose is Purpose.CARD for call in calls)
+        if purpose is Purpose.OUTCOME and cards > BUSY_CARDS * share:
             room = room._replace(of_burst=4, of_minute=0.25)
-        per_minute = PER_MINUTE * self._share * self._trust(now)
         return max(
             0,
             self._full_at - (BURST - 1 - room.of_burst) * self._seconds_each(now) - now,
-            _until_fewer(calls, per_minute * (1 - room.of_minute), now),
+            _until_fewer(calls, PER_MINUTE * share * (1 - room.of_minute), now),
             self._delay_of_edit(now, purpose) if is_edit else 0,
         )
 
@@ -94,8 +95,9 @@ class Budget:
         alike = [call for call in edits if call.purpose is purpose]
         per_minute = EDITS_PER_MINUTE * self._trust(now)
         delay = _until_fewer(edits, per_minute * (1 - _ROOM[purpose].of_edits), now)
-        if purpose is Purpose.BOARD and alike and (len(edits) >= BUSY_EDITS or len(alike) >= 4):
-            return max(delay, alike[-1].at + BOARD_SECONDS - now)
+        is_scarce = len(edits) >= BUSY_EDITS * self._share or len(alike) >= 4 * self._share
+        if purpose is Purpose.BOARD and alike and is_scarce:
+            return max(delay, alike[-1].at + BOARD_SECONDS / self._share - now)
         if purpose is Purpose.SPARE:
             return max(delay, _until_fewer(alike, SPARE_PER_MINUTE, now))
         if purpose is Purpose.BOARD:

@@ -27,7 +27,7 @@ def lay_out(message: Message, most: int | None = LONGEST_PARTS) -> LaidOut:
 
 
 async def prepare(render: Callable[[], Message], characters: int) -> LaidOut:
-    """For a text that may be long. A short one must not queue for a thread behind other work."""
+    """For a text that may be long."""
     if characters < SLOW_CHARACTERS:
         return lay_out(render())
-    return await in_thread(lambda: lay_out(render()))
+    return await in_thread(lambda: lay_out(render()), is_urgent=True)

@@ -83,6 +83,8 @@ class Queued(NamedTuple):
     last_part: int
     is_pinned: bool
     file: str  # its digest
+    is_a_picture: bool
+    is_out_of_order: bool  # an earlier part has moved down, so this must follow
 
     @property
     def place(self) -> Place:
@@ -91,6 +93,9 @@ class Queued(NamedTuple):
     @property
     def is_edit(self) -> bool:
         return self.message is not None
+
+    def is_shown_as(self, post: Post) -> bool:
+        return post.digest == self.digest and not self.is_out_of_order
 
     @property
     def purpose(self) -> Purpose:
@@ -222,12 +227,14 @@ class Outbox:
         """In the order in which they should leave. Of a flood, only each chat's first few of each rank."""
         query = """
             SELECT id, chat, topic, key, part, rank, not_before, message, digest,
-                buttons, last_part, json_extract(post, '$.pin'), json_extract(post, '$.file_digest')
+                buttons, last_part, json_extract(post, '$.pin'), json_extract(post, '$.file_digest'),
+                json_extract(post, '$.file_name') LIKE '%.png',
+                message < (SELECT max(message) FROM sent WHERE key = ours.key AND part < ours.part)
             FROM (
                 SELECT outbox.*, message, digest, max(part) OVER (PARTITION BY key) AS last_part,
                     max(json_array_length(post, '$.keyboard')) OVER (PARTITION BY key) AS buttons,
                     row_number() OVER (PARTITION BY outbox.chat, rank, message ISNULL ORDER BY id) AS position
-                FROM outbox LEFT JOIN sent USING (key, part))
+                FROM outbox LEFT JOIN sent USING (key, part)) AS ours
             WHERE position <= 250 ORDER BY rank, id"""
         return list(map(Queued._make, self._store.run(query)))
 

@@ -14,7 +14,7 @@ from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, Tele
 
 from bot import pairing
 from bot.store import BotStore
-from bot.telegram import api, places, posting
+from bot.telegram import api, order, places, posting
 from bot.telegram.budget import Budget, Purpose
 from bot.telegram.outbox import Outbox, Post, Queued, Rank
 from bot.telegram.places import Place
@@ -22,7 +22,7 @@ from bot.telegram.traffic import LARGE_BYTES, Flight, Traffic
 from bridge import secrets
 from bridge.runtime.tasks import AGAIN_SECONDS, insist, log, report, until_a_tick, wait
 from bridge.secrets.excerpts import clip
-from renderers.text.message import moment, plain
+from renderers.text.message import Message, moment, plain
 
 UNDELIVERED = "undelivered"
 UPLOAD_TRIES = 4
@@ -35,12 +35,18 @@ def trouble(store: BotStore) -> str:
     """Why messages are waiting, if they are."""
     for chat in Outbox(store).chats():
         standing = store.chats.get(chat)
-        if flood_delay(store, chat) > 10:
-            until = moment(standing.paused_until)
-            return f"Telegram takes no more messages until {until}. They are kept until then."
+        if words := _pause_in_words(store, chat):
+            return words
         if standing.cannot_send:
             return f"Cannot send to the chat ({standing.cannot_send}). Messages are kept until it works."
     return ""
+
+
+def _pause_in_words(store: BotStore, chat: int) -> str:
+    if flood_delay(store, chat) <= 10:
+        return ""
+    until = moment(store.chats.get(chat).paused_until)
+    return f"Telegram takes no more messages until {until}. They are kept until then."
 
 
 def flood_delay(store: BotStore, chat: int) -> float:
@@ -48,19 +54,6 @@ def flood_delay(store: BotStore, chat: int) -> float:
     if now < standing.paused_at:  # the clock went back, so Telegram is asked again
         return 0
     return standing.paused_until - now
-
-
-def _newest_outcome_first(waiting: list[Queued]) -> list[Queued]:
-    """Those are the cards that are still on the owner's screen."""
-    outcomes = reversed(
-        [queued for queued in waiting if queued.purpose is Purpose.OUTCOME and not queued.part]
-    )
-    return [next(outcomes) if one.purpose is Purpose.OUTCOME and not one.part else one for one in waiting]
-
-
-def _begun_cards_first(waiting: list[Queued]) -> list[Queued]:
-    unbegun = {queued.key for queued in waiting if not queued.part}
-    return sorted(waiting, key=lambda one: one.key in unbegun or one.is_edit or one.rank != Rank.CARD)
 
 
 class _FailedUpload(NamedTuple):
@@ -77,16 +70,19 @@ class Sender:
         outbox: Outbox,
         is_quiet: Callable[[], bool] = bool,
         is_in_hand: Callable[[], bool] = bool,
+        instead_of_card: Callable[[str, str], Message | None] = lambda key, why: None,
     ) -> None:
         self._bot = bot
         self._store = store
         self._outbox = outbox
         self._is_quiet = is_quiet
         self._is_in_hand = is_in_hand
+        self._instead_of_card = instead_of_card
         self._budgets: dict[int, Budget] = {}
         self._failures: dict[int, int] = {}
         self._failed_at: dict[int, float] = {}
         self._retry_at: dict[int, float] = {}
+        self._touch_again_at: dict[int, float] = {}
         self._remade_for = 0
         self._making_topic = asyncio.Lock()
         self._traffic = Traffic()
@@ -113,10 +109,9 @@ class Sender:
 
     async def answer(self, chat: int, query: str, text: str, is_a_refusal: bool = False) -> None:
         """Stop a button's spinner. This is worthless seconds later, so it is not queued."""
-        if flood_delay(self._store, chat) <= 0:
-            with suppress(TelegramError):
-                words = clip(text.replace("`", ""), 190)
-                await self._bot.answer_callback_query(query, words, show_alert=is_a_refusal)
+        words = clip(f"{text} {_pause_in_words(self._store, chat)}".replace("`", "").strip(), 190)
+        with suppress(TelegramError):
+            await self._bot.answer_callback_query(query, words, show_alert=is_a_refusal)
 
     def _start_the_next(self) -> float:
         """Returns how long to wait before looking again."""
@@ -124,7 +119,7 @@ class Sender:
             return head_start
         pause = until_a_tick(2)  # the command line also adds to the outbox
         paused_for, earlier_parts = cache(partial(flood_delay, self._store)), set()
-        waiting = _begun_cards_first(_newest_outcome_first(self._outbox.waiting()))
+        waiting = order.by_urgency(self._outbox.waiting())
         closed = {queued.chat for queued in waiting if self._traffic.is_being_written(queued)}
         for queued in waiting:
             is_large = bool(queued.file) and self._store.spool.size(queued.file) > LARGE_BYTES
@@ -155,6 +150,8 @@ class Sender:
         return self._budgets[chat]
 
     def _goes_as_an_edit(self, queued: Queued) -> bool:
+        if queued.is_out_of_order:
+            return False
         is_waited_for = queued.has_buttons and queued.purpose in (Purpose.CARD, Purpose.ANSWER)
         if queued.is_edit and is_waited_for:
             return self._budget(queued.chat).has_an_edit_to_spare(time.monotonic())
@@ -165,29 +162,29 @@ class Sender:
         delays = [put_off if put_off < LONGEST_DELAY else 0, self._retry_at.get(queued.chat, 0) - now]
         if failed := self._failed_uploads.get(queued.id):
             delays.append(failed.retry_at - now)
-        if queued.rank != Rank.TOUCH and not self._is_an_unchanged_part(queued):
+        if queued.rank == Rank.TOUCH:
+            delays.append(self._touch_again_at.get(queued.chat, 0) - now)
+        elif not self._is_an_unchanged_part(queued):
             delays.append(self._budget(queued.chat).delay(now, queued.purpose, self._goes_as_an_edit(queued)))
         return max(delays)
 
     def _is_an_unchanged_part(self, queued: Queued) -> bool:
         """It needs no call, so later parts must not wait for its share of the budget."""
         post = self._outbox.post(queued) if queued.is_edit and queued.part < queued.last_part else None
-        return post is not None and post.digest == queued.digest
+        return post is not None and queued.is_shown_as(post)
 
     async def _attempt(self, queued: Queued) -> None:
         post, message, left_at = self._outbox.post(queued), queued.message, time.monotonic()
         if post is None:
             return
         try:
-            if post.digest != queued.digest and not (post.if_shown and message is None):
+            if not (queued.is_shown_as(post) or (post.if_shown and message is None)):
                 message = await self._send(queued, post)
         except FileNotFoundError:
             self._refused(queued._replace(message=None), post, "its file is no longer on disk")
             return
         except RetryAfter as error:
-            self._budget(queued.chat).note_a_refusal(time.monotonic())
-            pause = time.time(), time.time() + api.retry_seconds(error)
-            await insist(partial(self._store.chats.pause, queued.chat, *pause))
+            await self._slow_down(queued, api.retry_seconds(error))
             return
         except ChatMigrated as error:
             places.renumber(self._store, queued.chat, error.new_chat_id)
@@ -208,6 +205,13 @@ class Sender:
         self._failures.pop(queued.chat, None)
         self._failed_uploads.pop(queued.id, None)
         await insist(partial(self._outbox.record, queued, post, message))
+
+    async def _slow_down(self, queued: Queued, seconds: float) -> None:
+        if queued.rank == Rank.TOUCH:  # these may have limits of their own, and a card may still get through
+            self._touch_again_at[queued.chat] = time.monotonic() + seconds
+            return
+        self._budget(queued.chat).note_a_refusal(time.monotonic())
+        await insist(partial(self._store.chats.pause, queued.chat, time.time(), time.time() + seconds))
 
     def _back_off(self, chat: int, error: TelegramError) -> None:
         failures = self._failures[chat] = self._failures.get(chat, 0) + 1
@@ -233,11 +237,11 @@ class Sender:
             return
         words = f"{post.file_name} could not be uploaded in {tries} tries, so gonogo has given up on it."
         with self._store.transaction():
-            if is_a_cards:  # or its buttons would approve what was not shown
+            if is_a_cards and queued.has_buttons:  # or its buttons would approve what was not shown
                 self._outbox.cancel(queued.key)
             else:
                 self._outbox.skip(queued)
-            message = plain(words + " Its card is in /inbox." * is_a_cards, ring=True)
+            message = self._instead_of_card(queued.key, words) or plain(words, ring=True)
             self._outbox.show(queued.place, message, f"{UNDELIVERED}:{queued.id}")
 
     def _refused(self, queued: Queued, post: Post, why: str) -> None:

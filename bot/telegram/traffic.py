@@ -21,6 +21,8 @@ class Flight(NamedTuple):
 def _lane(queued: Queued, is_large: bool) -> object:
     """Calls in one lane go one after another. With none, a call waits only for its own message."""
     if queued.file and queued.rank != Rank.CARD:
+        if queued.is_a_picture and not is_large:
+            return "pictures"
         return "large files" if is_large else "small files"
     if queued.is_edit or queued.rank in (Rank.CARD, Rank.TOUCH):
         return None

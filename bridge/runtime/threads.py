@@ -11,10 +11,13 @@ from bridge.runtime.tasks import SLICE_SECONDS
 _THREADS = ThreadPoolExecutor(2, "work")  # few, as each takes its turn before the loop's next
 
 
-async def in_thread[*Arguments, T](work: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+async def in_thread[*Arguments, T](
+    work: Callable[[*Arguments], T], *arguments: *Arguments, is_urgent: bool = False
+) -> T:
+    """Work that a card may be waiting behind does not queue for the shared threads."""
     # After each system call the loop waits this long for its turn. Python's own 5 ms would add 100 to a card.
     sys.setswitchinterval(0.0001)
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, work, *arguments)
+    return await asyncio.get_running_loop().run_in_executor(None if is_urgent else _THREADS, work, *arguments)
 
 
 async def in_steps[T](steps: Iterator[T]) -> list[T]:

@@ -78,6 +78,16 @@ def card(gate: Gate, draft: Draft) -> Message:
     )
 
 
+def unshown(gate: Gate, why: str) -> Message:
+    """In place of a card that could not be shown whole, so it can only be refused."""
+    ask = rules.without_approval(gate.ask, "You have not seen all of it")
+    buttons = [
+        *_buttons(gate.but(ask=ask), Draft()),
+        [Button("Try again", OnCard(gate=gate.ref, verb="show"))],
+    ]
+    return Message(lines(bold(headline(ask)), why, advice(f"⚠ {ask.warning}")), buttons, ring=True)
+
+
 def _ways_on(gate: Gate) -> list[list[Button]]:
     """After a failure."""
     if gate.project and gate.ask.story and gate.state in (State.REFUSED, State.FAILED):
@@ -96,7 +106,7 @@ def _attachment(ask: Ask) -> tuple[str, bytes] | None:
         return None
     name = PurePosixPath(ask.files[0]).name if len(ask.files) == 1 else "whole"
     whole = "\n\n".join(filter(None, [ask.text, ask.code]))
-    return f"{one_line(name)[-100:]}.txt", visible(whole).replace("⇥", "\t").encode()
+    return f"{one_line(name).removesuffix('.txt')[-100:]}.txt", visible(whole).replace("⇥", "\t").encode()
 
 
 def _body(ask: Ask, may_fold: bool) -> Iterator[Sequence[Span] | str]:

@@ -20,11 +20,9 @@ LISTED = 8
 HOST_SECONDS = 3
 
 
-def say_whole(
-    chat: Chat, agent: Agent, message: LaidOut, key: str, told: TurnEnded | Exchange, rank: Rank
-) -> None:
+def say_whole(chat: Chat, agent: Agent, message: LaidOut, key: str, told: TurnEnded | Exchange) -> None:
     """What is long also comes as a file."""
-    chat.say(message, key, rank)
+    chat.say(message, key, Rank.TURN)
     if chat.outbox.is_long(key) or len(told.earlier) > turns.EARLIER_CHARACTERS:
         whole = f"{told.earlier}\n\n{told.reply}" if told.earlier else told.reply
         caption = plain(f"{agent.name}: the same reply")
@@ -40,7 +38,7 @@ async def last_of(chat: Chat, ref: Ref) -> None:
     if agent := chat.view.agent(ref) or await agents.still_running(chat, ref, "last"):
         told = await chat.ask(ref.host, LastTurn(agent=ref.id), Exchange)
         reply = await layout.prepare(partial(turns.last_turn, agent, told), len(told.reply))
-        say_whole(chat, agent, reply, keys.of_agent(ref), told, Rank.REPLY)
+        say_whole(chat, agent, reply, keys.of_agent(ref), told)
 
 
 async def sessions(chat: Chat, interaction: Interaction, arguments: str) -> None:
