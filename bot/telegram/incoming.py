@@ -10,7 +10,7 @@ from telegram import Message, Update
 from bot import pairing
 from bot.pairing import Owner
 from bot.telegram import formatting
-from bridge.api.values import Value
+from bridge.api.values import FORGETFUL, Value
 from renderers.text.message import units
 
 # Stand-ins for anonymous admins, channels and Telegram itself. Many people share each.
@@ -60,7 +60,7 @@ class Tapped(_From):
 
 
 Incoming = Annotated[Said | Tapped, Field(discriminator="kind")]
-INCOMING: TypeAdapter[Incoming] = TypeAdapter(Incoming)
+INCOMING: TypeAdapter[Incoming] = TypeAdapter(Incoming, config=FORGETFUL)
 
 
 def read(update: Update, bot_id: int, bot_name: str) -> Incoming | None:

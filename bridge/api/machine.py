@@ -12,7 +12,7 @@ from pydantic import Field, TypeAdapter
 from bridge.api.errors import Offers, Refused
 from bridge.api.proposals import Proposed
 from bridge.api.roadmap import Project
-from bridge.api.values import IDENTIFIER, Agent, Decision, Gate, Id, Ids, Todo, Value
+from bridge.api.values import FORGETFUL, IDENTIFIER, Agent, Decision, Gate, Id, Ids, Todo, Value
 
 
 class GateChanged(Value):
@@ -138,7 +138,7 @@ Event = Annotated[
     | Present,
     Field(discriminator="kind"),
 ]
-EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+EVENT: TypeAdapter[Event] = TypeAdapter(Event, config=FORGETFUL)
 
 
 class Request(Value):

@@ -12,8 +12,12 @@ Id = Annotated[str, IDENTIFIER]
 Ids = Annotated[tuple[str, ...], IDENTIFIER]
 
 
+# By default pydantic keeps thousands of the strings that it has read, and ids never come again.
+FORGETFUL = ConfigDict(cache_strings="keys")
+
+
 class Value(BaseModel):
-    model_config = ConfigDict(
+    model_config = FORGETFUL | ConfigDict(
         frozen=True, extra="forbid", ser_json_bytes="base64", val_json_bytes="base64", defer_build=True
     )
 

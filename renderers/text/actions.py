@@ -6,7 +6,7 @@ from pydantic import Field, TypeAdapter
 
 from bridge.api.captures import View
 from bridge.api.proposals import Proposed
-from bridge.api.values import Ref, Value
+from bridge.api.values import FORGETFUL, Ref, Value
 
 AgentVerb = Literal[
     "bind", "unbind", "screen", "live", "keys", "diff", "stop", "panel", "model", "compact", "last"
@@ -242,5 +242,5 @@ Action = (
     | Lock
 )
 ACTION: TypeAdapter[Action] = TypeAdapter(
-    Annotated[Action, Field(discriminator="kind")], config={"defer_build": True}
+    Annotated[Action, Field(discriminator="kind")], config=FORGETFUL | {"defer_build": True}
 )
