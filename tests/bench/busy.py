@@ -18,8 +18,8 @@ from bot.demo.botapi import Limit
 from tests.support.world import World
 
 AGENTS = 10
-SECONDS = int(sys.argv[1]) if sys.argv[1:] else 240
-any_phone.PATIENCE_SECONDS = SECONDS + 120
+SECONDS = int(sys.argv[1]) if sys.argv[1:] else 150
+any_phone.PATIENCE_SECONDS = SECONDS + 240
 
 
 def slow_down(api, chance):

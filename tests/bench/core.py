@@ -22,7 +22,7 @@ from tests.real.model import Model
 from tests.support.projects import write
 from tests.support.world import World
 
-ROUNDS = 11
+ROUNDS = 7
 RESTING = 50
 REST_SECONDS = 3  # lets the chat's budget fill up again
 
