@@ -35,7 +35,7 @@ from bridge.gates.scripts import Scripts
 from bridge.ipc import server
 from bridge.projects.handlers import Projects
 from bridge.reviews.handlers import Reviewing
-from bridge.runtime import leftovers, lock
+from bridge.runtime import leftovers, lock, memory
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
 from bridge.runtime.tasks import persist, tick
@@ -100,6 +100,8 @@ class LocalMachine:
         for sweep in itertools.count():
             if sweep % 10_000 == 0:
                 self._store.prune()
+            if sweep % 30 == 0:
+                memory.give_back()
             self._keeper.expire()
             if self._store.holds_leftovers:
                 self._store.holds_leftovers = not self._store.wipe_log()
