@@ -101,8 +101,9 @@ class Aipager(Gonogo):
 
     def __init__(self, world, model):
         self.phone = world.phone
-        # dtach may attach after the input box was drawn, so only the logo is sure to show.
-        agents.open_desk(world, start_aipager(world), model.folder).shows("▝▜█")
+        agents.open_desk(world, start_aipager(world), model.folder)
+        # dtach may attach after Claude has drawn its screen, so the pane tells nothing.
+        eventually(lambda: list(world.home.glob(".claude/sessions/*.json")), "Claude")
         time.sleep(5)
         self.write("/shop")
         time.sleep(5)
