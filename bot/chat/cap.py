@@ -91,8 +91,11 @@ class Cap:
     def fold_cards(self, chat: Chat) -> None:
         """If too many wait to be sent, or their list still does."""
         unsent = set(chat.outbox.unsent(keys.GATE))
-        is_listed = chat.store.running.burst(_cards_of(self._host)).key in chat.outbox.unsent("cards")
-        if len(unsent) <= UNSENT_CARDS and not is_listed:
+        burst = chat.store.running.burst(_cards_of(self._host))
+        is_listed = burst.key in chat.outbox.unsent("cards")
+        # Just after a list the budget is spent, so even a few cards would take a second each.
+        most = 1 if 0 <= time.time() - burst.at < BURST_SECONDS else UNSENT_CARDS
+        if len(unsent) <= most and not is_listed:
             return
         # The owner has just asked for a proposal, and is looking for its card.
         ours = (gate for gate in chat.view.gates() if gate.host == self._host and not gate.ask.proposal)
