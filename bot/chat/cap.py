@@ -94,7 +94,7 @@ class Cap:
         burst = chat.store.running.burst(_cards_of(self._host))
         is_listed = burst.key in chat.outbox.unsent("cards")
         # Just after a list the budget is spent, so even a few cards would take a second each.
-        most = 1 if 0 <= time.time() - burst.at < BURST_SECONDS else UNSENT_CARDS
+        most = 1 if _has_just_begun(burst) else UNSENT_CARDS
         if len(unsent) <= most and not is_listed:
             return
         # The owner has just asked for a proposal, and is looking for its card.
@@ -104,6 +104,10 @@ class Cap:
             for key in folded:
                 chat.outbox.cancel(key)
             _list_unseen_cards(chat.at(None), self._host)
+
+
+def _has_just_begun(burst: Burst) -> bool:
+    return 0 <= time.time() - burst.at < BURST_SECONDS
 
 
 def _cards_of(host: str) -> str:
@@ -116,9 +120,9 @@ def _list_unseen_cards(chat: Chat, host: str) -> None:
     unseen = [gate for gate in ours if not chat.outbox.place_of(keys.of_gate(gate.ref))]
     if not unseen:
         return
-    burst, now = chat.store.running.burst(_cards_of(host)), time.time()
-    if burst.key not in chat.outbox.unsent("cards") and not 0 <= now - burst.at < BURST_SECONDS:
-        burst = Burst(f"cards:{uuid.uuid4().hex}", "", now)
+    burst = chat.store.running.burst(_cards_of(host))
+    if burst.key not in chat.outbox.unsent("cards") and not _has_just_begun(burst):
+        burst = Burst(f"cards:{uuid.uuid4().hex}", "", time.time())
         chat.store.running.set_burst(_cards_of(host), burst)
     chat.say(replace(lists.inbox(unseen), ring=True), burst.key, Rank.CARD)
 

@@ -55,9 +55,7 @@ class Running:
     is_leaving_auto_mode: bool = False  # with the next answer that a hook carries
     expires_at: float = math.inf  # with no process to go by, it is let go then
     input: asyncio.Lock = field(default_factory=asyncio.Lock)  # held while text or a key is on its way
-    _changed: asyncio.Event = field(
-        default_factory=asyncio.Event, init=False
-    )  # set, and replaced, at each step
+    _changed: asyncio.Event = field(default_factory=asyncio.Event, init=False)  # set anew at each step
     _asleep_until: float = field(default=0, init=False)
 
     @property

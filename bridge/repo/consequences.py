@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bridge.api.errors import Problem
 from bridge.api.values import Fact
-from bridge.repo.git import git, top_of
+from bridge.repo.git import git, split_at_nuls, top_of
 from bridge.runtime.threads import in_thread
 from bridge.shell import steps
 from bridge.shell.steps import Step
@@ -206,7 +206,7 @@ async def _is_a_revision(folder: Path, word: str) -> bool:
 async def _reset(folder: Path, target: str) -> list[Fact]:
     """It also overwrites an untracked file that the target has."""
     added = await git(folder, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", target)
-    in_the_way = {path for path in added.split("\0")[:-1] if os.path.lexists(f"{top_of(folder)}/{path}")}
+    in_the_way = {path for path in split_at_nuls(added) if os.path.lexists(f"{top_of(folder)}/{path}")}
     facts = _discarded(in_the_way.union(await _changed(folder)))
     if dropped := await _commits(folder, f"{target}..HEAD"):
         words = f"Takes {_counted(dropped, 'commit')} off the branch."

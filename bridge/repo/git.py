@@ -35,7 +35,7 @@ def top_of(folder: Path) -> Path | None:
 async def safe_environment(folder: Path) -> dict[str, str]:
     """Filters have no common switch, so each one is emptied by name."""
     listing = ["git", "config", "--null", "--name-only", "--get-regexp", r"^filter\."]
-    names = (await process.run(listing, cwd=folder, env=SAFE_GIT, seconds=10)).out.split("\0")[:-1]
+    names = split_at_nuls((await process.run(listing, cwd=folder, env=SAFE_GIT, seconds=10)).out)
     return _environment(_SETTINGS | {name: "false" if name.endswith(".required") else "" for name in names})
 
 
@@ -66,6 +66,10 @@ def nul_separated(paths: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
+def split_at_nuls(listing: str) -> list[str]:
+    return listing.split("\0")[:-1]
+
+
 async def ignored_among(root: Path, paths: Iterable[str]) -> set[str]:
     """By the rules alone, whether or not they are tracked."""
 
@@ -78,4 +82,4 @@ async def ignored_among(root: Path, paths: Iterable[str]) -> set[str]:
     )
     check = ("check-ignore", "--no-index", "-z", "--stdin")
     said = await git(root, *check, stdin=asked, errors="surrogateescape", fine=(0, 1)) if asked else ""
-    return {path.removeprefix("./") for path in said.split("\0")[:-1]}
+    return {path.removeprefix("./") for path in split_at_nuls(said)}

@@ -14,7 +14,7 @@ from bridge.api.errors import Problem
 from bridge.api.values import Value
 from bridge.gates.rules import fingerprint
 from bridge.repo.file_check import has_secret_name
-from bridge.repo.git import git, ignored_among, nul_separated
+from bridge.repo.git import git, ignored_among, nul_separated, split_at_nuls
 from bridge.runtime.threads import in_thread
 
 LARGEST_FILE = 10 << 20
@@ -107,7 +107,7 @@ class Snapshots:
         self, known: set[str], listed: list[str], stale: str
     ) -> tuple[list[str], set[str], set[str]]:
         """What its index must take in, what it must drop, and what is there and is not kept."""
-        changed = set(_paths(stale))
+        changed = set(split_at_nuls(stale))
         fresh = [path for path in dict.fromkeys(listed) if path in changed or path not in known]
         kept, skipped = self._sort_out(fresh)
         gone = known.difference(listed) | known.intersection(fresh).difference(kept)
@@ -131,7 +131,7 @@ class Snapshots:
         if self._known is None:
             (self.folder / "index.lock").unlink(missing_ok=True)  # a crash may have left it
             listing = await self.git("ls-files", "-z")
-            return await in_thread(lambda: set(_paths(listing)))
+            return await in_thread(lambda: set(split_at_nuls(listing)))
         return self._known
 
     async def _ignored(self) -> set[str]:
@@ -152,7 +152,7 @@ class Snapshots:
     def private(self) -> set[str]:
         """The paths that others could not read in some snapshot. git itself does not keep that."""
         with suppress(FileNotFoundError):
-            return set(_paths(os.fsdecode((self.folder / "private").read_bytes())))
+            return set(split_at_nuls(os.fsdecode((self.folder / "private").read_bytes())))
         return set()
 
     def _sort_out(self, paths: list[str]) -> tuple[list[str], set[str]]:
@@ -256,13 +256,9 @@ class Snapshots:
             await self.git("prune")
 
 
-def _paths(listing: str) -> list[str]:
-    return listing.split("\0")[:-1]
-
-
 async def _listed(root: Path, *options: str) -> list[str]:
     listing = await git(root, "ls-files", "-z", "--exclude-standard", *options, errors="surrogateescape")
-    return await in_thread(_paths, listing)
+    return await in_thread(split_at_nuls, listing)
 
 
 def _folders_above(paths: Iterable[str]) -> set[str]:
