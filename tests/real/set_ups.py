@@ -142,8 +142,7 @@ def a_screen_reader(stage):
     else:
         stage.phone.write("hello")
         stage.phone.tap(stage.phone.sees("needs the desk", "Keys"), "Discard")
-    stage.desk.paste("do-shell touch read")
-    stage.world.leave_the_desk()
+    stage.ask_at_the_desk_and_leave("do-shell touch read")
     stage.phone.sees("touch read" if stage.name == "claude" else "is blocked")
 
 
@@ -408,8 +407,7 @@ def a_session_is_moved_to_the_background_and_shown_again(stage):
 @row("claude")
 def a_task_is_started_from_the_list_of_sessions(stage):
     park(stage)
-    stage.desk.paste("do-shell touch other")
-    stage.world.leave_the_desk()
+    stage.ask_at_the_desk_and_leave("do-shell touch other")
     stage.phone.tap(stage.phone.sees("shop-2 · Claude wants to run", "touch other", "Allow"), "Allow")
     eventually((stage.desk.folder / "other").exists, "the command")
     assert [one["name"] for one in stage.world.agents()] == ["shop", "shop-2"]

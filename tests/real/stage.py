@@ -85,6 +85,13 @@ class Stage:
         self.world.deliver(text)
         eventually(lambda: self.model.prompts and text[-20:] in self.model.prompts[-1], "the turn")
 
+    def ask_at_the_desk_and_leave(self, text):
+        """The model answers only then, since a prompt that finds the owner at the desk has a late card."""
+        self.desk.paste(f"do-wait {text}")
+        self.world.wait_for_the_turn(text)
+        self.world.leave_the_desk()
+        self.model.go_on.set()
+
     def stop(self):
         self.phone.write("/stop")
         self.phone.sees("Interrupted")

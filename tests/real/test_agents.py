@@ -294,7 +294,8 @@ def test_two_codexes_in_one_folder_under_the_shared_daemon(world, model):
     second.shows("for shortcuts")
 
     second.paste("do-wait do-shell touch second")
-    eventually(lambda: "daemon" in world.agents()[1]["reach"] and model.prompts, "the turn")
+    world.wait_for_the_turn("touch second")
+    eventually(lambda: "daemon" in world.agents()[1]["reach"], "its thread to be tied to its pane")
     world.leave_the_desk()
     model.go_on.set()
     card = phone.sees("shop-2 · Codex wants to run", "touch second")

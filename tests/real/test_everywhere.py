@@ -60,7 +60,7 @@ def test_by_hooks_alone(world, model, name, place):
     """Text cannot go in, and Codex's hooks cannot answer. The chat says so."""
     phone, desk = world.phone, start(world, model, name, place, has_protocol=False)
     desk.paste("do-wait do-shell touch asked")
-    eventually(lambda: world.agents() and world.agents()[0]["state"] == "working", "the turn")
+    world.wait_for_the_turn("touch asked")
     assert "cannot take text" in world.bind().text
     phone.write("/stop")
     phone.sees("can be stopped only at the desk")

@@ -31,6 +31,7 @@ def test_its_edit_and_its_command_are_undone(world, model, name, has_protocol):
     first = allow_and_propose(1, "shop · 1 file, +1 −1")
     assert "restore app.py\n" in first.text
     stage.desk.paste("do-wait do-shell echo x > made.txt")
+    world.wait_for_the_turn("made.txt")
     world.move_clock(300)  # the owner has left the desk
     assert "delete made.txt (?)" in allow_and_propose(2, "shop · 1 file, +1 −0").text
     assert app.read_text() == "PRICE = 12\n"

@@ -17,6 +17,7 @@ from bot.chat.router import ONE_MOMENT
 from bot.demo.phone import Phone
 from bot.demo.sandbox import GONOGO, Sandbox, eventually
 from bot.store import BotStore
+from bridge.agents.store import AgentStore
 from bridge.runtime.home import Home
 from bridge.runtime.store import MachineStore
 from tests.support.warm import Warm
@@ -284,6 +285,11 @@ class World(Sandbox):
         """Whoever proposes something from the phone is not at the desk."""
         self.phone.write("/run")
         self.phone.sees("ommand")
+
+    def wait_for_the_turn(self, prompt):
+        """Typed at the desk, it counts as a sign of the owner only once the bridge has heard of it."""
+        records = AgentStore(self.machine_store()).records
+        eventually(lambda: any(one.turn and prompt in one.turn.prompt for one in records().values()), prompt)
 
     def put_the_phone_down(self):
         self.move_clock(31)
