@@ -4,10 +4,17 @@ import os
 import pty
 import time
 
+from bot.chat import cards
+from bot.chat.cap import Cap
+from bot.chat.context import Chat
 from bot.demo.sandbox import eventually
+from bot.telegram import keys
+from bot.telegram.outbox import Outbox
 from bridge.api.values import Ask, Gate
 from bridge.config.agents import within
+from bridge.runtime.home import Home
 from renderers.text import lists
+from renderers.text.cards import Draft
 
 STEP = ("Read", {"file_path": "/a/app.py"}, {"allowed": True})
 LIST = ("Bash", {"command": "ls"})
@@ -112,6 +119,27 @@ def test_a_pile_of_cards_becomes_one_summary(world):
     phone.tap(summary, summary.labels[0])
     phone.tap(phone.sees("Gate", "Approve", "Reject"), "Approve")
     assert eventually(lambda: [it.returncode for it in scripts if it.poll() is not None], "a script") == [0]
+
+
+def test_the_stragglers_of_a_burst_join_its_list(world):
+    world.settle()
+    world.kill()
+    store = world.store()
+    chat, cap = Chat(Home.inside(world.chat_home), store, Outbox(store), None, None), Cap("")
+
+    def waiting_after(*numbers):
+        for number in numbers:
+            ask = Ask(who="mill", title=f"asks {number}", fingerprint="")
+            cards.show(chat, Gate(id=str(number), ask=ask, opened_at=time.time(), changed_at=0), Draft())
+            cap.fold_cards(chat)
+        waiting = chat.outbox.waiting()
+        for queued in waiting:
+            chat.outbox.record(queued, chat.outbox.post(queued), queued.message or queued.id)
+        return [(queued.key.partition(":")[0], queued.is_edit) for queued in waiting]
+
+    assert waiting_after(*range(6)) == [("cards", False)]
+    assert waiting_after(6, 7) == [("cards", True)]
+    assert waiting_after(8) == [(keys.GATE, False)]
 
 
 def test_a_flood_from_one_asker_leaves_another_its_button():

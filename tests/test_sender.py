@@ -11,7 +11,7 @@ import pytest
 from telegram.error import BadRequest, NetworkError, RetryAfter
 
 from bot.store import BotStore
-from bot.telegram import order, places
+from bot.telegram import groups, order
 from bot.telegram.budget import Budget, Purpose
 from bot.telegram.outbox import Outbox, Rank
 from bot.telegram.places import Place
@@ -192,7 +192,7 @@ def test_a_pin_that_must_wait_holds_up_no_card(tmp_path):
     assert asyncio.run(play()) == []
 
 
-@pytest.mark.parametrize("move", [places.leave, places.renumber])
+@pytest.mark.parametrize("move", [groups.leave, groups.renumber])
 def test_a_messages_number_is_never_used_in_another_chat(tmp_path, move):
     outbox, group = Outbox(store := BotStore(Home.inside(tmp_path))), Place(-1)
     outbox.show(group, replace(plain("board"), pin=True), "board")

@@ -6,17 +6,21 @@ Its hooks may do any of that. Its status, transcript and screen are read afresh,
 import itertools
 import json
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from bridge.agents.kinds.claude import Claude, transcript
+from bridge.agents.kinds.gemini import Gemini
 from bridge.agents.state import needs
 from bridge.agents.state import observations as seen
 from bridge.agents.state.effects import CloseGate, OpenGate, SettleAnswer, Tell
+from bridge.agents.state.entries import Said
 from bridge.agents.state.observations import Activity, Box
 from bridge.agents.state.session import Now, Phase, Record, Route, Session, Sight
 from bridge.agents.state.step import step
+from bridge.agents.state.story import Story
 from bridge.api.machine import TurnEnded
 from bridge.api.values import Agent, Ask, State
 
@@ -260,3 +264,22 @@ def test_the_copies_in_a_record_of_a_request_hide_no_denial(tmp_path):
     ]
     (tmp_path / "log").write_text("\n".join(map(json.dumps, records)))
     assert transcript.result(str(tmp_path / "log"), "call", lambda *_: True).ran is False
+
+
+@pytest.mark.parametrize(("hook_at", "ready_at"), [(0, 2), (4, 4), (None, 6)])
+def test_gemini_takes_no_text_before_its_first_hook_or_a_long_wait(hook_at, ready_at):
+    agent = Agent(id="a", name="shop", title="Gemini", pane="%1", folder="/", since=1000)
+    record = Record(agent=agent, kind="gemini", folder="/", pid=1, started="")
+    session, is_ready = Session(record, Gemini.traits, born_at=1000), []
+    for second in range(8):
+        hooks = [seen.Identified("s", "")] if second == hook_at else []
+        for observation in (*hooks, seen.Looked(mark="its box", box=Box.EMPTY)):
+            session, _ = step(session, observation, Now(1000 + second))
+        is_ready.append(needs.obstacle_to_typing(session) is None)
+    assert is_ready.index(True) == ready_at
+
+
+def test_a_card_shows_the_masked_end_of_very_long_words():
+    first = "x\n" * 100_000 + "API_TOKEN=kX92mQ7vLp41zRt8\n" + "y\n" * 5000
+    story = Story(said=(Said(first), Said("So kX92mQ7vLp41zRt8 is it.")), fresh=2)
+    assert story.words_for_a_card().endswith("y\n\n\nSo [masked] is it.")

@@ -2,7 +2,8 @@
 
 import sqlite3
 import time
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
 from bot import pairing
@@ -13,7 +14,6 @@ from bot.chat.context import Chat
 from bot.hosts import names
 from bot.store.addressees import Addressee
 from bot.telegram import keys, layout
-from bot.telegram.layout import LaidOut
 from bot.telegram.outbox import Rank
 from bridge.api.agents import Keyboard, Press
 from bridge.api.errors import Problem
@@ -42,13 +42,11 @@ PICTURE_SECONDS = 20
 async def relay(chat: Chat, host: str, machine: Machine) -> None:
     cap = Cap(host)
     async for number, event in machine.events(chat.view.bookmark(host)):
-        file = event.file if isinstance(event, Notice) else b""
         try:
-            reply = await _reply_in(event)
-            async with chat.store.spool.ready(file) if file else nullcontext():
-                with chat.store.transaction():  # the message and the bookmark, or neither
-                    _take_in(chat, host, cap, number, event, reply)
-                    chat.view.set_bookmark(host, number)
+            if isinstance(event, TurnEnded):
+                await _relay_a_reply(chat, host, cap, number, event)
+            else:
+                await _relay_another(chat, host, cap, number, event)
         except sqlite3.OperationalError, OSError:
             raise  # a full disk, say: the job starts again at the bookmark
         except Exception:  # one event that cannot be shown must not hold up the rest
@@ -59,15 +57,36 @@ async def relay(chat: Chat, host: str, machine: Machine) -> None:
         chat.relayed.set()
 
 
-async def _reply_in(event: Event) -> LaidOut | None:
-    if isinstance(event, TurnEnded):
-        return await layout.prepare(partial(turns.ended, event), len(event.reply))
-    return None
+@contextmanager
+def _with_the_bookmark(chat: Chat, host: str, number: int) -> Iterator[None]:
+    """The message and the bookmark are both stored, or neither."""
+    with chat.store.transaction():
+        yield
+        chat.view.set_bookmark(host, number)
 
 
-def _take_in(
-    chat: Chat, host: str, cap: Cap, number: int, event: Event, reply: LaidOut | None = None
-) -> None:
+async def _relay_a_reply(chat: Chat, host: str, cap: Cap, number: int, event: TurnEnded) -> None:
+    agent, reply = event.agent, None
+    if cap.allows(event, time.time()):
+        reply = await layout.prepare(partial(turns.ended, event), len(event.reply))
+    with _with_the_bookmark(chat, host, number):
+        recent.note_turn(chat, event)
+        if reply:
+            chat.live.end(agent.ref)
+            there = destinations.of_agent(chat, agent)
+            history.say_whole(there, agent, reply, keys.of_agent(agent.ref, number), event)
+        else:
+            cap.put_by(chat, event)
+
+
+async def _relay_another(chat: Chat, host: str, cap: Cap, number: int, event: Event) -> None:
+    file = event.file if isinstance(event, Notice) else b""
+    async with chat.store.spool.ready(file) if file else nullcontext():
+        with _with_the_bookmark(chat, host, number):
+            _take_in(chat, host, cap, number, event)
+
+
+def _take_in(chat: Chat, host: str, cap: Cap, number: int, event: Event) -> None:
     if isinstance(event, Present):
         chat.menu_is_stale.set()
         reconcile(chat, host, event, "The machine no longer knows of this.")
@@ -78,7 +97,7 @@ def _take_in(
     elif _is_on_show(chat, event):  # an edit, and its old buttons may no longer work
         _tell(chat, host, number, event)
     elif cap.allows(event, time.time()):
-        _tell(chat, host, number, event, reply)
+        _tell(chat, host, number, event)
         if isinstance(event, GateChanged) and event.gate.state is State.OPEN:
             cap.fold_cards(chat)
     elif isinstance(event, AgentEnded):  # its binding must still end
@@ -90,9 +109,7 @@ def _take_in(
 
 def _note(chat: Chat, host: str, event: Event) -> None:
     """For the start of /status, and for the pages that it outdates."""
-    if isinstance(event, TurnEnded):
-        recent.note_turn(chat, event)
-    elif isinstance(event, Notice):
+    if isinstance(event, Notice):
         recent.note_notice(chat, host, event)
         if any(highlight.story for highlight in event.highlights):
             pages.correct(chat, Ref.of_label(host, event.project))
@@ -126,7 +143,7 @@ def _missed(chat: Chat, present: Present) -> list[Event]:
     return [*changed, *(GateChanged(gate=gate) for gate in unknown)]
 
 
-def _tell(chat: Chat, host: str, number: int, event: Event, reply: LaidOut | None = None) -> None:
+def _tell(chat: Chat, host: str, number: int, event: Event) -> None:
     match event:
         case GateChanged(gate=gate):
             there = destinations.of_gate(chat, gate)
@@ -146,11 +163,6 @@ def _tell(chat: Chat, host: str, number: int, event: Event, reply: LaidOut | Non
                 there.say(turns.progress(event), key, Rank.PROGRESS, if_shown=True)
             elif pairing.owner(chat.store):
                 chat.live.show(there.place, agent.ref, key, turns.progress(event))
-        case TurnEnded(agent=agent) if reply:
-            there, key = destinations.of_agent(chat, agent), keys.of_agent(agent.ref, number)
-            chat.live.end(agent.ref)
-            _note(there, host, event)
-            history.say_whole(there, agent, reply, key, event)
         case Reviewed(agent=agent):
             destinations.of_agent(chat, agent).say(
                 changes.reviewed(event), keys.of_agent(agent.ref), Rank.TURN

@@ -14,7 +14,7 @@ from telegram.error import BadRequest, ChatMigrated, Forbidden, RetryAfter, Tele
 
 from bot import pairing
 from bot.store import BotStore
-from bot.telegram import api, order, places, posting
+from bot.telegram import api, groups, order, places, posting
 from bot.telegram.budget import Budget, Purpose
 from bot.telegram.outbox import Outbox, Post, Queued, Rank
 from bot.telegram.places import Place
@@ -187,7 +187,7 @@ class Sender:
             await self._slow_down(queued, api.retry_seconds(error))
             return
         except ChatMigrated as error:
-            places.renumber(self._store, queued.chat, error.new_chat_id)
+            groups.renumber(self._store, queued.chat, error.new_chat_id)
             return
         except BadRequest as error:
             if "not modified" not in error.message.lower():
@@ -266,7 +266,7 @@ class Sender:
     def _group_lost(self, queued: Queued, why: str) -> None:
         if owner := pairing.owner(self._store):
             with self._store.transaction():
-                places.leave(self._store, queued.chat, owner.id)
+                groups.leave(self._store, queued.chat, owner.id)
                 words = f"gonogo can no longer post in your group ({why}), so it posts here again."
                 self._outbox.show(Place(owner.id), plain(words), rank=Rank.CARD)
 

@@ -62,9 +62,10 @@ def last_turn(kind: Kind, transcript: str, most_bytes: int = MOST_BYTES) -> Exch
         if said and Began() in entries:
             break
     prompt, *earlier, reply = secrets.mask_together(["\n\n".join(prompts), *reversed(said.values() or [""])])
-    return Exchange(
+    told = Exchange(
         prompt=_own_words(prompt)[:LONGEST_PROMPT], earlier="\n\n".join(earlier), reply=reply, at=at
     )
+    return secrets.masked(told)  # in this thread, so that it need not be searched as it leaves the machine
 
 
 def _own_words(prompt: str) -> str:

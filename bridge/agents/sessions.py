@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+from bridge import secrets
 from bridge.agents import reach
 from bridge.agents.desk import Desk
 from bridge.agents.drivers.protocol.channel import Channel
@@ -28,7 +29,7 @@ from bridge.agents.state.observations import (
     Restarted,
     TurnOver,
 )
-from bridge.agents.state.session import Now
+from bridge.agents.state.session import Now, Session
 from bridge.agents.state.step import step
 from bridge.agents.store import AgentStore
 from bridge.api.values import Outcome, Value
@@ -36,9 +37,11 @@ from bridge.gates.keeper import Keeper, Kept
 from bridge.ipc.server import Caller
 from bridge.runtime.store import MachineStore
 from bridge.runtime.tasks import report
+from bridge.runtime.threads import in_thread
 
 PROMPT, FOR_LATER = "agent", "later"  # the sources of a session's gates
 MOST_UNSTORED = 10_000
+SLOW_TO_MASK = 30_000  # characters
 
 
 class Subject(Value):
@@ -72,6 +75,12 @@ class Sessions:
         ):
             self.read_on(running)
         self._take(running, observation)
+
+    async def look_ahead(self, running: Running, reply: str) -> None:
+        """A step cannot wait, so a thread first tries out a long turn's end, and searches its words."""
+        self.read_on(running)
+        if len(reply) + running.session.story.characters > SLOW_TO_MASK:
+            await in_thread(_try_out_the_end, running.session, reply, self.now(), is_urgent=True)
 
     def read_on(self, running: Running) -> None:
         """In its transcript, unless its protocol tells the same."""
@@ -157,6 +166,13 @@ class Sessions:
 
     def _open_gates(self) -> list[Kept]:
         return self._keeper.waiting(PROMPT) + self._keeper.waiting(FOR_LATER)
+
+
+def _try_out_the_end(session: Session, reply: str, now: Now) -> None:
+    _, wanted = step(session, Replied(reply), now)
+    for effect in wanted:
+        if isinstance(effect, effects.Tell):
+            secrets.masked(effect.event)
 
 
 def _left_open(running: Running, kept: Kept) -> LeftOpen:

@@ -4,14 +4,17 @@ import codecs
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from bridge.api.errors import Problem
 from bridge.api.values import Fact
 from bridge.repo.git import git, split_at_nuls, top_of
-from bridge.runtime.threads import in_thread
+from bridge.runtime.tasks import in_slices
+from bridge.runtime.threads import in_steps, in_thread
 from bridge.shell import steps
 from bridge.shell.steps import Step
 
@@ -48,7 +51,7 @@ async def of(command: str, folder: str) -> tuple[Fact, ...]:
     with suppress(_NotSure, Problem, OSError):
         will_fail = False  # and then a later step may not run
         while unread and unread[0].words[0] == "rm" and not will_fail:
-            files, will_fail = await in_thread(_removed, unread[0])
+            files, will_fail = await _removed(unread[0])
             doomed |= files
             del unread[0]
         if unread and unread[0].words[0] == "git" and not (doomed or will_fail):
@@ -78,7 +81,7 @@ def _counted(number: int, thing: str) -> str:
     return f"1 {thing}" if number == 1 else f"{number:,} {thing}s"
 
 
-def _removed(step: Step) -> tuple[set[str], bool]:
+async def _removed(step: Step) -> tuple[set[str], bool]:
     """And whether it will end with an error."""
     words = step.words[1:]
     end = words.index("--") if "--" in words else len(words)
@@ -88,9 +91,9 @@ def _removed(step: Step) -> tuple[set[str], bool]:
         raise _NotSure
     is_recursive = any(re.match(r"-\w*[rR]|--recursive", option) for option in options)
     is_forced = any(re.match(r"-\w*f|--force", option) for option in options)
-    files: set[str] = set()
+    removed: list[str] = []
     will_fail = False
-    for path in paths:
+    async for path in in_slices(paths):
         whole = os.path.join(step.folder, path)
         above, name = os.path.split(whole.rstrip("/"))
         if name in ("", ".", "..") or (path.endswith("/") and not _is_a_folder(whole.rstrip("/"))):
@@ -99,27 +102,29 @@ def _removed(step: Step) -> tuple[set[str], bool]:
         if (_is_a_folder(whole) and not is_recursive) or not (is_forced or os.path.lexists(whole)):
             will_fail = True
         else:
-            files |= _files_in(whole)
-    return files, will_fail
+            removed.append(whole)
+    return await _files_in(removed), will_fail
 
 
 def _is_a_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path)
 
 
-def _files_in(path: str) -> set[str]:
-    if not _is_a_folder(path):
-        return {path} if os.path.lexists(path) else set()
-    files: set[str] = set()
-    folders = [path]
-    while folders and len(files) <= MOST_FILES:
+async def _files_in(paths: Iterable[str]) -> set[str]:
+    return set(await in_steps(file for path in paths for file in islice(_walk(path), MOST_FILES + 1)))
+
+
+def _walk(path: str) -> Iterator[str]:
+    folders = [path] if _is_a_folder(path) else []
+    if not folders and os.path.lexists(path):
+        yield path
+    while folders:
         with os.scandir(folders.pop()) as entries:
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(entry.path)
                 else:
-                    files.add(entry.path)
-    return files
+                    yield entry.path
 
 
 async def _deletion(files: set[str]) -> Fact:
@@ -129,8 +134,8 @@ async def _deletion(files: set[str]) -> Fact:
     if any(file.endswith("/.git/HEAD") for file in files):
         return Fact(kind="delete", words=f"{words} A git repository is among them.", counts=(len(files),) * 3)
     tracked = changed = 0
-    for top, inside in (await in_thread(_by_repository, files)).items():
-        common = await in_thread(os.path.commonpath, inside) or "."
+    for top, inside in (await _by_repository(files)).items():
+        common = os.path.commonpath([min(inside), max(inside)]) or "."  # what these share, all do
         listed = await git(top, "--literal-pathspecs", "ls-files", "-z", "--", common)
         tracked += len(inside.intersection(listed.split("\0")))
         changed += len(inside.intersection(await _changed(top, [f":(literal){common}"])))
@@ -144,14 +149,13 @@ async def _deletion(files: set[str]) -> Fact:
     return Fact(kind="delete", words=words, counts=(len(files), outside, changed))
 
 
-def _by_repository(files: set[str]) -> dict[Path, set[str]]:
-    tops = {folder: top_of(Path(folder)) for folder in set(map(os.path.dirname, files))}
+async def _by_repository(files: set[str]) -> dict[Path, set[str]]:
+    """With the names that git's listings have for them."""
+    top_above = cache(lambda folder: top_of(Path(folder)))
     found = defaultdict(set)
-    for file in files:
-        if top := tops[os.path.dirname(file)]:
-            found[top].add(
-                file.removeprefix(f"{top}/").encode(errors="surrogateescape").decode(errors="replace")
-            )
+    async for file in in_slices(files):
+        if top := top_above(os.path.dirname(file)):
+            found[top].add(os.fsencode(file.removeprefix(f"{top}/")).decode(errors="replace"))
     return found
 
 
@@ -174,9 +178,7 @@ async def _cleaned(folder: Path, words: list[str]) -> set[str]:
     )
     paths = [os.fsdecode(codecs.decode(name, "unicode_escape").encode("latin-1")) for name in names]
     real = os.path.realpath(folder)
-    return await in_thread(
-        lambda: {file for path in paths for file in _files_in(os.path.normpath(f"{real}/{path}"))}
-    )
+    return await _files_in(os.path.normpath(f"{real}/{path}") for path in paths)
 
 
 async def _of_git(folder: Path, words: list[str]) -> list[Fact]:

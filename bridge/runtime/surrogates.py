@@ -3,5 +3,10 @@
 import json
 
 
+def replaced(text: str) -> str:
+    """Of the same length."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def mended(json_text: bytes | str) -> str:
-    return json.dumps(json.loads(json_text), ensure_ascii=False).encode(errors="replace").decode()
+    return replaced(json.dumps(json.loads(json_text), ensure_ascii=False))

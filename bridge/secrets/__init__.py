@@ -1,5 +1,6 @@
 """Masks secrets, once, as text leaves the machine."""
 
+import hashlib
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
@@ -16,8 +17,7 @@ MASK = "[masked]"
 
 def mask(text: str) -> str:
     """Most texts are states and labels, which come again and again."""
-    as_of = known.version()
-    return _mask_short(text, as_of) if len(text) < 200 else _mask(text, _secrets_in(text, as_of))
+    return _mask_short(text, known.version()) if len(text) < 200 else _mask(text, _secrets_in(text))
 
 
 @lru_cache(maxsize=4096)
@@ -25,10 +25,18 @@ def _mask_short(text: str, as_of: int) -> str:
     return _mask(text, find(text))
 
 
-@lru_cache(maxsize=1)
-def _secrets_in(text: str, as_of: int) -> list[Span]:
-    """A reply is searched as its turn ends, and again as it is published."""
-    return find(text)
+def _secrets_in(text: str) -> list[Span]:
+    """A reply is masked as its turn ends, and again as it is published. A long one is searched ahead."""
+    kept = _findings(hashlib.sha256(text.encode(errors="surrogatepass")).digest(), known.version())
+    if not kept:
+        kept.append(find(text))
+    return kept[0]
+
+
+@lru_cache(maxsize=32)
+def _findings(digest: bytes, as_of: int) -> list[list[Span]]:
+    """A place for what a search finds. It goes by a digest, so that no long text stays in memory."""
+    return []
 
 
 def _mask(text: str, spans: list[Span]) -> str:
@@ -41,7 +49,7 @@ def _mask(text: str, spans: list[Span]) -> str:
 
 def mask_together(texts: Sequence[str], gap: str = "\n\n") -> list[str]:
     """As one text, since a name may end one and its value begin the next."""
-    spans, start, result = _secrets_in(gap.join(texts), known.version()), 0, []
+    spans, start, result = _secrets_in(gap.join(texts)), 0, []
     for text in texts:
         pieces, position = [], 0
         for first, last in spans:

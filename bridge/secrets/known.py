@@ -10,6 +10,7 @@ from urllib.parse import quote, quote_plus
 
 from ahocorasick_rs import AhoCorasick
 
+from bridge.runtime import surrogates
 from bridge.secrets.appearance import Span
 
 MOST_VALUES = 20_000  # past that, the oldest are forgotten
@@ -54,7 +55,7 @@ def version() -> int:
 
 def remember(secret: str) -> None:
     """Mask this from now on, whatever it looks like."""
-    _known.add(secret.encode(errors="replace").decode())
+    _known.add(surrogates.replaced(secret))
 
 
 def _spellings(value: str) -> set[str]:
@@ -77,7 +78,6 @@ def find(text: str) -> Iterator[Span]:
     if not _known.values:
         return
     finder, is_base64 = _known.finder()
-    searched = text if text.isascii() else text.encode(errors="replace").decode()  # no lone surrogates
-    for pattern, start, end in finder.find_matches_as_indexes(searched, overlapping=True):
+    for pattern, start, end in finder.find_matches_as_indexes(surrogates.replaced(text), overlapping=True):
         rest = _BASE64_AFTER.match(text, end) if is_base64[pattern] else None
         yield start, rest.end() if rest else end

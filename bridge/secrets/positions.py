@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ahocorasick_rs import AhoCorasick
 
+from bridge.runtime import surrogates
 from bridge.secrets import appearance
 from bridge.secrets.appearance import Span
 
@@ -103,7 +104,7 @@ _AFTER_A_COLON = re.compile(
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
-    present = set(_WORDS.find_matches_as_strings(text.encode(errors="replace").decode(), overlapping=True))
+    present = set(_WORDS.find_matches_as_strings(surrogates.replaced(text), overlapping=True))
     for word, rule, must_be_odd in _RULES:
         for found in rule.finditer(text) if word in present else ():
             value = found[found.lastindex or 0]

@@ -48,6 +48,7 @@ def chores(world, desk):
         "slow",
     )
     yield "a reply of 100 KB", lambda: phone.write(desk.scripted(reply=prose(100_000))), 0.3, "the same reply"
+    yield "a reply of 1 MB", lambda: phone.write(desk.scripted(reply=prose(1_000_000))), 1, "the same reply"
     yield "`/send` of 19 MB", lambda: phone.write("/send slow notes.txt"), 2, "slow · notes.txt"
     desk.pane.cmd("resize-window", "-x", "300", "-y", "100")
     world.deliver("hello")

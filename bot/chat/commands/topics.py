@@ -8,7 +8,7 @@ from bot import audit
 from bot.chat import destinations
 from bot.chat.context import Chat, Command, Interaction
 from bot.store.bindings import Per
-from bot.telegram import keys, places, rights
+from bot.telegram import groups, keys, places, rights
 from bot.telegram.places import Place
 from bridge import secrets
 from bridge.api.errors import Refused
@@ -131,7 +131,7 @@ def _move_bindings(chat: Chat, has_topics: bool) -> None:
 
 def leave(chat: Chat, interaction: Interaction) -> None:
     with chat.store.transaction():
-        places.leave(chat.store, chat.place.chat, interaction.by.id)
+        groups.leave(chat.store, chat.place.chat, interaction.by.id)
         audit.note(chat.store, str(interaction.by), "Left a group", str(chat.place.chat))
         chat.say("gonogo no longer posts here.")
     chat.changed.set()

@@ -8,6 +8,7 @@ from bridge.api.machine import WorthALook
 STEADY_SECONDS = 0.3  # a reply that is being written may look like a dialog for a moment
 FINISHED_SECONDS = 1
 BLOCKED_SECONDS = 4
+FIRST_HOOK_SECONDS = 6  # after that, it probably has no hooks
 
 
 def looked(change: Change, looked: Looked) -> None:
@@ -63,7 +64,8 @@ def _has_a_gate(change: Change) -> None:
 
 def _at_its_box(change: Change, seconds: float) -> None:
     session = change.session
-    is_warm = session.is_warm or seconds >= session.traits.warm_up
+    is_booting = session.traits.boots_behind_box and not session.record.session
+    is_warm = session.is_warm or seconds >= (FIRST_HOOK_SECONDS if is_booting else session.traits.warm_up)
     change.set(is_warm=is_warm)
     change.set_sight(is_blocked=False, is_settled=is_warm, has_shown_box=True)
     if session.unheard and seconds >= FINISHED_SECONDS and session.status.activity is not Activity.WORKING:

@@ -40,6 +40,7 @@ class Traits(NamedTuple):
     resubmits: bool = False  # a hook that sends it back to work looks like a new prompt
     transcript_lag: float = 0  # where its hook and its transcript word the same reply differently
     warm_up: float = 0  # at its start, the box takes a paste only once the screen has been still for so long
+    boots_behind_box: bool = False  # text that comes before its first hook may run without a resumed history
 
 
 class Turn(Value):

@@ -10,7 +10,7 @@ from bridge.agents.state.entries import Entry, Said
 from bridge.api.values import Ask, Todo, Usage
 
 MOST_SAYINGS = 2000
-CONTEXT_SAYINGS = 50  # masked along with the latest
+CONTEXT_SAYINGS, CONTEXT_CHARACTERS = 50, 60_000  # masked along with the latest
 COMMANDS_CHARACTERS = 20_000
 CARD_CHARACTERS = 2000
 LIVE_CHARACTERS = 600
@@ -33,6 +33,10 @@ class Story:
     usage: Usage | None = None
     limit: entries.HitLimit | None = None
     before: tuple[Said, ...] = ()  # in the turn before, whose end may not have been heard yet
+
+    @property
+    def characters(self) -> int:
+        return sum(len(one.text) for one in self.said)
 
     def has_said(self, reply: str) -> bool:
         return _ends_with(self.said, reply) or _ends_with(self.before, reply)
@@ -60,11 +64,20 @@ class Story:
         """The last whole lines that fit."""
         if not (count and self.said):
             return ""
-        masked = secrets.mask_together([one.text for one in self.said[-count - CONTEXT_SAYINGS :]])
+        masked = secrets.mask_together(_end_of(self.said[-count - CONTEXT_SAYINGS :]))
         text = "\n\n".join(masked[-count:]).strip()
         if len(text) <= most:
             return text
         return f"…\n{text[-most:].partition('\n')[2] or text[-most:]}"
+
+
+def _end_of(said: tuple[Said, ...]) -> list[str]:
+    """Far more than is shown, and little enough to mask at once."""
+    texts, room = [], CONTEXT_CHARACTERS
+    for one in reversed(said):
+        texts.append(one.text[-room:] if room > 0 else "")
+        room -= len(one.text)
+    return texts[::-1]
 
 
 def _ends_with(said: tuple[Said, ...], reply: str) -> bool:

@@ -74,5 +74,6 @@ class Mods:
             log_once("A mod or a plugin", str(error.errors()[0]["loc"]))
             return
         if mod := self._by_link.get(report.link):
+            await mod.look_ahead(report)
             caller.reply("taken")
             mod.take(report)

@@ -16,7 +16,7 @@ from bridge.agents.drivers.protocol.channel import (
     UNCONFIRMED_STOP,
     Channel,
 )
-from bridge.agents.drivers.protocol.reports import Report
+from bridge.agents.drivers.protocol.reports import Ended, Report
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
@@ -50,6 +50,11 @@ class Pipe(Channel):
     def has_the_session(self) -> bool:
         """The mod of a terminal lives on when its session has moved to a worker."""
         return self._running.status().worker in (None, self._pid)
+
+    async def look_ahead(self, report: Report) -> None:
+        for ended in (report.ended, *report.told):
+            if isinstance(ended, Ended):
+                await self._sessions.look_ahead(self._running, ended.answer)
 
     def take(self, report: Report) -> None:
         if queue := self._reports.get(report.job):

@@ -86,7 +86,7 @@ class Gemini(Kind):
     takes_comments = True
     slow_to_listen = True
     # Before it is warm, it takes a paste for keys, or drops it.
-    traits = Traits(has_hooks=True, resubmits=True, warm_up=1.5, transcript_lag=1)
+    traits = Traits(has_hooks=True, resubmits=True, warm_up=1.5, boots_behind_box=True, transcript_lag=1)
     status_is_in_title = True
     enter_pause = 0.1  # it takes an earlier Enter for part of the paste
     asks_first = r"outside\s+your\s+workspace"

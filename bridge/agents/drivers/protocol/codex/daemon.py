@@ -17,7 +17,7 @@ from bridge.agents.kinds.kind import Kind
 from bridge.agents.registry import RETURN_SECONDS, Registry
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
-from bridge.agents.state.observations import Identified, Measured, Observation, Submitted
+from bridge.agents.state.observations import Identified, Measured, Observation, Replied, Submitted
 from bridge.api.values import Usage
 from bridge.runtime.tasks import spawn
 from bridge.secrets import env_files
@@ -209,6 +209,8 @@ class Daemon:
         for observation in observations:
             if isinstance(observation, Submitted):
                 await self._tie_spoken(root, observation)
+            elif isinstance(observation, Replied) and root.running:
+                await self._sessions.look_ahead(root.running, observation.text)
             if root.running is None:
                 self._list_as_unknown(root)
             if root.running:
