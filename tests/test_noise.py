@@ -10,7 +10,7 @@ from bot.chat.context import Chat
 from bot.demo.sandbox import eventually
 from bot.telegram import keys
 from bot.telegram.outbox import Outbox
-from bridge.api.values import Ask, Gate
+from bridge.api.values import Ask, Gate, Ref
 from bridge.config.agents import within
 from bridge.runtime.home import Home
 from renderers.text import lists
@@ -105,12 +105,11 @@ def test_quiet_hours_may_pass_midnight():
 
 def test_a_pile_of_cards_becomes_one_summary(world):
     phone = world.phone
-    world.api.blocked.add(1001)
-    world.expected_refusals = ("blocked",)
+    world.store().chats.pause(1001, time.time(), time.time() + 1000)
     scripts = [world.gonogo("gate", f"Gate {number}?") for number in range(7)]
     eventually(lambda: world.store().one("SELECT count(*) FROM cards") == 7, "the gates")
-    world.api.blocked.clear()
     phone.write("/mute off")
+    world.store().chats.pause(1001, 0, 0)
     summary = phone.sees(*(f"Gate {number}?" for number in range(7)))
     world.put_the_phone_down()
     eventually(lambda: len(rings(world)) == 1, "one ring")
@@ -140,6 +139,8 @@ def test_the_stragglers_of_a_burst_join_its_list(world):
     assert waiting_after(*range(6)) == [("cards", False)]
     assert waiting_after(6, 7) == [("cards", True)]
     assert waiting_after(8) == [(keys.GATE, False)]
+    chat.outbox.on_their_way = {keys.of_gate(Ref("", "9"))}  # too late to fold: it must get its later edits
+    assert waiting_after(9, 10, 11) == [(keys.GATE, False), ("cards", True)]
 
 
 def test_a_flood_from_one_asker_leaves_another_its_button():

@@ -206,6 +206,16 @@ def test_a_messages_number_is_never_used_in_another_chat(tmp_path, move):
     assert [(chat, post.text, post.reply_to) for chat, post in left] == [(42, "an answer", None)]
 
 
+def test_the_rest_of_a_card_does_not_follow_out_of_a_lost_group(tmp_path):
+    outbox, group = Outbox(store := BotStore(Home.inside(tmp_path))), Place(-1)
+    outbox.show(group, card("a"), "begun", Rank.CARD)
+    outbox.show(group, card("b"), "whole", Rank.CARD)
+    first = outbox.waiting()[0]
+    outbox.record(first, outbox.post(first), 7)
+    groups.leave(store, group.chat, 42)
+    assert [(it.chat, it.key, it.part) for it in outbox.waiting()] == [(42, "whole", 0), (42, "whole", 1)]
+
+
 def test_a_card_leaves_before_an_older_outcome(tmp_path):
     outbox = Outbox(BotStore(Home.inside(tmp_path)))
     outbox.show(PLACE, card("a", rows=1), "decided", Rank.CARD)

@@ -279,7 +279,8 @@ def test_gemini_takes_no_text_before_its_first_hook_or_a_long_wait(hook_at, read
     assert is_ready.index(True) == ready_at
 
 
-def test_a_card_shows_the_masked_end_of_very_long_words():
-    first = "x\n" * 100_000 + "API_TOKEN=kX92mQ7vLp41zRt8\n" + "y\n" * 5000
-    story = Story(said=(Said(first), Said("So kX92mQ7vLp41zRt8 is it.")), fresh=2)
-    assert story.words_for_a_card().endswith("y\n\n\nSo [masked] is it.")
+@pytest.mark.parametrize(("lines", "last_words"), [(50_000, "So [masked] is it."), (100_000, "")])
+def test_words_are_masked_with_all_of_their_context_or_left_for_the_reply(lines, last_words):
+    first = "API_TOKEN=kX92mQ7vLp41zRt8\n" + "y\n" * lines
+    story = Story(said=(Said(first), Said("So kX92mQ7vLp41zRt8 is it.")), fresh=1)
+    assert story.words_for_a_card() == story.latest_words() == last_words

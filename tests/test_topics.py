@@ -24,6 +24,9 @@ def test_each_agent_has_a_topic_which_comes_back_when_deleted(world):
         there = topic(world, 1001, name)
         there.write(f"for {name}")
         there.sees(f"{name} · Claude\nI got")
+    world.phone.write("/help")  # which reads nothing in the topics
+    world.settle()
+    assert world.store().one("SELECT count(*) FROM recent WHERE subject LIKE 'turn:%' AND topic != ''") == 2
     there = topic(world, 1001, "shop")
     there.write("build it")
     there.tap(there.sees("wants to run"), "Allow")

@@ -90,7 +90,7 @@ class Cap:
 
     def fold_cards(self, chat: Chat) -> None:
         """If too many wait to be sent, or their list still does."""
-        unsent = set(chat.outbox.unsent(keys.GATE))
+        unsent = {key for key in chat.outbox.unsent(keys.GATE) if not chat.outbox.has_begun_to_leave(key)}
         burst = chat.store.running.burst(_cards_of(self._host))
         is_listed = burst.key in chat.outbox.unsent("cards")
         # Just after a list the budget is spent, so even a few cards would take a second each.

@@ -70,10 +70,10 @@ async def _relay_a_reply(chat: Chat, host: str, cap: Cap, number: int, event: Tu
     if cap.allows(event, time.time()):
         reply = await layout.prepare(partial(turns.ended, event), len(event.reply))
     with _with_the_bookmark(chat, host, number):
-        recent.note_turn(chat, event)
+        there = destinations.of_agent(chat, agent) if reply else chat
+        recent.note_turn(there, event)
         if reply:
             chat.live.end(agent.ref)
-            there = destinations.of_agent(chat, agent)
             history.say_whole(there, agent, reply, keys.of_agent(agent.ref, number), event)
         else:
             cap.put_by(chat, event)

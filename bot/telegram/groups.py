@@ -11,6 +11,12 @@ def _forget_message_numbers(store: Database, chat: int) -> None:
     store.run("DELETE FROM sent WHERE chat = ?", chat)
 
 
+def _drop_cards_that_began_there(store: Database, chat: int) -> None:
+    """Elsewhere their buttons would stand under half a card. The inbox still has them."""
+    begun = "SELECT key FROM sent LEFT JOIN outbox USING (key, part) WHERE sent.chat = ? AND id ISNULL"
+    store.run(f"DELETE FROM outbox WHERE rank = ? AND key IN ({begun})", int(Rank.CARD), chat)
+
+
 def renumber(store: Database, old: int, new: int) -> None:
     """A group that becomes a supergroup gets a new id, and its messages new ones too."""
     with store.transaction():
@@ -22,6 +28,7 @@ def renumber(store: Database, old: int, new: int) -> None:
 def leave(store: Database, group: int, private: int) -> None:
     """What was on its way to the group goes to the owner's own chat."""
     with store.transaction():
+        _drop_cards_that_began_there(store, group)
         _forget_message_numbers(store, group)
         for table in ("outbox", "held"):
             store.run(f"UPDATE {table} SET chat = ?, topic = '' WHERE chat = ?", private, group)

@@ -4,7 +4,7 @@ import asyncio
 import sqlite3
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
@@ -127,6 +127,7 @@ class Outbox:
     def __init__(self, store: BotStore) -> None:
         self._store = store
         self.changed = asyncio.Event()
+        self.on_their_way: Container[str] = ()  # keys, which the sender keeps up
 
     def show(
         self,
@@ -270,6 +271,9 @@ class Outbox:
     def is_sent(self, key: str) -> bool:
         return bool(self._store.one("SELECT 1 FROM sent WHERE key = ?", key))
 
+    def has_begun_to_leave(self, key: str) -> bool:
+        return key in self.on_their_way or self.is_sent(key)
+
     def message_of(self, key: str) -> int:
         """Telegram's number for its last part. 0 if none is sent."""
         return int(self._store.one("SELECT max(message) FROM sent WHERE key = ?", key) or 0)
@@ -293,7 +297,7 @@ class Outbox:
         return bool(self._store.one("SELECT 1 FROM outbox WHERE key = ? AND part >= ?", key, FIRST_PARTS))
 
     def unsent(self, kind: str) -> list[str]:
-        """The keys of this kind that are due, and of which nothing has left yet."""
+        """The keys of this kind that are due, and whose ringing part has not arrived yet."""
         query = """
             SELECT key FROM outbox LEFT JOIN sent USING (key, part) WHERE key LIKE ?
             AND message ISNULL AND not_before < ? AND json_extract(post, '$.ring')"""

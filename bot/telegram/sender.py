@@ -22,7 +22,7 @@ from bot.telegram.traffic import LARGE_BYTES, Flight, Traffic
 from bridge import secrets
 from bridge.runtime.tasks import AGAIN_SECONDS, insist, log, report, until_a_tick, wait
 from bridge.secrets.excerpts import clip
-from renderers.text.message import Message, moment, plain
+from renderers.text.message import Message, command, moment, plain
 
 UNDELIVERED = "undelivered"
 UPLOAD_TRIES = 4
@@ -86,6 +86,7 @@ class Sender:
         self._remade_for = 0
         self._making_topic = asyncio.Lock()
         self._traffic = Traffic()
+        outbox.on_their_way = self._traffic.flights
         self._failed_uploads: dict[int, _FailedUpload] = {}  # by row
 
     async def run(self) -> None:
@@ -268,7 +269,9 @@ class Sender:
             with self._store.transaction():
                 groups.leave(self._store, queued.chat, owner.id)
                 words = f"gonogo can no longer post in your group ({why}), so it posts here again."
-                self._outbox.show(Place(owner.id), plain(words), rank=Rank.CARD)
+                self._outbox.show(
+                    Place(owner.id), plain(words, [[command("Inbox", "inbox")]]), rank=Rank.CARD
+                )
 
     def _topic_lost(self, queued: Queued) -> None:
         """Make it again, once. Telegram has at times refused every topic of a private chat."""

@@ -19,7 +19,7 @@ from bridge.agents.drivers.terminal.locating import Location
 from bridge.agents.drivers.terminal.tmux.listing import Sign
 from bridge.agents.drivers.terminal.tmux.panes import Pane
 from bridge.agents.kinds.kind import Glimpse, Kind
-from bridge.agents.state.observations import Activity, Presence, Recalled, Status
+from bridge.agents.state.observations import Activity, Presence, Recalled, Replied, Status
 from bridge.agents.state.session import Record, Session
 from bridge.api.errors import Problem
 from bridge.api.screen import Screen
@@ -51,6 +51,7 @@ class Running:
     runs_its_hooks: bool = False  # so it shares no server
     narrator: Narrator = field(default_factory=Narrator)
     left_in_box: str = ""  # by gonogo, as the box shows it
+    replies_ahead: list[Replied] = field(default_factory=list)  # heard, and still being searched for secrets
     to_collect: Collection | None = None
     is_leaving_auto_mode: bool = False  # with the next answer that a hook carries
     expires_at: float = math.inf  # with no process to go by, it is let go then

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 
 from bridge import secrets
 from bridge.agents import reach
@@ -23,6 +24,7 @@ from bridge.agents.state.observations import (
     Narrated,
     Observation,
     Polled,
+    Presence,
     Reached,
     Replied,
     Requested,
@@ -74,13 +76,20 @@ class Sessions:
             is_in_a_turn and isinstance(observation, Polled)
         ):
             self.read_on(running)
+        if isinstance(observation, Polled) and observation.presence is Presence.GONE:
+            for replied in running.replies_ahead:  # after its end, nothing more is heard
+                self._take(running, replied)
         self._take(running, observation)
 
-    async def look_ahead(self, running: Running, reply: str) -> None:
+    async def look_ahead(self, running: Running, replied: Replied) -> None:
         """A step cannot wait, so a thread first tries out a long turn's end, and searches its words."""
         self.read_on(running)
-        if len(reply) + running.session.story.characters > SLOW_TO_MASK:
-            await in_thread(_try_out_the_end, running.session, reply, self.now(), is_urgent=True)
+        if len(replied.text) + running.session.story.characters > SLOW_TO_MASK:
+            running.replies_ahead.append(replied)
+            try:
+                await in_thread(_try_out_the_end, running.session, replied, self.now(), is_urgent=True)
+            finally:
+                running.replies_ahead.remove(replied)
 
     def read_on(self, running: Running) -> None:
         """In its transcript, unless its protocol tells the same."""
@@ -168,8 +177,8 @@ class Sessions:
         return self._keeper.waiting(PROMPT) + self._keeper.waiting(FOR_LATER)
 
 
-def _try_out_the_end(session: Session, reply: str, now: Now) -> None:
-    _, wanted = step(session, Replied(reply), now)
+def _try_out_the_end(session: Session, replied: Replied, now: Now) -> None:
+    _, wanted = step(session, replace(replied, may_go_on=False), now)
     for effect in wanted:
         if isinstance(effect, effects.Tell):
             secrets.masked(effect.event)

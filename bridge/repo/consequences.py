@@ -13,7 +13,6 @@ from pathlib import Path
 from bridge.api.errors import Problem
 from bridge.api.values import Fact
 from bridge.repo.git import git, split_at_nuls, top_of
-from bridge.runtime.tasks import in_slices
 from bridge.runtime.threads import in_steps, in_thread
 from bridge.shell import steps
 from bridge.shell.steps import Step
@@ -91,19 +90,20 @@ async def _removed(step: Step) -> tuple[set[str], bool]:
         raise _NotSure
     is_recursive = any(re.match(r"-\w*[rR]|--recursive", option) for option in options)
     is_forced = any(re.match(r"-\w*f|--force", option) for option in options)
-    removed: list[str] = []
-    will_fail = False
-    async for path in in_slices(paths):
+
+    def target(path: str) -> str | None:
+        """None if rm will refuse it."""
         whole = os.path.join(step.folder, path)
         above, name = os.path.split(whole.rstrip("/"))
         if name in ("", ".", "..") or (path.endswith("/") and not _is_a_folder(whole.rstrip("/"))):
             raise _NotSure
         whole = os.path.join(os.path.realpath(above), name)
         if (_is_a_folder(whole) and not is_recursive) or not (is_forced or os.path.lexists(whole)):
-            will_fail = True
-        else:
-            removed.append(whole)
-    return await _files_in(removed), will_fail
+            return None
+        return whole
+
+    targets = await in_steps(map(target, paths))
+    return await _files_in(filter(None, targets)), None in targets
 
 
 def _is_a_folder(path: str) -> bool:
@@ -153,9 +153,12 @@ async def _by_repository(files: set[str]) -> dict[Path, set[str]]:
     """With the names that git's listings have for them."""
     top_above = cache(lambda folder: top_of(Path(folder)))
     found = defaultdict(set)
-    async for file in in_slices(files):
+
+    def sort_in(file: str) -> None:
         if top := top_above(os.path.dirname(file)):
             found[top].add(os.fsencode(file.removeprefix(f"{top}/")).decode(errors="replace"))
+
+    await in_steps(map(sort_in, files))
     return found
 
 

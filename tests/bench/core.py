@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import psutil
@@ -22,9 +22,10 @@ from tests.real.model import Model
 from tests.support.projects import write
 from tests.support.world import World
 
-ROUNDS = 7
+ROUNDS, PEER_ROUNDS = 15, 5
 RESTING = 50
 REST_SECONDS = 3  # lets the chat's budget fill up again
+TIMES = ("Message to permission card, ms", "Message to reply, ms", "Tap to effect, ms")
 
 BARE_HOOK = """
 import _socket, sys
@@ -200,8 +201,8 @@ def until_it_holds(file, text):
         time.sleep(0.002)
 
 
-def rounds(bridge, folder, rest=REST_SECONDS):
-    for number in range(ROUNDS + 1):
+def rounds(bridge, folder, rest, count):
+    for number in range(count + 1):
         effect = folder / f"effect-{number}"
         time.sleep(rest)
         start = time.perf_counter()
@@ -222,17 +223,39 @@ def rounds(bridge, folder, rest=REST_SECONDS):
             yield to_card, time.perf_counter() - start, to_effect
 
 
-def latencies(kind, rest=REST_SECONDS):
-    with closing(World()) as world, closing(Model(world.home / "shop")) as model:
-        agents.prepare(world, model)
-        bridge = kind(world, model)
-        times = list(rounds(bridge, model.folder, rest))
-        medians = [statistics.median(column) * 1000 for column in zip(*times, strict=True)]
-        names = ["Message to permission card, ms", "Message to reply, ms", "Tap to effect, ms"]
-        figures = dict(zip(names, medians, strict=True))
-        if kind in (Aipager, FloorWithTheRules):
-            return figures
-        return figures | {"One hook call, ms": hook_call(world, bridge)}
+def set_up(stack, kind):
+    """In a world of its own."""
+    world = stack.enter_context(closing(World()))
+    model = stack.enter_context(closing(Model(world.home / "shop")))
+    agents.prepare(world, model)
+    return world, kind(world, model)
+
+
+def in_turn(set_ups, rest=1, count=ROUNDS):
+    """The medians of each. They take their rounds in turn, so that a slow minute costs them all alike."""
+    running = [rounds(bridge, world.home / "shop", rest, count) for world, bridge in set_ups]
+    times_of_each = zip(*zip(*running, strict=True), strict=True)
+    return [
+        {name: statistics.median(one[column] for one in times) * 1000 for column, name in enumerate(TIMES)}
+        for times in times_of_each
+    ]
+
+
+def beside_the_floors():
+    kinds = {"gonogo": Gonogo, "Floor": FloorByMod, "Floor, with the rules": FloorWithTheRules}
+    with ExitStack() as stack:
+        set_ups = [set_up(stack, kind) for kind in kinds.values()]
+        figures = in_turn(set_ups)
+        for one, its_figures in zip(set_ups[:2], figures, strict=False):
+            its_figures |= hook_call(*one)
+        return dict(zip(kinds, figures, strict=True))
+
+
+def of_peer(kind, rest=REST_SECONDS):
+    with ExitStack() as stack:
+        peer = set_up(stack, kind)
+        [figures] = in_turn([peer], rest, PEER_ROUNDS)
+        return figures if kind is Aipager else figures | hook_call(*peer)
 
 
 def hook_call(world, bridge):
@@ -251,7 +274,7 @@ def hook_call(world, bridge):
         hook.wait()
         times.append(time.perf_counter() - start)
     assert all(child.poll() in (None, 0) for child in world._children), "the bridge has ended"
-    return statistics.median(times) * 1000
+    return {"One hook call, ms": statistics.median(times) * 1000}
 
 
 def rest_agents(world, count):
@@ -290,16 +313,16 @@ def at_rest(kind):
 
 def of_aipager():
     """The better of two paces."""
-    quick, slow = latencies(Aipager, rest=3), latencies(Aipager, rest=8)
+    quick, slow = of_peer(Aipager, rest=3), of_peer(Aipager, rest=8)
     return {name: min(quick[name], slow[name]) for name in quick}
 
 
 if __name__ == "__main__":
-    columns = {"gonogo": latencies(Gonogo) | at_rest(Gonogo)}
-    columns |= {"Floor": latencies(FloorByMod), "Floor, with the rules": latencies(FloorWithTheRules)}
+    columns = beside_the_floors()
+    columns["gonogo"] |= at_rest(Gonogo)
     print(columns, file=sys.stderr)  # so that a failure of a peer loses nothing
     if "CCGRAM" in os.environ:
-        columns["ccgram"] = latencies(Ccgram) | at_rest(Ccgram)
+        columns["ccgram"] = of_peer(Ccgram) | at_rest(Ccgram)
         print(columns["ccgram"], file=sys.stderr)
     if "AIPAGER" in os.environ:
         columns["aipager"] = of_aipager()

@@ -1,34 +1,32 @@
-"""The real agents by their own protocols. The floor is a bare client of Codex's daemon."""
+"""Real agents in a plain terminal, by their own protocols. The floor is a bare client of Codex's daemon."""
 
 import itertools
 import json
-import statistics
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
+from functools import partial
 
 from websockets.sync.client import unix_connect
 
 from bot.demo.sandbox import eventually
 from bridge.agents.drivers.protocol.codex.rpc import PASSIVE_NAME
-from tests.bench.core import Gonogo, rounds
+from tests.bench.core import Gonogo, in_turn, set_up
 from tests.real import agents, places
-from tests.real.model import Model
 from tests.support.terminals import PlainDesk
-from tests.support.world import World
 
 
 class ByProtocol(Gonogo):
-    def __init__(self, world, model, name, place):
+    def __init__(self, name, world, model):
         self.phone = world.phone
         world.output("hooks", "install")
         world.start_bridge()
         world.pair()
-        places.start(world, model, name, place)
+        places.start(world, model, name, "plain")
         world.bind()
 
 
 class BareClient:
-    def __init__(self, world, model, stack):
+    def __init__(self, stack, world, model):
         agents.use_the_daemon(world)
         PlainDesk(world, [agents.PROGRAMS / "codex"], model.folder)
         self.thread = eventually(lambda: list(world.home.glob(".codex/tui-thread-*/*")), "a thread")[0].name
@@ -63,25 +61,16 @@ class BareClient:
         self.until(lambda message: message.get("method") == "turn/completed")
 
 
-def measure(name, place):
-    with closing(World()) as world, closing(Model(world.home / "shop")) as model, ExitStack() as stack:
-        agents.prepare(world, model)
-        bridge = ByProtocol(world, model, name, place) if name else BareClient(world, model, stack)
-        return [
-            statistics.median(column) * 1000 for column in zip(*rounds(bridge, model.folder), strict=True)
+def measure(kinds):
+    with ExitStack() as stack:
+        set_ups = [
+            set_up(stack, partial(kind, stack) if kind is BareClient else kind) for kind in kinds.values()
         ]
+        for label, figures in zip(kinds, in_turn(set_ups, count=9), strict=True):
+            print(f"| {label} | " + " | ".join(f"{it:.0f}" for it in figures.values()) + " |", flush=True)
 
 
 if __name__ == "__main__":
     print("| | Message to card | Message to reply | Tap to effect |\n|---|---|---|---|")
-    for label, name, place in [
-        ("Claude Code, plain terminal", "claude", "plain"),
-        ("Codex, plain terminal", "codex", "plain"),
-        ("Codex, tmux", "codex", "tmux"),
-        ("OpenCode, plain terminal", "opencode", "plain"),
-        ("Codex, a bare client of its daemon", "", ""),
-    ]:
-        print(
-            f"| {label} | " + " | ".join(f"{figure:.0f}" for figure in measure(name, place)) + " |",
-            flush=True,
-        )
+    measure({"Codex": partial(ByProtocol, "codex"), "Codex, a bare client of its daemon": BareClient})
+    measure({"Claude Code": partial(ByProtocol, "claude"), "OpenCode": partial(ByProtocol, "opencode")})

@@ -10,7 +10,8 @@ from bridge.agents.state.entries import Entry, Said
 from bridge.api.values import Ask, Todo, Usage
 
 MOST_SAYINGS = 2000
-CONTEXT_SAYINGS, CONTEXT_CHARACTERS = 50, 60_000  # masked along with the latest
+CONTEXT_SAYINGS = 50  # masked along with the latest
+MOST_CONTEXT = 150_000  # characters. More cannot be masked at once, so its words wait for the reply.
 COMMANDS_CHARACTERS = 20_000
 CARD_CHARACTERS = 2000
 LIVE_CHARACTERS = 600
@@ -62,22 +63,14 @@ class Story:
 
     def _latest(self, count: int, most: int) -> str:
         """The last whole lines that fit."""
-        if not (count and self.said):
+        context = [one.text for one in self.said[-count - CONTEXT_SAYINGS :]]
+        if not count or sum(map(len, context)) > MOST_CONTEXT:
             return ""
-        masked = secrets.mask_together(_end_of(self.said[-count - CONTEXT_SAYINGS :]))
+        masked = secrets.mask_together(context)
         text = "\n\n".join(masked[-count:]).strip()
         if len(text) <= most:
             return text
         return f"…\n{text[-most:].partition('\n')[2] or text[-most:]}"
-
-
-def _end_of(said: tuple[Said, ...]) -> list[str]:
-    """Far more than is shown, and little enough to mask at once."""
-    texts, room = [], CONTEXT_CHARACTERS
-    for one in reversed(said):
-        texts.append(one.text[-room:] if room > 0 else "")
-        room -= len(one.text)
-    return texts[::-1]
 
 
 def _ends_with(said: tuple[Said, ...], reply: str) -> bool:

@@ -73,7 +73,7 @@ class Listener:
                 await self._watcher.expect_limit(running)
             for replied in heard.observations:
                 if running and isinstance(replied, Replied):
-                    await self._sessions.look_ahead(running, replied.text)
+                    await self._sessions.look_ahead(running, replied)
         if running is None or not self._registry.still_follows(running, heard.folder):
             return  # it is a worker, or out of scope, or its daemon tells all
         env_files.watch(running.record.folder)

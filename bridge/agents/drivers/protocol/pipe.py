@@ -20,7 +20,7 @@ from bridge.agents.drivers.protocol.reports import Ended, Report
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
-from bridge.agents.state.observations import Measured
+from bridge.agents.state.observations import Measured, Replied
 from bridge.api.agents import Typed
 from bridge.api.errors import Problem
 from bridge.ipc.server import Caller
@@ -54,7 +54,7 @@ class Pipe(Channel):
     async def look_ahead(self, report: Report) -> None:
         for ended in (report.ended, *report.told):
             if isinstance(ended, Ended):
-                await self._sessions.look_ahead(self._running, ended.answer)
+                await self._sessions.look_ahead(self._running, as_replied(ended))
 
     def take(self, report: Report) -> None:
         if queue := self._reports.get(report.job):
@@ -86,6 +86,10 @@ class Pipe(Channel):
             raise Problem(f"{self._running.agent.name} is in no turn that could be stopped.")
         if report is None or report.result != "done":
             raise Problem(UNCONFIRMED_STOP)
+
+
+def as_replied(ended: Ended) -> Replied:
+    return Replied(ended.answer, HOW.get(ended.reason, "failed"))
 
 
 def as_typed(report: Report | None) -> Typed:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from bridge.agents.drivers.protocol import reports, shim_requests
 from bridge.agents.drivers.protocol.channel import DROPPED, UNCONFIRMED_STOP, Respond, log_once
-from bridge.agents.drivers.protocol.pipe import COMMAND, HOW, Pipe, as_typed
+from bridge.agents.drivers.protocol.pipe import COMMAND, Pipe, as_replied, as_typed
 from bridge.agents.drivers.protocol.reports import Report
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
@@ -89,8 +89,8 @@ class Shim(Pipe):
             case reports.Answered():
                 return [seen.Resolved(told.id, told.allowed)]
             case reports.Ended():
-                replied = seen.Replied(told.answer, HOW.get(told.reason, "failed"))
-                return [*self._last_words(), replied, *(self._dropped() if told.reason == "aborted" else ())]
+                dropped = self._dropped() if told.reason == "aborted" else []
+                return [*self._last_words(), as_replied(told), *dropped]
         if told.type == "compacted" and "/compact" in self._sent:
             self._sent.remove("/compact")
             return [seen.CommandAnswered("Compacted.")]

@@ -210,7 +210,7 @@ class Daemon:
             if isinstance(observation, Submitted):
                 await self._tie_spoken(root, observation)
             elif isinstance(observation, Replied) and root.running:
-                await self._sessions.look_ahead(root.running, observation.text)
+                await self._sessions.look_ahead(root.running, observation)
             if root.running is None:
                 self._list_as_unknown(root)
             if root.running:
