@@ -102,13 +102,13 @@ def soak(world, model, seconds):
             struck_at = time.monotonic()
         time.sleep(0.1)
     print(f"Faults: {dict(weather.counts)}")
-    endings = load.finish()
-    print(f"{endings.total()} jobs, none lost and none done twice: {dict(sorted(endings.items()))}")
     growing = []
     for column, (name, allowed) in enumerate(ALLOWED.items()):
         medians = [statistics.median(sample[column] for sample in quarter) for quarter in samples]
         print(f"{name}, median of each quarter: " + "  ".join(f"{it:.1f}" for it in medians))
         growing += [name] * (medians[3] - medians[2] > allowed)
+    endings = load.finish()
+    print(f"{endings.total()} jobs, none lost and none done twice: {dict(sorted(endings.items()))}")
     assert not growing, f"Still growing: {growing}"
     world.check_health()
 

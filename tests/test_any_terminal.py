@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import sqlite3
 import sys
 import time
@@ -92,6 +93,24 @@ def test_with_no_screen_a_card_keeps_every_button_through_a_restart(world):
     phone.tap(card, "Always…")
     assert phone.tap(phone.sees("Yes, grant this", on=card), "Yes, grant this") == ""
     assert desk.recorded("verdicts", 1)[0]["updatedPermissions"] == [GRANT]
+
+
+def test_with_no_screen_a_hook_asks_again_if_a_bridge_dies_before_storing_it(world):
+    argv = ["env", "CLAUDE_CODE_ENTRYPOINT=cli", *world.scripted_agent()]
+    desk, address = terminals.PlainDesk(world, argv, world.home / "shop"), Home.inside(world.chat_home).socket
+    desk.shows("❯")
+    world.kill()
+    address.unlink()
+    with socket.create_server(str(address), family=socket.AF_UNIX) as dying:
+        desk.script(LIST)
+        while True:
+            with dying.accept()[0] as hook:
+                if b"PermissionRequest" in hook.recv(1 << 16):
+                    hook.sendall(b"wait\n")
+                    break
+    world.boot()
+    assert world.phone.tap(world.phone.sees("wants to run", "Allow"), "Allow") == ""
+    assert desk.recorded("verdicts", 1)[0]["behavior"] == "allow"
 
 
 def test_with_no_screen_a_prompt_whose_hook_has_gone_needs_the_desk(world):

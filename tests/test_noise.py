@@ -37,7 +37,7 @@ def test_with_no_drafts_a_long_turn_has_one_progress_message(world):
     card = phone.sees("wants to run")
     board = phone.sees("Needs you: shop")
     phone.tap(card, "Allow")
-    assert phone.sees("the same reply").file == b"x" * 13_000
+    assert phone.sees("the whole reply").file == b"x" * 13_000
     assert phone.sees("shop worked for", "41 steps", on=progress).labels == []
     assert [it.id for it in phone.bubbles if it.from_bot and not it.silent] == [card.id]
     assert [it.id for it in phone.bubbles if it.pinned] == [board.id]

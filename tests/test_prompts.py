@@ -4,9 +4,11 @@ import json
 import signal
 import subprocess
 
+import psutil
 import pytest
 
 from bot.demo.sandbox import eventually
+from bridge.ipc import client
 from bridge.runtime.python import PYTHON
 from tests.support import samples
 
@@ -148,6 +150,20 @@ def test_a_long_reply_arrives_whole_in_order_and_rings_once(world, desk):
     assert code in "\n".join(part.text for part in parts)
     assert [part.silent for part in parts] == [False, True, True]
     assert all({"type": "pre", "language": "rust"}.items() <= part.entities[-1].items() for part in parts)
+
+
+def test_a_bridge_that_is_slow_to_take_a_prompt_still_gets_its_hook(world):
+    world.open_pane(["sh"], world.home)
+    world.run("tmux", "set-environment", "-g", "CLAUDE_CODE_ENTRYPOINT", "cli")
+    desk = world.agent()
+    world.bridges[0].send_signal(signal.SIGSTOP)
+    desk.script(LIST)
+    hook = eventually(lambda: "proceed?" in desk.screen() and desk.waiting_hooks(), "the hook")[0]
+    with pytest.raises(psutil.TimeoutExpired):
+        hook.wait(3 * client.ACK_SECONDS)
+    world.bridges[0].send_signal(signal.SIGCONT)
+    assert world.phone.tap(world.phone.sees("wants to run", "Allow"), "Allow") == ""
+    assert desk.recorded("verdicts", 1)[0]["behavior"] == "allow"
 
 
 def test_the_desk_is_not_held_up_by_a_stuck_or_stopped_bridge(world, desk):

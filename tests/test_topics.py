@@ -84,7 +84,7 @@ def test_a_group_reads_along_only_after_the_owners_tap_and_never_acts(world):
     upgraded.sees("The build is done")
     world.api.blocked.add(-200)
     desk.wake("kicked")
-    world.phone.sees("can no longer post in your group")
+    assert world.phone.sees("can no longer post in your group").labels == ["Inbox"]
     world.phone.sees("I got 6")
 
 

@@ -214,7 +214,7 @@ def test_a_long_last_reply_lets_answers_go_ahead(world):
     desk = world.agent()
     world.bind()
     world.deliver(desk.scripted(reply="a line of the reply\n" * 5000))
-    world.phone.sees("the same reply")
+    world.phone.sees("the whole reply")
     world.phone.write("/last")
     world.phone.sees("You: ")
     world.phone.write("/agents")

@@ -161,7 +161,9 @@ class SampleAgent:
         assert hook.stdin
         session = {"session_id": self.session, "transcript_path": str(self.transcript), "cwd": os.getcwd()}
         with hook.stdin:
-            hook.stdin.write(json.dumps({"hook_event_name": event, **session, **payload}).encode())
+            hook.stdin.write(
+                json.dumps({"hook_event_name": event, **session, **payload}, separators=(",", ":")).encode()
+            )
         hook.stdin = None
         return hook
 

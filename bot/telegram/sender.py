@@ -43,9 +43,9 @@ def trouble(store: BotStore) -> str:
 
 
 def _pause_in_words(store: BotStore, chat: int) -> str:
-    if flood_delay(store, chat) <= 10:
+    if (seconds := flood_delay(store, chat)) <= 10:
         return ""
-    until = moment(store.chats.get(chat).paused_until)
+    until = f"{seconds:.0f} s from now" if seconds < 60 else moment(store.chats.get(chat).paused_until)
     return f"Telegram takes no more messages until {until}. They are kept until then."
 
 
@@ -269,9 +269,9 @@ class Sender:
             with self._store.transaction():
                 groups.leave(self._store, queued.chat, owner.id)
                 words = f"gonogo can no longer post in your group ({why}), so it posts here again."
-                self._outbox.show(
-                    Place(owner.id), plain(words, [[command("Inbox", "inbox")]]), rank=Rank.CARD
-                )
+                words += " Open decisions are in the inbox."
+                notice = plain(words, [[command("Inbox", "inbox")]], ring=True)
+                self._outbox.show(Place(owner.id), notice, rank=Rank.CARD)
 
     def _topic_lost(self, queued: Queued) -> None:
         """Make it again, once. Telegram has at times refused every topic of a private chat."""

@@ -8,7 +8,7 @@ when more will follow, and is otherwise the whole reply. A waiting hook may get 
 which is empty if it has none:
 
     beat         give up unless another line comes soon, since the desk is kept waiting meanwhile
-    stay NAME    should the bridge go, look for the next one
+    stay NAME    the request is stored. Should the bridge go, ask the next one for it by that name
 """
 
 import _socket
@@ -18,6 +18,8 @@ import time
 
 MAX_BODY = 32 << 20
 ACK_SECONDS = 0.2
+UNHURRIED_ACK_SECONDS = 3
+RESENDS = 3  # to bridges that go before they have said `stay`
 BEAT_SECONDS = 1
 STAY_SECONDS = 30
 ORPHAN_SECONDS = 10
@@ -69,25 +71,28 @@ class Call:
 
 def hook(path: str, verb: str) -> None:
     body = sys.stdin.buffer.read()
-    if _is_the_only_way_to_answer(verb, body):
-        call = _next_bridge(path, verb, body)
+    is_unhurried = _shows_its_dialog_meanwhile(verb, body)
+    again = []  # what to ask of the next bridge, should this one go
+    if is_unhurried and b"TMUX" not in posix.environ:  # no key can stand in for it
+        call, again = _next_bridge(path, verb, body), [(verb, body)] * RESENDS
     else:
-        call = Call(path, verb, body, ACK_SECONDS)
-        if call.read(ACK_SECONDS) != b"wait":
+        seconds = UNHURRIED_ACK_SECONDS if is_unhurried else ACK_SECONDS
+        call = Call(path, verb, body, seconds)
+        if call.read(seconds) != b"wait":
             return
-    patience, name = None, b""
+    patience = None
     while True:
         try:
             line = call.read(patience)
         except ConnectionError:
-            if not name:
+            if not again:
                 raise
-            call = _next_bridge(path, "hook-back", b'"%s"' % name)
+            call = _next_bridge(path, *again.pop())
             continue
         if line == b"beat":
             patience = 3 * BEAT_SECONDS
         elif line.startswith(b"stay "):
-            name = line.removeprefix(b"stay ")
+            again = [("hook-back", b'"%s"' % line.removeprefix(b"stay "))] * RESENDS
         elif line != b"wait":
             sys.stdout.buffer.write(line)
             sys.stdout.buffer.flush()
@@ -95,11 +100,11 @@ def hook(path: str, verb: str) -> None:
             return
 
 
-def _is_the_only_way_to_answer(verb: str, body: bytes) -> bool:
-    """Outside tmux no key can stand in for it. Claude shows its own dialog meanwhile, so nobody waits."""
+def _shows_its_dialog_meanwhile(verb: str, body: bytes) -> bool:
+    """So nobody waits for this hook."""
     is_claudes_question = verb == "hook:claude" and b'"hook_event_name":"PermissionRequest"' in body
     is_at_a_terminal = posix.environ.get(b"CLAUDE_CODE_ENTRYPOINT") == b"cli" and b'"agent_id":' not in body
-    return is_claudes_question and is_at_a_terminal and b"TMUX" not in posix.environ
+    return is_claudes_question and is_at_a_terminal
 
 
 def _next_bridge(path: str, verb: str, body: bytes) -> Call:

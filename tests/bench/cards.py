@@ -47,8 +47,13 @@ def chores(world, desk):
         2,
         "slow",
     )
-    yield "a reply of 100 KB", lambda: phone.write(desk.scripted(reply=prose(100_000))), 0.3, "the same reply"
-    yield "a reply of 1 MB", lambda: phone.write(desk.scripted(reply=prose(1_000_000))), 1, "the same reply"
+    yield (
+        "a reply of 100 KB",
+        lambda: phone.write(desk.scripted(reply=prose(100_000))),
+        0.3,
+        "the whole reply",
+    )
+    yield "a reply of 1 MB", lambda: phone.write(desk.scripted(reply=prose(1_000_000))), 1, "the whole reply"
     yield "`/send` of 19 MB", lambda: phone.write("/send slow notes.txt"), 2, "slow · notes.txt"
     desk.pane.cmd("resize-window", "-x", "300", "-y", "100")
     world.deliver("hello")

@@ -169,6 +169,14 @@ class Load:
         elif job.kind not in ("text", "notice"):
             self.world.phone.write("/inbox")
 
+    def _story_of(self, job):
+        """What the chat said of it, or of its real agent from then on."""
+        later = (
+            it for it in self.world.phone.bubbles if job.kind in self.real_agents and it.id >= job.message
+        )
+        of_its_agent = [(it.text[:200], it.reaction) for it in later if job.kind in it.text[:50]]
+        return self._told.get(job.name, "")[-300:], of_its_agent[:6]
+
     def finish(self, seconds=120):
         """Waits for every job to close, checks that none happened twice, and counts the endings."""
         deadline = time.monotonic() + seconds
@@ -177,6 +185,6 @@ class Load:
             time.sleep(0.02)
         twice = [name for name, count in Counter(self.world.runs()).items() if count > 1]
         assert not twice, f"These happened twice: {twice}"
-        lost = {name: self._told.get(name, "")[-300:] for name in self.open}
+        lost = {name: self._story_of(job) for name, job in self.open.items()}
         assert not lost, f"These are not accounted for: {lost}"
         return Counter(f"{name.partition('-')[0]} {ending}" for name, ending in self.closed.items())

@@ -25,7 +25,7 @@ def say_whole(chat: Chat, agent: Agent, message: LaidOut, key: str, told: TurnEn
     chat.say(message, key, Rank.TURN)
     if chat.outbox.is_long(key) or len(told.earlier) > turns.EARLIER_CHARACTERS:
         whole = f"{told.earlier}\n\n{told.reply}" if told.earlier else told.reply
-        caption = plain(f"{agent.name}: the same reply")
+        caption = plain(f"{agent.name}: the whole reply")
         chat.upload("document", "reply.md", whole.encode(), caption, keys.of_agent(agent.ref))
 
 

@@ -75,6 +75,8 @@ class Listener:
                 if running and isinstance(replied, Replied):
                     await self._sessions.look_ahead(running, replied)
         if running is None or not self._registry.still_follows(running, heard.folder):
+            if waiting:
+                caller.release()  # or it would take this bridge for gone, and ask again
             return  # it is a worker, or out of scope, or its daemon tells all
         env_files.watch(running.record.folder)
         self._sessions.observe(running, Identified(heard.session, heard.transcript))
@@ -113,10 +115,11 @@ class Listener:
         """Returns once the hook has taken its answer, has been released or has died."""
         self._sessions.hooks[gate] = caller
         hides_dialog = isinstance(observation, Announced)
-        if not (hides_dialog or running.session.has_screen):  # no key could stand in for it
-            caller.reply_line(f"stay {gate}")
+        needs_the_hook = not (hides_dialog or running.session.has_screen)  # no key could stand in for it
         try:
             self._sessions.observe(running, observation)
+            if needs_the_hook and gate in self._sessions.hooks:
+                caller.reply_line(f"stay {gate}")
             while not (
                 await asyncio.wait([caller.last_words], timeout=BEAT_SECONDS if hides_dialog else None)
             )[0]:
