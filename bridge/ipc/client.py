@@ -3,9 +3,9 @@
 An agent starts it for every event, with `python -I -S`, so it imports next to nothing. It must run on
 Python 3.9, which macOS brings, should the bridge's own have been deleted.
 
-A request is the line `VERB PID LENGTH [ENTRYPOINT]`, then that many bytes. The bridge's first line is `wait`
-when more will follow, and is otherwise the whole reply. A waiting hook may get these before its answer,
-which is empty if it has none:
+A request is the line `VERB PID LENGTH [ENTRYPOINT [AGE]]`, then that many bytes. AGE is the seconds for which
+the hook has run. The bridge's first line is `wait` when more will follow, and is otherwise the whole reply.
+A waiting hook may get these before its answer, which is empty if it has none:
 
     beat         give up unless another line comes soon, since the desk is kept waiting meanwhile
     stay NAME    the request is stored. Should the bridge go, ask the next one for it by that name
@@ -23,6 +23,7 @@ RESENDS = 3  # to bridges that go before they have said `stay`
 BEAT_SECONDS = 1
 STAY_SECONDS = 30
 ORPHAN_SECONDS = 10
+_BEGAN_AT = time.monotonic()
 
 
 def attach(socket: _socket.socket, path: str, *, bind: bool = False) -> None:
@@ -49,7 +50,9 @@ class Call:
         self._socket.settimeout(seconds)
         attach(self._socket, path)
         entrypoint = posix.environ.get(b"CLAUDE_CODE_ENTRYPOINT", b"") if verb == "hook:claude" else b""
-        head = f"{verb} {posix.getpid()} {len(body)} {ascii(entrypoint)[2:-1][:40]}\n"
+        name = "".join(ascii(entrypoint)[2:-1][:40].split())
+        rest = f"{name} {time.monotonic() - _BEGAN_AT:.3f}" if name else ""
+        head = f"{verb} {posix.getpid()} {len(body)} {rest}\n"
         self._socket.sendall(head.encode() + body)
 
     def read(self, seconds: "float | None") -> bytes:

@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from bridge.api.errors import Problem
 from bridge.ipc import client
 from bridge.runtime import surrogates
+from bridge.runtime.stamps import disk_time
 from bridge.runtime.tasks import log, spawn
 
 
@@ -28,6 +29,7 @@ class Caller:
         self._reader = reader
         self._writer = writer
         self.entrypoint = ""
+        self.began_at = disk_time()
         self.waits = False
         self.last_words: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
 
@@ -93,12 +95,13 @@ async def listen(path: Path, handlers: Mapping[str, Handler]) -> asyncio.Server:
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             async with asyncio.timeout(10):
-                verb, pid, length, *entrypoint = (await reader.readline()).decode().split()
+                verb, pid, length, *of_a_hook = (await reader.readline()).decode().split()
                 if verb not in handlers or int(length) > client.MAX_BODY or not 0 < int(pid) < 1 << 31:
                     raise ValueError(verb)
                 body = await reader.readexactly(int(length))
             caller = Caller(int(pid), surrogates.mended(body), reader, writer)
-            caller.entrypoint = "".join(entrypoint)
+            caller.entrypoint, age = [*of_a_hook, "", ""][:2]
+            caller.began_at -= float(age or 0)
         except ValueError, OSError, EOFError, RecursionError:
             writer.close()
             return

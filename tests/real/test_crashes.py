@@ -38,10 +38,15 @@ def type_through_a_crash(world, desk, point):
     else:
         world.phone.until(lambda: sent.reaction, "the receipt")
     desk.press("C-u")
-    world.deliver(f"after {point}")
-    eventually(lambda: f"after {point}" in desk.recorded("prompts"), "the next message")
+    world.deliver(text := f"after {point}")
+    eventually(lambda: text in desk.recorded("prompts"), "the next message")
     expected = point not in ("claimed", "started")
     assert desk.recorded("prompts").count(point) == expected, f"it was typed twice after a crash at {point}"
+    # Its reply would otherwise set off the next crash, too early.
+    world.phone.until(
+        lambda: [it for it in world.phone.bubbles if it.id > sent.id and f"got {len(text)} " in it.text],
+        "a reply",
+    )
     world.settle()
 
 

@@ -106,7 +106,8 @@ def test_outside_tmux_a_question_from_while_the_bridge_was_down_keeps_its_button
     world.boot()
     world.phone.tap(world.phone.sees("touch second", "Allow"), "Allow")
     eventually((model.folder / "second").exists, "the second command")
+    eventually(lambda: not desk.waiting_hooks(), "both hooks to be let go")
+    world.phone.sees("Allowed at", "touch second")
     world.settle()
-    assert not any(
-        "Allow" in bubble.labels or "Only the desk" in bubble.text for bubble in world.phone.bubbles
-    )
+    assert not world.machine_store().one("SELECT 1 FROM gates WHERE instr(gate, 'touch first')")
+    assert not any("Only the desk" in text for text in world.bot_texts())

@@ -27,8 +27,9 @@ from bridge.agents.state.observations import (
     Submitted,
 )
 from bridge.agents.watcher import Watcher
-from bridge.ipc.client import BEAT_SECONDS
+from bridge.ipc.client import ACK_SECONDS, BEAT_SECONDS
 from bridge.ipc.server import Caller
+from bridge.runtime.stamps import disk_time
 from bridge.runtime.tasks import spawn
 from bridge.secrets import env_files
 
@@ -68,6 +69,9 @@ class Listener:
         async with self._in_order.setdefault((kind.name, speaker), asyncio.Lock()):
             running = await self._speaker(kind, found, heard)
             if running and isinstance(waiting, Asked):
+                if _was_answered_since(running, heard, waiting, caller.began_at):
+                    caller.release()
+                    return
                 await self._watcher.expect_call(running, waiting.ask)
             elif running and heard.has_hit_a_limit:
                 await self._watcher.expect_limit(running)
@@ -163,6 +167,14 @@ class Listener:
         for other in list(self._registry.running.values()):
             if not other.record.pid and (other.kind, other.record.session) == (running.kind, session):
                 self._registry.let_go(other)
+
+
+def _was_answered_since(running: Running, heard: Heard, asked: Asked, began_at: float) -> bool:
+    """A "Yes" at the desk leaves a hook running, so one that has waited for a bridge may be out of date."""
+    if disk_time() - began_at < ACK_SECONDS:
+        return False
+    result = running.kind.result(heard.transcript, asked.hook_input)
+    return result is not None and result.ran is not None and result.at >= began_at
 
 
 async def _hand_over(running: Running, call: str, caller: Caller) -> None:
