@@ -73,10 +73,10 @@ class Pipe(Channel):
             return await asyncio.wait_for(self._reports[job].get(), seconds)
         return None
 
-    async def _do(self, verb: str, **given: object) -> Report | None:
+    async def _do(self, verb: str, seconds: float = PATIENCE_SECONDS, /, **given: object) -> Report | None:
         job = self._start(verb, **given)
         try:
-            return await self._next(job, PATIENCE_SECONDS)
+            return await self._next(job, seconds)
         finally:
             del self._reports[job]
 

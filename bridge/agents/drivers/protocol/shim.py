@@ -24,6 +24,7 @@ from bridge.runtime.stamps import disk_time
 from bridge.secrets.excerpts import first_words
 
 STOP_SECONDS = 5
+SAY_SECONDS = 20  # on a busy machine, OpenCode takes 8 s and more over its first message
 
 
 class Shim(Pipe):
@@ -142,7 +143,7 @@ class Shim(Pipe):
 
     async def send(self, request_id: str, text: str) -> Typed:
         self._sent.append(text)
-        typed = as_typed(await self._do("say", text=text))
+        typed = as_typed(await self._do("say", SAY_SECONDS, text=text))
         if typed.result not in ("delivered", "unsure") and text in self._sent:
             self._sent.remove(text)
         return typed
