@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bot.demo.sandbox import eventually
+from bridge.agents.kinds.claude import status
 from tests.real import agents
 
 ALL = ("claude", "codex", "gemini")
@@ -389,6 +390,14 @@ def park(stage):
     eventually(
         lambda: any('"name":"hello"' in path.read_text() for path in sessions.glob("*.json")), "its worker"
     )
+    eventually(lambda: is_off_screen(stage), "its status to say so")
+
+
+def is_off_screen(stage):
+    """By Claude's status files, which trail its screen."""
+    folder = stage.world.home / ".claude"
+    pids = (int(path.stem) for path in folder.glob("sessions/*.json"))
+    return any(status.read(folder, pid, "").is_off_screen for pid in pids)
 
 
 @row("claude")
@@ -396,6 +405,7 @@ def a_session_is_moved_to_the_background_and_shown_again(stage):
     park(stage)
     stage.desk.press("Escape")
     stage.desk.shows("mode on")
+    eventually(lambda: not is_off_screen(stage), "its status to follow")
     stage.talk("still there?")
     stage.allow()
     stage.phone.sees("Done:")
