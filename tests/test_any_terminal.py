@@ -229,7 +229,7 @@ def test_an_owner_from_an_earlier_release_is_asked_once(bare, button, listed):
     assert names(bare) == listed
     bare.restart()
     bare.settle()
-    assert (names(bare), sum("every terminal?" in text for text in bare.bot_texts())) == (listed, 1)
+    assert (names(bare), len(bare.cards_with("every terminal?"))) == (listed, 1)
     bare.config.write_text('sessions = "all"')
     assert names(bare) == ["blog", "shop"]
 

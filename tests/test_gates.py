@@ -116,7 +116,7 @@ def test_a_waiting_script_and_its_card_outlive_a_crash(either):
     either.restart()
     either.phone.tap(card, "green")
     assert either.finish(script)[:2] == (0, "green\n")
-    assert sum("Which?" in text for text in either.bot_texts()) == 1
+    assert len(either.cards_with("Which?")) == 1
 
 
 def test_an_agent_is_typed_to_answered_and_seen(either):

@@ -173,7 +173,7 @@ def test_buttons_come_in_a_new_message_when_edits_have_run_out(world):
         card = with_label("☐ a" if turn % 2 else "☑ a")
     assert card.id > first.id
     assert card.silent
-    eventually(lambda: sum("Which?" in text for text in world.bot_texts()) == 1, "the old copies to go")
+    eventually(lambda: len(world.cards_with("Which?")) == 1, "the old copies to go")
 
 
 def test_a_tap_gets_a_toast_and_a_slow_call_delays_no_card(world):

@@ -80,7 +80,7 @@ def test_a_card_and_its_script_outlive_a_crash_on_the_way_out(point, copies):
         world.settle()
         script = world.crash_at(point, lambda: world.gonogo("gate", "Ship it?"))
         world.settle()
-        cards = [bubble for bubble in world.phone.bubbles if "Ship it?" in bubble.text]
+        cards = world.cards_with("Ship it?")
         assert len(cards) == copies
         world.phone.tap(cards[0], "Approve")
         assert world.finish(script)[0] == 0

@@ -42,7 +42,7 @@ def test_an_edit_shows_its_diff_and_outlasts_a_restart_with_every_button(world, 
     assert phone.tap(phone.sees("for this session", on=card), "Yes, grant this") == ""
     phone.sees("Codex\n", "Done:")
     assert (desk.folder / "app.py").read_text() == "PRICE = 12\n"
-    assert sum("wants to edit" in text for text in world.bot_texts()) == 1
+    assert len(world.cards_with("wants to edit")) == 1
     [rollout] = world.home.glob(".codex/sessions/**/*.jsonl")
     assert json.loads(rollout.read_text().split("\n")[0])["payload"]["originator"] == "codex-tui"
 

@@ -156,7 +156,7 @@ def test_a_cut_at_each_step_loses_nothing_and_repeats_nothing(way, hub, far):
         phone.tap(card, "Approve")
         phone.sees("Approved at", "Exit status 0", on=card)
         assert (trap.exists(), far.runs()) == (False, count), step
-    assert sum("run this?" in text for text in hub.bot_texts()) == far.runs() == 6
+    assert len(hub.cards_with("run this?")) == far.runs() == 6
 
     desk = far.agent()
     hub.bind("lab:shop")
