@@ -43,6 +43,13 @@ def looked(change: Change, looked: Looked) -> None:
         _stands_still(change, looked)
 
 
+def heard_a_hook(change: Change) -> None:
+    """At its first, it may still be loading a resumed history, and would drop a paste."""
+    session = change.session
+    if session.traits.boots_behind_box and not (session.record.session or session.is_warm):
+        change.set_sight(since=change.now)
+
+
 def note_unheard_work(change: Change) -> None:
     if not change.session.unheard:
         change.set(unheard="work", unheard_since=change.now)

@@ -74,6 +74,7 @@ def _take_in(change: Change, observation: Observation) -> None:
             if change.session.record.session not in ("", session_id):
                 limits.session_is_used(change)
                 change.set(story=story.Story())
+            screen.heard_a_hook(change)
             change.store(session=session_id, transcript=transcript)
             change.set(cut_off_at=0)
         case seen.Assigned():
