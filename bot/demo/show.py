@@ -32,7 +32,10 @@ about = "Print a greeting"
 argv = ["echo", "Hello,", "{name}"]
 params.name = { choices = ["world", "shop"] }
 """
-AGENT = "from bot.demo.shop_agent import ShopAgent\nShopAgent().run()"
+AGENT = """import os
+from bot.demo.shop_agent import ShopAgent
+os.environ["CLAUDE_CODE_ENTRYPOINT"] = "cli"  # as Claude does, so that its hook waits for a slow bridge
+ShopAgent().run()"""
 
 
 def main(tour: bool) -> None:
