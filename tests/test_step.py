@@ -266,7 +266,7 @@ def test_the_copies_in_a_record_of_a_request_hide_no_denial(tmp_path):
     assert transcript.result(str(tmp_path / "log"), "call", lambda *_: True).ran is False
 
 
-@pytest.mark.parametrize(("hook_at", "ready_at"), [(0, 2), (3, 5), (None, 6)])
+@pytest.mark.parametrize(("hook_at", "ready_at"), [(0, 2), (3, 5), (4, 6), (None, 6)])
 def test_gemini_takes_no_text_before_its_first_hook_or_a_long_wait(hook_at, ready_at):
     agent = Agent(id="a", name="shop", title="Gemini", pane="%1", folder="/", since=1000)
     record = Record(agent=agent, kind="gemini", folder="/", pid=1, started="")

@@ -110,4 +110,6 @@ def test_outside_tmux_a_question_from_while_the_bridge_was_down_keeps_its_button
     world.phone.sees("Allowed at", "touch second")
     world.settle()
     assert not world.machine_store().one("SELECT 1 FROM gates WHERE instr(gate, 'touch first')")
-    assert not any("Only the desk" in text for text in world.bot_texts())
+    assert not any(
+        "Allow" in bubble.labels or "Only the desk" in bubble.text for bubble in world.phone.bubbles
+    )

@@ -259,13 +259,17 @@ class World(Sandbox):
         eventually(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE, "tmux to end")
         self._tmux = None
 
+    def _bot_messages(self):
+        return [bubble for bubble in self.phone.bubbles if bubble.from_bot and not bubble.pinned]
+
     def bot_texts(self):
-        return [bubble.text for bubble in self.phone.bubbles if bubble.from_bot and not bubble.pinned]
+        return [bubble.text for bubble in self._bot_messages()]
 
     def cards_with(self, words):
         """A card that came without a sound may later be named in a ring, which is no copy of it."""
-        said = (it for it in self.phone.bubbles if it.from_bot and not it.pinned)
-        return [it for it in said if words in it.text and not it.text.startswith("Still open")]
+        return [
+            it for it in self._bot_messages() if words in it.text and not it.text.startswith("Still open")
+        ]
 
     def scripted_agent(self):
         if not (self.home / ".claude/settings.json").exists():
