@@ -1,10 +1,11 @@
 import signal
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 
 import pytest
 from hypothesis import settings
 
 from tests.support.hosts import Site
+from tests.support.stalls import stalling
 from tests.support.world import World
 
 # A shell starts background jobs with Ctrl-C ignored, and children would inherit that.
@@ -14,16 +15,22 @@ settings.register_profile("seeded", derandomize=True, max_examples=150, deadline
 settings.load_profile("seeded")
 
 
-def _world(split):
+def pytest_addoption(parser):
+    parser.addoption("--stalls", metavar="SEED", help="stop each bridge for a moment now and then")
+
+
+def _world(request, split):
+    seed = request.config.getoption("stalls")
     with closing(World(split)) as world:
-        yield world
+        with stalling(world, f"{seed} {request.node.nodeid}") if seed else nullcontext():
+            yield world
         world.check_health()
 
 
 @pytest.fixture
-def bare():
+def bare(request):
     """A scratch machine with no bridge running."""
-    yield from _world(split=False)
+    yield from _world(request, split=False)
 
 
 @pytest.fixture
@@ -36,7 +43,7 @@ def world(bare):
 @pytest.fixture(params=["one process", "two processes"])
 def either(request):
     """The same, and again with the machine in a second process."""
-    for world in _world(split=request.param == "two processes"):
+    for world in _world(request, split=request.param == "two processes"):
         world.boot().pair()
         yield world
 

@@ -96,9 +96,7 @@ def test_with_no_screen_a_card_keeps_every_button_through_a_restart(world):
 
 
 def test_with_no_screen_a_hook_asks_again_if_a_bridge_dies_before_storing_it(world):
-    argv = ["env", "CLAUDE_CODE_ENTRYPOINT=cli", *world.scripted_agent()]
-    desk, address = terminals.PlainDesk(world, argv, world.home / "shop"), Home.inside(world.chat_home).socket
-    desk.shows("❯")
+    desk, address = plain(world), Home.inside(world.chat_home).socket
     world.kill()
     address.unlink()
     with socket.create_server(str(address), family=socket.AF_UNIX) as dying:
@@ -128,8 +126,19 @@ def test_with_no_screen_a_prompt_from_before_the_start_still_rings(bare):
     desk = plain(bare)
     desk.script(LIST)
     desk.shows_dialog()
+    for hook in eventually(desk.waiting_hooks, "the hook"):  # it would give up by itself, in half a minute
+        hook.kill()
     bare.boot().pair()
     assert not bare.phone.sees("shop · Claude waits", "Only the desk can answer this").silent
+
+
+def test_with_no_screen_a_prompt_from_just_before_the_start_can_be_answered(bare):
+    desk = plain(bare)
+    desk.script(LIST)
+    desk.shows_dialog()
+    bare.boot().pair()
+    assert bare.phone.tap(bare.phone.sees("wants to run", "Allow"), "Allow") == ""
+    assert desk.recorded("verdicts", 1)[0]["behavior"] == "allow"
 
 
 def test_a_sub_agent_s_hook_waits_for_the_phone_while_the_owner_is_away(world):

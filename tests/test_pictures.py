@@ -153,7 +153,7 @@ def test_diff_sends_a_summary_a_picture_and_a_patch_and_runs_nothing(either):
     summary = phone.sees("shop · 5 files changed, +3 −2", "price · +1 −1", "new é.py · +1 −0", "are masked")
     assert ".env → settings · left out" in summary.text
     sent = phone.until(lambda: (it := [b for b in phone.bubbles if b.file])[1:] and it, "two files")
-    picture, patch = sent
+    picture, patch = sorted(sent, key=lambda it: it.file_name.endswith(".patch"))  # they travel side by side
     assert {(0x14, 0x39, 0x1F), (0x4A, 0x1A, 0x1E)} <= colours(picture.file)
     assert patch.file_name == "shop.patch"
     assert [it for it in (b"-10\n+12\n", b"-bye\n", b"+key = '[masked]'\n") if it not in patch.file] == []

@@ -152,10 +152,7 @@ def test_a_long_reply_arrives_whole_in_order_and_rings_once(world, desk):
     assert all({"type": "pre", "language": "rust"}.items() <= part.entities[-1].items() for part in parts)
 
 
-def test_a_bridge_that_is_slow_to_take_a_prompt_still_gets_its_hook(world):
-    world.open_pane(["sh"], world.home)
-    world.run("tmux", "set-environment", "-g", "CLAUDE_CODE_ENTRYPOINT", "cli")
-    desk = world.agent()
+def test_a_bridge_that_is_slow_to_take_a_prompt_still_gets_its_hook(world, desk):
     world.bridges[0].send_signal(signal.SIGSTOP)
     desk.script(LIST)
     hook = eventually(lambda: "proceed?" in desk.screen() and desk.waiting_hooks(), "the hook")[0]

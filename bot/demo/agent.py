@@ -38,6 +38,7 @@ class SampleAgent:
     def __init__(self) -> None:
         self.history = ["\x1b[1;38;5;174m✻ Sample agent\x1b[0m, a stand-in for Claude Code", ""]
         self.history += ["Try: build it · pick a database · make a plan"]
+        os.environ["CLAUDE_CODE_ENTRYPOINT"] = "cli"  # so that its hook waits for a slow bridge
         self.draft = ""
         self.mode = "default"
         self.session = _session_to_resume() or str(uuid.uuid4())

@@ -32,10 +32,7 @@ about = "Print a greeting"
 argv = ["echo", "Hello,", "{name}"]
 params.name = { choices = ["world", "shop"] }
 """
-AGENT = """import os
-from bot.demo.shop_agent import ShopAgent
-os.environ["CLAUDE_CODE_ENTRYPOINT"] = "cli"  # as Claude does, so that its hook waits for a slow bridge
-ShopAgent().run()"""
+AGENT = "from bot.demo.shop_agent import ShopAgent\nShopAgent().run()"
 
 
 def main(tour: bool) -> None:

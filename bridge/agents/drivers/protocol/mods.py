@@ -7,9 +7,9 @@ from pydantic import ValidationError
 from bridge.agents import processes
 from bridge.agents.drivers.protocol.channel import log_once
 from bridge.agents.drivers.protocol.mod import Mod
-from bridge.agents.drivers.protocol.pipe import PATIENCE_SECONDS, Pipe
+from bridge.agents.drivers.protocol.pipe import Pipe
 from bridge.agents.drivers.protocol.reports import Report
-from bridge.agents.drivers.protocol.shim import Shim
+from bridge.agents.drivers.protocol.shim import SAY_SECONDS, Shim
 from bridge.agents.kinds.acp import Acp
 from bridge.agents.kinds.kind import Kind
 from bridge.agents.registry import Registry
@@ -59,7 +59,7 @@ class Mods:
         finally:
             self._sessions.disconnect(running, mod)
             # The child may have been killed with a job already passed on, whose report is still to come.
-            asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._forget, link, mod)
+            asyncio.get_running_loop().call_later(SAY_SECONDS, self._forget, link, mod)
 
     def _forget(self, link: str, mod: Pipe) -> None:
         if self._by_link.get(link) is mod:
