@@ -11,7 +11,9 @@ import pytest
 
 from bot.demo.sandbox import eventually
 from bridge.agents.drivers.hooks import hook_command
+from bridge.agents.jobs import job
 from bridge.runtime.home import Home
+from tests.support.terminals import PlainDesk
 from tests.support.world import Desk
 from tests.test_typing import in_shell  # noqa: F401  (a fixture)
 
@@ -255,3 +257,36 @@ def test_every_turn_that_ends_while_the_bridge_is_down_arrives_though_the_agent_
     world.boot().phone.sees("has ended")
     replies = [text.partition("\n")[2] for text in dict.fromkeys(world.bot_texts()) if " reply." in text]
     assert replies == ["First ? reply.", "Second reply.", "Third reply."]
+
+
+@pytest.mark.parametrize("has_ended", [False, True])
+def test_a_worker_whose_hooks_gave_up_on_a_slow_bridge_is_no_session(world, has_ended):
+    def work():
+        pane = world.open_pane([*world.scripted_agent(), "-p"], world.home / "chore")
+        worker = Desk(world, pane, world.home / "chore")
+        worker.shows("❯")
+        worker.wake("hello")
+        worker.shows("I got")
+        no_hook_waits(worker)
+        if has_ended:
+            os.kill(int(pane.pane_pid), signal.SIGKILL)
+            eventually(lambda: job(int(pane.pane_pid)) is None, "it to end")
+
+    paused(world, work)
+    world.settle()
+    assert (world.agents(), world.cards_with("I got")) == ([], [])
+
+
+def test_a_session_whose_first_hooks_gave_up_on_a_slow_bridge_is_listed_once(world):
+    def work():
+        desk = PlainDesk(world, world.scripted_agent(), world.home / "shop")
+        desk.shows("❯")
+        desk.script(("Wait", "go on"), reply="Heard late.")
+        desk.recorded("prompts", 1)
+        return desk
+
+    desk = paused(world, work)
+    world.settle()
+    assert eventually(lambda: states(world), "the agent") == ["working"]
+    (desk.folder / "go on").touch()
+    world.phone.sees("shop · Claude\nHeard late.")

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 import psutil
@@ -97,9 +98,13 @@ def _has_a_terminal(pid: int) -> bool:
     return bool(found and found.terminal)
 
 
-def behind_hook(pid: int, kind: Kind) -> Found | None:
-    """The nearest agent above a hook. A worker that an agent started is not that agent."""
-    return next(filter(None, (identify(above, [kind]) for above in ancestors(pid))), None)
+def behind_hook(pid: int, kind: Kind, starter: int = 0) -> Found | None:
+    """The nearest agent above a hook. A worker that an agent started is not that agent.
+
+    `starter` leads there when the hook has given up waiting and exited.
+    """
+    above = chain(ancestors(pid), [starter], ancestors(starter)) if starter > 0 else ancestors(pid)
+    return next(filter(None, (identify(one, [kind]) for one in above)), None)
 
 
 def of_session(found: Found, kinds: Sequence[Kind]) -> list[int]:

@@ -3,8 +3,9 @@
 An agent starts it for every event, with `python -I -S`, so it imports next to nothing. It must run on
 Python 3.9, which macOS brings, should the bridge's own have been deleted.
 
-A request is the line `VERB PID LENGTH [ENTRYPOINT [AGE]]`, then that many bytes. AGE is the seconds for which
-the hook has run. The bridge's first line is `wait` when more will follow, and is otherwise the whole reply.
+A request is the line `VERB PID LENGTH`, then that many bytes. A hook adds `BEGAN_AT STARTER [ENTRYPOINT]` to
+the line, since a slow bridge may read it after the hook has gone. STARTER is the process above its shell.
+The bridge's first line is `wait` when more will follow, and is otherwise the whole reply.
 A waiting hook may get these before its answer, which is empty if it has none:
 
     beat         give up unless another line comes soon, since the desk is kept waiting meanwhile
@@ -23,7 +24,7 @@ RESENDS = 3  # to bridges that go before they have said `stay`
 BEAT_SECONDS = 1
 STAY_SECONDS = 30
 ORPHAN_SECONDS = 10
-_BEGAN_AT = time.monotonic()
+_BEGAN_AT = time.time()
 
 
 def attach(socket: _socket.socket, path: str, *, bind: bool = False) -> None:
@@ -41,6 +42,16 @@ def attach(socket: _socket.socket, path: str, *, bind: bool = False) -> None:
         posix.chdir(here)
 
 
+def _origin(verb: str) -> str:
+    try:
+        with open(f"/proc/{posix.getppid()}/stat", "rb", buffering=0) as file:
+            starter = int(file.read(4096).rpartition(b")")[2].split()[1])
+    except OSError:  # macOS tells only through ctypes, which takes too long to load
+        starter = 0
+    entrypoint = posix.environ.get(b"CLAUDE_CODE_ENTRYPOINT", b"") if verb == "hook:claude" else b""
+    return f"{_BEGAN_AT} {starter} {''.join(ascii(entrypoint)[2:-1][:40].split())}"
+
+
 class Call:
     """One request. Raises OSError when the bridge is absent, gone or too slow."""
 
@@ -49,10 +60,8 @@ class Call:
         self._received = b""
         self._socket.settimeout(seconds)
         attach(self._socket, path)
-        entrypoint = posix.environ.get(b"CLAUDE_CODE_ENTRYPOINT", b"") if verb == "hook:claude" else b""
-        name = "".join(ascii(entrypoint)[2:-1][:40].split())
-        rest = f"{name} {time.monotonic() - _BEGAN_AT:.3f}" if name else ""
-        head = f"{verb} {posix.getpid()} {len(body)} {rest}\n"
+        origin = _origin(verb) if verb.startswith("hook:") else ""
+        head = f"{verb} {posix.getpid()} {len(body)} {origin}\n"
         self._socket.sendall(head.encode() + body)
 
     def read(self, seconds: "float | None") -> bytes:
@@ -79,7 +88,7 @@ def hook(path: str, verb: str) -> None:
     if is_unhurried and b"TMUX" not in posix.environ:  # no key can stand in for it
         call, again = _next_bridge(path, verb, body), [(verb, body)] * RESENDS
     else:
-        seconds = UNHURRIED_ACK_SECONDS if is_unhurried else ACK_SECONDS
+        seconds = UNHURRIED_ACK_SECONDS if is_unhurried or _may_fetch_an_answer(body) else ACK_SECONDS
         call = Call(path, verb, body, seconds)
         if call.read(seconds) != b"wait":
             return
@@ -108,6 +117,11 @@ def _shows_its_dialog_meanwhile(verb: str, body: bytes) -> bool:
     is_claudes_question = verb == "hook:claude" and b'"hook_event_name":"PermissionRequest"' in body
     is_at_a_terminal = posix.environ.get(b"CLAUDE_CODE_ENTRYPOINT") == b"cli" and b'"agent_id":' not in body
     return is_claudes_question and is_at_a_terminal
+
+
+def _may_fetch_an_answer(body: bytes) -> bool:
+    """gonogo fills in a form by closing it, and this hook then carries the answer. Else the form is lost."""
+    return b'"hook_event_name":"ElicitationResult"' in body and b'"action":"cancel"' in body
 
 
 def _next_bridge(path: str, verb: str, body: bytes) -> Call:

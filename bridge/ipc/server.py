@@ -9,7 +9,7 @@ import sqlite3
 from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -20,6 +20,14 @@ from bridge.runtime.stamps import disk_time
 from bridge.runtime.tasks import log, spawn
 
 
+class Origin(NamedTuple):
+    """What a hook tells of itself."""
+
+    began_at: float
+    starter: int = 0
+    entrypoint: str = ""
+
+
 class Caller:
     def __init__(
         self, pid: int, body: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
@@ -28,8 +36,7 @@ class Caller:
         self.body = body
         self._reader = reader
         self._writer = writer
-        self.entrypoint = ""
-        self.began_at = disk_time()
+        self.origin = Origin(disk_time())
         self.waits = False
         self.last_words: asyncio.Future[bytes] = asyncio.get_running_loop().create_future()
 
@@ -100,8 +107,9 @@ async def listen(path: Path, handlers: Mapping[str, Handler]) -> asyncio.Server:
                     raise ValueError(verb)
                 body = await reader.readexactly(int(length))
             caller = Caller(int(pid), surrogates.mended(body), reader, writer)
-            caller.entrypoint, age = [*of_a_hook, "", ""][:2]
-            caller.began_at -= float(age or 0)
+            if of_a_hook:
+                began_at, starter, *entrypoint = of_a_hook
+                caller.origin = Origin(float(began_at), int(starter), "".join(entrypoint))
         except ValueError, OSError, EOFError, RecursionError:
             writer.close()
             return

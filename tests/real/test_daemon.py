@@ -1,6 +1,7 @@
 """Codex's shared daemon."""
 
 import json
+import signal
 import sys
 from pathlib import Path
 
@@ -216,3 +217,20 @@ def test_text_that_a_stop_takes_with_it_is_reported(world, model):
     world.deliver("and the tests")
     phone.write("/stop")
     phone.sees("stopped before it had read this", "and the tests")
+
+
+def test_what_a_turn_said_before_the_bridge_could_join_it_arrives_once(world, model):
+    desk = bound(world, model)
+    model.waits_after_calls = 1
+    world.bridges[0].send_signal(signal.SIGSTOP)
+    desk.paste("do-shell touch early")
+    desk.shows("I will see to it.")
+    desk.shows_dialog()
+    world.bridges[0].send_signal(signal.SIGCONT)
+    world.wait_for_the_turn("touch early")
+    world.leave_the_desk()
+    card = world.phone.sees("wants to run", "touch early", "Allow")
+    assert card.text.count("I will see to it.") == 1
+    world.phone.tap(card, "Allow")
+    model.go_on.set()
+    assert world.phone.sees("Codex\n", "Done:").text.count("I will see to it.") == 1

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TypeGuard
 from weakref import WeakValueDictionary
 
-from bridge.agents import processes
+from bridge.agents import jobs, processes
 from bridge.agents.drivers.protocol.channel import log_once
 from bridge.agents.drivers.protocol.codex.daemons import Daemons
 from bridge.agents.drivers.terminal import matching
@@ -28,12 +28,11 @@ from bridge.agents.state.observations import (
 )
 from bridge.agents.watcher import Watcher
 from bridge.ipc.client import ACK_SECONDS, BEAT_SECONDS
-from bridge.ipc.server import Caller
+from bridge.ipc.server import Caller, Origin
 from bridge.runtime.stamps import disk_time
 from bridge.runtime.tasks import spawn
 from bridge.secrets import env_files
 
-LATE_HOOK_SECONDS = 60  # a guess, on the safe side
 UNTIED_SECONDS = 1800  # for which a session with no known process is listed after its last hook
 
 
@@ -47,11 +46,13 @@ class Listener:
         self._in_order: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
 
     async def hear(self, kind: Kind, caller: Caller) -> None:
-        found = processes.behind_hook(caller.pid, kind)  # now, while the hook still runs
-        # One that has given up waiting and exited can still be known by what its agent called itself.
-        is_a_worker = found.role == "headless" if found else caller.entrypoint.startswith("sdk")
+        origin = caller.origin
+        found = processes.behind_hook(caller.pid, kind, origin.starter)  # now, while they still run
+        # One whose agent has exited too can still be known by what that called itself.
+        is_a_worker = found.role == "headless" if found else origin.entrypoint.startswith("sdk")
         if is_a_worker:
             return
+        is_orphaned = found is None and _late_by(origin) > 0 and jobs.job(caller.pid) is None
         try:
             heard = kind.read_hook(caller.body)
         except (LookupError, TypeError, AttributeError, ValueError) as error:
@@ -67,9 +68,9 @@ class Listener:
             caller.hang_up()
         speaker = heard.session or (found and found.pid)
         async with self._in_order.setdefault((kind.name, speaker), asyncio.Lock()):
-            running = await self._speaker(kind, found, heard)
+            running = await self._speaker(kind, found, heard, is_orphaned)
             if running and isinstance(waiting, Asked):
-                if _was_answered_since(running, heard, waiting, caller.began_at):
+                if _was_answered_since(running, heard, waiting, origin.began_at):
                     caller.release()
                     return
                 await self._watcher.expect_call(running, waiting.ask)
@@ -90,8 +91,8 @@ class Listener:
         if heard.collects:
             await _hand_over(running, heard.collects, caller)
         for observation in heard.observations:
-            if isinstance(observation, Submitted) and found is None:  # its hook has given up waiting
-                observation = replace(observation, late_by=LATE_HOOK_SECONDS)
+            if isinstance(observation, Submitted):
+                observation = replace(observation, late_by=_late_by(origin))
             await self._take(running, observation, caller)
 
     async def _take(self, running: Running, observation: Observation, caller: Caller) -> None:
@@ -132,7 +133,9 @@ class Listener:
         finally:
             self._sessions.hooks.pop(gate, None)
 
-    async def _speaker(self, kind: Kind, found: processes.Found | None, heard: Heard) -> Running | None:
+    async def _speaker(
+        self, kind: Kind, found: processes.Found | None, heard: Heard, is_orphaned: bool
+    ) -> Running | None:
         if found and found.role != "server":
             running = await self._registry.of_process(found, is_at_work=bool(heard.observations))
             if running and running.status().worker not in (None, found.pid):
@@ -141,7 +144,7 @@ class Listener:
                 running.runs_its_hooks = True
                 self._let_its_double_go(running, heard.session)
             return running
-        # A shared server ran the hook, or the hook has given up waiting and exited.
+        # A shared server ran the hook, or nothing tells who did.
         if await self._daemons.tells_of(heard.session, may_be_new=found is not None):
             return None
         running = self._with_session(kind, heard.session)
@@ -152,6 +155,8 @@ class Listener:
             self._let_its_double_go(running, heard.session)
             return running
         if not (heard.session and heard.observations and heard.folder):
+            return None
+        if is_orphaned and running is None:  # most likely a worker that has ended. A session will speak again
             return None
         if running := self._registry.untied(kind, heard.session, heard.folder):
             running.expires_at = time.monotonic() + UNTIED_SECONDS
@@ -167,6 +172,11 @@ class Listener:
         for other in list(self._registry.running.values()):
             if not other.record.pid and (other.kind, other.record.session) == (running.kind, session):
                 self._registry.let_go(other)
+
+
+def _late_by(origin: Origin) -> float:
+    """The longest that its agent may have gone on without waiting for it."""
+    return max(disk_time() - origin.began_at - ACK_SECONDS, 0)
 
 
 def _was_answered_since(running: Running, heard: Heard, asked: Asked, began_at: float) -> bool:

@@ -197,12 +197,18 @@ class Daemon:
 
     async def _take_turn_so_far(self, thread: Thread, turns: list[Json]) -> None:
         for turn in turns:
-            if turn["status"] == "inProgress":
-                thread.begin(turn["id"])
-                started_at = turn.get("startedAt") or 0
-                prompts = [told for item in turn["items"] for told in thread.item(item, False, started_at)]
-                if not (thread.running and thread.running.session.open_turn):
-                    await self._tell(thread, prompts[:1])
+            is_over = turn["status"] != "inProgress"
+            # A first turn that fails at once can be over before it can be joined.
+            if is_over and turn["id"] != thread.turn_we_started:
+                continue
+            thread.begin(turn["id"])
+            started_at = turn.get("startedAt") or 0
+            prompts = [told for item in turn["items"] for told in thread.item(item, False, started_at)]
+            if not (thread.running and thread.running.session.open_turn):
+                await self._tell(thread, prompts[:1])
+            await self._tell(thread, thread.story_so_far(turn["items"]))
+            if is_over:
+                await self._tell(thread, thread.completed(turn))
 
     async def _tell(self, thread: Thread, observations: list[Observation]) -> None:
         root = thread.root

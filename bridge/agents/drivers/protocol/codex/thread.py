@@ -77,6 +77,7 @@ class Thread(Channel):
         self.is_misread = False
         self.open: dict[str, Open] = {}
         self.turn = ""
+        self.turn_we_started = ""
         self.catch_up: Callable[[], Awaitable[None]]
         self._connection = connection
         self._status = Status()
@@ -131,7 +132,7 @@ class Thread(Channel):
                 told = self._narrated(*_entries(given["item"]) if is_complete else ())
                 return told + self.item(given["item"], is_complete, given.get("startedAtMs", 0) / 1000)
             case "turn/completed":
-                return self._completed(given["turn"])
+                return self.completed(given["turn"])
             case "thread/tokenUsage/updated" if self.root is self:
                 usage = given["tokenUsage"]
                 return [
@@ -147,6 +148,12 @@ class Thread(Channel):
 
     def _narrated(self, *news: entries.Entry) -> list[Observation]:
         return [seen.Narrated(news)] if news and self.root is self else []
+
+    def story_so_far(self, items: list[Json]) -> list[Observation]:
+        """Of a turn that was under way before we joined it."""
+        done = (item for item in items if item.get("status") != "inProgress")
+        news = (entry for item in done if item["type"] != "contextCompaction" for entry in _entries(item))
+        return self._narrated(entries.Began(), *news)
 
     def begin(self, turn: str) -> None:
         if turn != self.turn:
@@ -200,9 +207,9 @@ class Thread(Channel):
                 return [seen.CallEnded(item["id"], doing, _RAN.get(item.get("status", "")))]
         return []
 
-    def _completed(self, turn: Json) -> list[Observation]:
+    def completed(self, turn: Json) -> list[Observation]:
         items = [*self._items.values(), *turn.get("items", [])]
-        self.turn, self._items = "", {}
+        self.turn, self.turn_we_started, self._items = "", "", {}
         self._over.set()
         unread, self._unread = self._unread.values(), {}
         over = [
@@ -253,7 +260,8 @@ class Thread(Channel):
         if self.turn and self.turn == self._cancelled_turn:  # it would take the text, and then drop it
             await wait(self._over, STOP_SECONDS)
         if not self.turn:
-            await self._connection.call("turn/start", **message)
+            started = await self._connection.call("turn/start", **message)
+            self.turn_we_started = started.get("turn", {}).get("id", "")
             return
         self._unread[OURS + request_id] = text
         try:
