@@ -53,6 +53,7 @@ def log_to_stderr() -> None:
     handler.setFormatter(_Masking("%(asctime)s %(message)s", "%H:%M:%S"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     log.setLevel(logging.INFO)
+    logging.getLogger("libtmux").setLevel(logging.CRITICAL)  # to it, no server yet is an error
 
 
 async def together(*jobs: Coroutine[Any, Any, None]) -> None:

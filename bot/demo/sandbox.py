@@ -18,15 +18,16 @@ from typing import Any
 import libtmux
 import psutil
 
+from bot.demo import phone
 from bot.demo.botapi import BOT, BotApi
-from bot.demo.phone import PATIENCE_SECONDS, Phone
+from bot.demo.phone import Phone
 from bot.demo.web import serve_api
 from bridge.api.errors import Problem
 from bridge.runtime.python import GONOGO, PYTHON
 
 
 def eventually[T](look: Callable[[], T | None], what: str) -> T:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + phone.PATIENCE_SECONDS
     while not (found := look()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Waited in vain for {what}.")

@@ -3,8 +3,23 @@ from contextlib import closing
 
 import pytest
 
+from bot.demo import phone
 from tests.real import agents
 from tests.real.model import Model
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Each OpenCode fills a core for a long time as it starts, so they take turns."""
+    for item in items:
+        if "opencode" in item.name:
+            item.add_marker(pytest.mark.xdist_group("opencode"))
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """On a busy machine, a real agent can take over half a minute to start."""
+    monkeypatch.setattr(phone, "PATIENCE_SECONDS", 90)
 
 
 @pytest.fixture
