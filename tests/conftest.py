@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--stalls", metavar="SEED", help="stop each bridge for a moment now and then")
+    parser.addoption("--stalls", metavar="SEED", help="hold up each bridge and its calls now and then")
 
 
 def _world(request, split):

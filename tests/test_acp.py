@@ -45,7 +45,7 @@ def test_a_call_that_changes_under_its_card_is_asked_anew(world, phone):
     (world.home / "lab/go on").touch()
     phone.tap(phone.sees("wants to run\nmake clean", "Deny"), "Deny")
     assert "no reply" not in phone.sees("lab · Odd\n", "reject_once").text
-    assert phone.until(lambda: [it for it in phone.bubbles if it.id == first.id and not it.labels], "its end")
+    assert phone.sees("It no longer asks this", on=first).labels == []
 
 
 def test_its_last_words_wait_for_the_bridge_even_with_its_entry_gone(world, phone):

@@ -71,7 +71,7 @@ def test_the_local_api_refuses_what_telegram_refuses(bare, call):
     ]:
         assert words in call(method, **given)["description"]
     assert call("sendMessage", text="a\tb\u202e")["result"]["text"] == "a b"
-    assert [call("sendMessage") for _ in range(45)][-1]["parameters"] == {"retry_after": 5}
+    assert [call("sendMessage") for _ in range(45)][-1]["parameters"]["retry_after"] in range(1, 6)
     bare.api.blocked.add(1001)
     assert call("sendMessage")["error_code"] == 403
 

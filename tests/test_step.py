@@ -15,10 +15,10 @@ from bridge.agents.kinds.claude import Claude, transcript
 from bridge.agents.kinds.gemini import Gemini
 from bridge.agents.state import needs
 from bridge.agents.state import observations as seen
-from bridge.agents.state.effects import CloseGate, OpenGate, SettleAnswer, Tell
-from bridge.agents.state.entries import Said
+from bridge.agents.state.effects import CloseGate, OpenGate, SawTheOwner, SettleAnswer, Tell
+from bridge.agents.state.entries import Began, Compacted, Said
 from bridge.agents.state.observations import Activity, Box
-from bridge.agents.state.session import Now, Phase, Record, Route, Session, Sight
+from bridge.agents.state.session import Now, Phase, Prompt, Record, Route, Session, Sight
 from bridge.agents.state.step import step
 from bridge.agents.state.story import Story
 from bridge.api.machine import TurnEnded
@@ -245,6 +245,33 @@ def test_a_prompt_from_the_phone_is_known_as_such_by_the_next_bridge():
     assert heard.open_turn.from_phone
     over, _ = step(heard, seen.Replied("Done."), Now(1002))
     assert not step(over, seen.Submitted("fix it"), Now(1003))[0].open_turn.from_phone
+
+
+@pytest.mark.parametrize(("seconds", "is_a_sign"), [(2, False), (10, True)])
+def test_a_prompt_that_an_answer_from_the_phone_sets_off_is_no_sign_of_the_owner(seconds, is_a_sign):
+    plan = Prompt("g", Ask(title="Codex has a plan", fingerprint="plan"), 990, Route.KEYS, is_over=True)
+    session, _ = step(fresh(prompts=(plan,)), seen.AnswerSent("g", permits=True, is_plain=True), Now(1000))
+    session, _ = step(session, seen.Polled(seen.Presence.FOREGROUND), Now(1001))
+    assert session.answers == ()
+    _, effects = step(session, seen.Submitted("Implement the plan."), Now(1000 + seconds))
+    assert (SawTheOwner() in effects) == is_a_sign
+
+
+def test_a_compaction_between_turns_is_neither_a_reply_nor_the_next_turns_doing():
+    session, told = fresh(), []
+    for number, observation in enumerate(
+        [
+            seen.Submitted("one", "phone"),
+            seen.Replied("Done."),
+            seen.Recalled((seen.Replied("", at=1015),)),
+            seen.Submitted("two", "phone"),
+            seen.Narrated((Began(), Compacted(), Began())),
+        ]
+    ):
+        session, effects = step(session, observation, Now(1000 + 10 * number))
+        told += [effect.event for effect in effects if isinstance(effect, Tell)]
+    assert [event.reply for event in told if isinstance(event, TurnEnded)] == ["Done."]
+    assert "compacted" not in repr(told)
 
 
 def test_text_is_held_behind_a_panel_that_the_status_misses():

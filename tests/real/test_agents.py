@@ -218,6 +218,7 @@ def test_mode_model_compact_end_and_resume(world, model, name):
     assert "but" not in phone.sees(" at ", on=card).text
     phone.sees("Received" if name == "codex" else "Done:")
     assert not re.search("accept edits on|auto-accept", desk.screen())
+    assert [text for text in world.bot_texts() if re.search("by itself|no reply", text)] == []
 
     phone.tap(panel, "End")
     phone.tap(phone.sees(f"end {name.capitalize()}?"), "Approve")

@@ -1,14 +1,17 @@
-"""Stops a world's bridge now and then, as a busy machine does, to bring out what counts on its speed."""
+"""Holds up a world's bridge and its calls now and then, as a busy machine does, to bring out races."""
 
 import random
 import signal
 import threading
+import time
 from contextlib import contextmanager, suppress
 
 import psutil
 
 RUNNING_SECONDS = 0.02, 1.5
 STOPPED_SECONDS = 0.05, 0.45
+LATE_CALLS = 0.25
+LATE_SECONDS = 0.05, 0.2  # enough for a later call to arrive first
 
 
 @contextmanager
@@ -26,6 +29,12 @@ def stalling(world, seed):
                     is_over.wait(chance.uniform(*STOPPED_SECONDS))
                     bridge.send_signal(signal.SIGCONT)
 
+    def call_late(*arguments, call=world.api.call):
+        if chance.random() < LATE_CALLS:
+            time.sleep(chance.uniform(*LATE_SECONDS))
+        return call(*arguments)
+
+    world.api.call = call_late
     thread = threading.Thread(target=stall)
     thread.start()
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from bridge.agents.kinds.kind import InputBox, Kind, Role
+from bridge.agents.state.session import Traits
 from bridge.api.screen import Screen
 
 HOST = "bridge.acp.host"
@@ -17,6 +18,7 @@ KNOWN = {
 class Acp(Kind):
     shim = "ACP"
     is_started_by_gonogo = True
+    traits = Traits(has_a_desk=False)
 
     def __init__(self, name: str, argv: Sequence[str]) -> None:
         self.name = name

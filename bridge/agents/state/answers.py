@@ -31,6 +31,8 @@ def sent(change: Change, sent: AnswerSent) -> None:
         prompts.forget(change, sent.gate)
         if not sent.permits:
             change.set(denied_at=change.now)
+        if sent.permits and not change.session.open_turn:
+            change.set(answered_at_rest_at=change.now)
         answer = SentAnswer(prompt, sent, change.now, moved_on_at=change.now if prompt.is_over else 0)
         change.set(answers=(*change.session.answers, answer))
     else:

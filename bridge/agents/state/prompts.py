@@ -25,6 +25,7 @@ AT_THE_DESK = "Answered at the desk."
 NOT_LISTENING = "The agent stopped listening to the phone. If this is still open, it gets a new card."
 RESTARTED = "gonogo restarted. If this is still open, it gets a new card."
 DISPLACED = "Another prompt took its place. If this one comes back, it gets a new card."
+NO_LONGER_ASKED = "It no longer asks this."
 STOPPED = "You stopped the turn."
 ONLY_YES_OR_NO = "so from here this takes only a plain yes or no."
 
@@ -82,13 +83,17 @@ def close(change: Change, prompts: Iterable[Prompt], why: str) -> None:
             update(change, prompt.gate, is_over=True)
             continue
         forget(change, prompt.gate)
-        stopping_at = change.session.stopping_at
-        was_stopped = (
-            why == AT_THE_DESK and prompt.at < stopping_at and change.age(stopping_at) < STOP_SECONDS
-        )
-        change.effects.append(CloseGate(prompt.gate, STOPPED if was_stopped else why))
-        if why == AT_THE_DESK and not was_stopped and _took_a_person(change, prompt):
+        cause = _why_it_has_gone(change, prompt) if why == AT_THE_DESK else why
+        change.effects.append(CloseGate(prompt.gate, cause))
+        if cause == AT_THE_DESK and _took_a_person(change, prompt):
             change.see_the_owner()
+
+
+def _why_it_has_gone(change: Change, prompt: Prompt) -> str:
+    stopping_at = change.session.stopping_at
+    if prompt.at < stopping_at and change.age(stopping_at) < STOP_SECONDS:
+        return STOPPED
+    return AT_THE_DESK if change.session.traits.has_a_desk else NO_LONGER_ASKED
 
 
 def _took_a_person(change: Change, prompt: Prompt) -> bool:

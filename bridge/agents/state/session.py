@@ -34,6 +34,7 @@ class Traits(NamedTuple):
     """The ways in which kinds of agent differ, as far as their state goes."""
 
     has_hooks: bool = False
+    has_a_desk: bool = True  # at which its prompts can be answered too
     queues_text: bool = False  # it keeps what is typed during a turn for later
     reports_dialogs: bool = False  # its status says "waiting" whenever a dialog is open
     always_shows_box: bool = True
@@ -185,6 +186,7 @@ class Session:
     cut_off_at: float = 0  # when the channel that told of its turns broke, unless any has spoken since
     stopping_at: float = 0  # when the phone last interrupted it
     denied_at: float = 0  # or said no to it
+    answered_at_rest_at: float = 0  # or answered a dialog between turns, which may begin one
     desk_stop_at: float = 0  # when the desk stopped its last turn
     last_words: str = ""
     ids_made: int = 0

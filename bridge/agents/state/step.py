@@ -1,6 +1,7 @@
 """The one function that changes a session."""
 
 from dataclasses import asdict
+from itertools import takewhile
 from typing import Literal, assert_never
 
 from bridge.agents.state import (
@@ -205,7 +206,9 @@ def _narrated(change: Change, news: tuple[entries.Entry, ...]) -> None:
     telling.expect_progress(change)
     if any(isinstance(entry, entries.Said | entries.Called) for entry in news):
         limits.is_retrying(change, False)
-    if entries.Compacted() in news and change.session.open_turn:
+    # What came before this turn is read along with it, and may hold a compaction that was asked for.
+    of_this_turn = takewhile(lambda entry: entry != entries.Began(), reversed(news))
+    if entries.Compacted() in of_this_turn and change.session.open_turn:
         limits.compacted(change)
 
 

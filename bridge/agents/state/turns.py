@@ -50,8 +50,9 @@ def begin(change: Change, submitted: Submitted) -> None:
     is_the_phones = is_receipt or was_sent or submitted.by == "phone" or session.unheard == "message"
     if is_the_users:
         change.store(sent_digest="")
+    follows_an_answer = session.answers or change.age(session.answered_at_rest_at) < answers.PATIENCE_SECONDS
     if is_the_users and not (
-        is_the_phones or session.unheard == "command" or session.typing or session.answers
+        is_the_phones or session.unheard == "command" or session.typing or follows_an_answer
     ):
         change.see_the_owner()
         telling.mark_as_read(change)
@@ -169,9 +170,13 @@ def end(change: Change, replied: Replied) -> None:
     earlier = _earlier_words(session, replied, whole)
     is_wordless = not (whole or earlier or was_the_phone)
     has_no_reason = replied.is_a_guess or replied.how == "done"
+    # Codex writes down a compaction as a turn.
+    is_unprompted = replied.at and not session.open_turn and session.unheard != "message"
+    is_no_turn = is_unprompted and replied.how == "done" and not whole
+    is_a_mere_stop = replied.how == "interrupted" and not ((earlier or whole) and was_the_phone)
     if is_wordless and has_no_reason and session.has_screen and turn.from_phone and not change.owner_at_desk:
         change.tell(WorthALook(agent=session.agent, blocked=False))  # another tool's hook may have refused it
-    elif replied.how != "interrupted" or ((earlier or whole) and was_the_phone):
+    elif not (is_no_turn or is_a_mere_stop):
         telling.ended(change, turn, earlier, whole, ring)
     if replied.how == "goes on":  # its transcript marks no new turn, and these words have been told
         change.set(story=change.session.story.after(replied.text))
