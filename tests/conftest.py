@@ -4,6 +4,7 @@ from contextlib import ExitStack, closing, nullcontext
 import pytest
 from hypothesis import settings
 
+from bot.demo import phone
 from tests.support.hosts import Site
 from tests.support.stalls import stalling
 from tests.support.world import World
@@ -25,6 +26,12 @@ def _world(request, split):
         with stalling(world, f"{seed} {request.node.nodeid}") if seed else nullcontext():
             yield world
         world.check_health()
+
+
+@pytest.fixture
+def patience(monkeypatch):
+    """For a real agent to start on a busy machine, or an edit to wait out the chat's minute of budget."""
+    monkeypatch.setattr(phone, "PATIENCE_SECONDS", 90)
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from tests.support import projects
 from tests.support.projects import LevainProject, answer, follow, status_of, workbench, write
 from tests.support.shell import open_shell
 
+pytestmark = pytest.mark.usefixtures("patience")
 template = projects.template
 NEXT = "SH-0-03"
 TEXT = "Shoppers ask for codes.\n\n## Acceptance criteria\n\n- [ ] A wrong code is **refused**."

@@ -3,7 +3,6 @@ from contextlib import closing
 
 import pytest
 
-from bot.demo import phone
 from tests.real import agents
 from tests.real.model import Model
 
@@ -17,9 +16,8 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(autouse=True)
-def patience(monkeypatch):
-    """On a busy machine, a real agent can take over half a minute to start."""
-    monkeypatch.setattr(phone, "PATIENCE_SECONDS", 90)
+def always_patient(patience):
+    pass
 
 
 @pytest.fixture
