@@ -37,7 +37,7 @@ class Machines(Protocol):
 
     async def request(self, host: str, request_id: str, request: Request) -> Reply: ...
 
-    async def look(self) -> dict[str, Overview]: ...
+    async def look(self, is_patient: bool) -> dict[str, Overview]: ...
 
 
 class Interaction(NamedTuple):
@@ -127,9 +127,17 @@ class Chat:
         """Raises `Refused`, whose words are for the owner."""
         return expect(await self.machines.request(host, request_id or uuid.uuid4().hex, request), wanted)
 
-    async def look(self) -> Everything:
-        """The view, once it holds what each machine has just found. One that is slow is not waited for."""
-        overviews = await self.machines.look()
+    async def look_for(self, name: str) -> Everything:
+        """A slow host is waited for, rather than say that it has no agent or project of this name."""
+        everything = await self.look()
+        names = [one.name for one in everything.agents] + [one.name for one in everything.projects]
+        if ":" in name and name.lower() not in map(str.lower, names):
+            return await self.look(is_patient=True)
+        return everything
+
+    async def look(self, is_patient: bool = False) -> Everything:
+        """The view, once it holds what each machine has just found. A slow one is seldom worth the wait."""
+        overviews = await self.machines.look(is_patient)
         deadline = time.monotonic() + CATCH_UP_SECONDS
         while any(self.view.bookmark(host) < overview.latest for host, overview in overviews.items()):
             self.relayed.clear()

@@ -2,7 +2,10 @@
 
 import secrets
 import zlib
+from contextlib import suppress
 from importlib.resources import files
+
+from libtmux.exc import LibTmuxException
 
 from bot.demo.botapi import Bubble, Json
 from bot.demo.detection import detected
@@ -85,7 +88,8 @@ class Page:
             case "chat":
                 return as_json(self._chat(given.get("seen", "")))
             case "terminal":
-                return as_json(self._terminals(given.get("pane", "")))
+                with suppress(LibTmuxException):  # the demo may be ending
+                    return as_json(self._terminals(given.get("pane", "")))
             case "desk" if given.get("run") in _AT_THE_DESK:
                 command = self._sandbox.start(
                     *GONOGO, *_AT_THE_DESK[given["run"]], cwd=self._sandbox.home / "shop"

@@ -155,8 +155,10 @@ class Fleet:
                 return Refusal(why=str(problem))
         return await far.request(request_id, request)
 
-    async def look(self) -> dict[str, Overview]:
-        looking = {name: asyncio.create_task(self._members[name].host.look()) for name in self.hosts()}
+    async def look(self, is_patient: bool) -> dict[str, Overview]:
+        looking = {
+            name: asyncio.create_task(self._members[name].host.look(is_patient)) for name in self.hosts()
+        }
         overviews = {"": expect(await self._local.request("look", Look()), Overview)}
         return overviews | {name: await task for name, task in looking.items()}
 

@@ -30,6 +30,7 @@ from bridge.runtime.tasks import log, spawn
 from renderers.text.message import moment, one_line
 
 LOOK_SECONDS = 0.25  # after that, what its events have told will do
+PATIENT_SECONDS = 3  # unless they have not told of what the owner names
 STALE_SECONDS = 20  # a request is not repeated for longer than this
 
 
@@ -97,9 +98,13 @@ class Host:
                 spawn(self.look())
             yield number, event
 
-    async def look(self) -> Overview:
+    async def look(self, is_patient: bool = False) -> Overview:
         if self.link.trouble:
             return self._known.but(latest=0, trouble=(f"{self.lost}. {one_line(self.link.trouble)}",))
+        if is_patient:  # one that is under way may have left too early
+            self._looking = asyncio.create_task(self._look())
+            await asyncio.wait([self._looking], timeout=PATIENT_SECONDS)
+            return self._known
         if self._looking is None or self._looking.done():
             self._looking = asyncio.create_task(self._look())
         if not self._is_slow:

@@ -89,7 +89,7 @@ class Messenger:
             if typed is STOPPED_AT_THE_DESK and running.location:
                 turn = running.record.turn
                 # That guard is against all that was on its way. Later words are the owner's answer to it.
-                if turn and written_at > turn.ended_at:
+                if turn and not turn.is_open and written_at > turn.ended_at:
                     return await self._typist.type(request_id, running, text, clear)
                 return WRITTEN_BEFORE_A_STOP
             return typed

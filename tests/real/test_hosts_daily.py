@@ -3,12 +3,15 @@
 import json
 import re
 import shutil
+import signal
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from bot.demo.sandbox import eventually
+from bot.hosts import host
 from tests.real.sshd import SshSite
 from tests.real.test_hosts import connect
 from tests.support import projects
@@ -90,6 +93,17 @@ def test_steering_an_agent(linked):
     phone.sees("Bound to lab:shop")
     hub.deliver("again")
     assert (desk.recorded("prompts", 5)[4:], here.recorded("prompts")) == (["again"], [])
+
+
+def test_a_slow_host_is_waited_for_rather_than_deny_what_it_has(linked, template):
+    hub, far = linked
+    far.output("project", "add", shutil.copytree(template, far.home / "shop"))
+    hub.phone.sees("lab:shop", "Now following")
+    far.signal("machine", signal.SIGSTOP)
+    hub.phone.write("/state lab:shop")
+    time.sleep(4 * host.LOOK_SECONDS)  # this is how slow it is
+    far.signal("machine", signal.SIGCONT)
+    hub.phone.sees("lab:shop · 0 of 3 done")
 
 
 def test_projects_and_topics(linked, template):

@@ -1,5 +1,6 @@
 """Claude Code's mod."""
 
+import re
 import signal
 
 import pytest
@@ -60,8 +61,11 @@ def test_after_escape_at_the_desk_nothing_gets_round_claude_s_guard(world, model
     desk.shows("a draft")
     phone.write("queued before the stop")
     notice = phone.sees("Will be sent")
+    world.bridges[0].send_signal(signal.SIGSTOP)  # or it may rightly type between these two keys
     desk.press("C-u")
     desk.press("Escape")
+    eventually(lambda: re.search("Interrupted|❯\xa0do-wait", desk.screen()), "the stop")
+    world.bridges[0].send_signal(signal.SIGCONT)
     phone.sees("Held", "was stopped at the desk", on=notice)
     assert model.prompts == ["do-wait"]
     desk.clear_box()

@@ -282,9 +282,6 @@ class World(Sandbox):
         return desk
 
     def bind(self, name="shop"):
-        if host := name.rpartition(":")[0]:  # /bind does not wait for one that is slow to answer
-            view = self.store().view
-            eventually(lambda: any(agent.host == host for agent in view.agents()), f"news of {name}")
         self.phone.write(f"/bind {name}")
         return self.phone.sees("Bound to")
 

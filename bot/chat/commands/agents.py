@@ -57,7 +57,7 @@ async def meant(chat: Chat, wanted: str, verb: AgentVerb) -> Ref | None:
     lease = chat.lease
     if lease and not wanted:
         return lease.agent
-    running = (await chat.look()).agents
+    running = (await chat.look_for(wanted)).agents
     if chat.place.topic and not wanted:
         running = destinations.likely(chat, running)
     agent = which(chat, running, wanted, verb)
@@ -72,7 +72,7 @@ async def panel(chat: Chat, ref: Ref) -> None:
 async def bind(chat: Chat, interaction: Interaction, arguments: str) -> None:
     async with chat.keyboard:
         await topics.learn_rights(chat)
-        everything = await chat.look()
+        everything = await chat.look_for(arguments)
         running = everything.agents
         if chat.place.topic and not arguments and not chat.lease:
             running = destinations.likely(chat, running)

@@ -23,7 +23,7 @@ SHORT_SCRIPT_BYTES = 3000
 async def show_diff(chat: Chat, interaction: Interaction, wanted: str) -> None:
     """Of the one that is named, or this place's, or the only one."""
     if wanted or not chat.bound:
-        everything = await chat.look()
+        everything = await chat.look_for(wanted)
         name = (wanted or chat.project).lower()
         projects = [project for project in everything.projects if project.name.lower() == name]
         if wanted and any(agent.name.lower() == name for agent in everything.agents):

@@ -16,8 +16,10 @@ from renderers.text.lists import Everything
 from renderers.text.message import column, command, one_line, plain
 
 
-async def _everything(chat: Chat) -> Everything:
-    everything = await chat.look()
+async def _everything(chat: Chat, name: str = "") -> Everything:
+    everything = await chat.look_for(name)
+    if not (everything.projects or ":" in name):
+        everything = await chat.look(is_patient=True)
     if not everything.projects:
         raise Refused("No projects yet. At the desk, run `gonogo project add PATH`.")
     return everything
@@ -35,8 +37,8 @@ async def _project(chat: Chat, verb: str, arguments: str) -> tuple[Ref, str] | N
 
     With it come the remaining words. None: buttons ask which.
     """
-    projects = (await _everything(chat)).projects
     first, rest = [*arguments.split(maxsplit=1), "", ""][:2]
+    projects = (await _everything(chat, first)).projects
     if named := _named(projects, first):
         return named.ref, rest
     able = [project for project in projects if verb in project.verbs] or projects

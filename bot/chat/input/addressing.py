@@ -69,7 +69,7 @@ async def read(chat: Chat, words: str, reply: Address | None) -> tuple[Address, 
     if (found := _LEADING.match(words)) is None:
         return address, words
     if not _named(chat, found[1]):
-        await chat.look()  # it may have only just started
+        await chat.look_for(found[1])  # it may have only just started
     named = _named(chat, found[1])
     if len(named) == 1:
         return Address(named[0].ref), words[found.end() :]
