@@ -228,9 +228,24 @@ def test_what_a_turn_said_before_the_bridge_could_join_it_arrives_once(world, mo
     desk.shows_dialog()
     world.bridges[0].send_signal(signal.SIGCONT)
     world.wait_for_the_turn("touch early")
-    world.leave_the_desk()
+    world.move_clock(300)  # the owner has left the desk
     card = world.phone.sees("wants to run", "touch early", "Allow")
     assert card.text.count("I will see to it.") == 1
     world.phone.tap(card, "Allow")
     model.go_on.set()
     assert world.phone.sees("Codex\n", "Done:").text.count("I will see to it.") == 1
+
+
+def test_a_turn_that_is_over_before_the_bridge_can_join_it_is_told_once(world, model):
+    desk = bound(world, model)
+    world.settle()
+    world.bridges[0].send_signal(signal.SIGSTOP)
+    desk.paste("hello")
+    desk.shows("Worked for")
+    world.bridges[0].send_signal(signal.SIGCONT)
+    world.wait_for_the_turn("hello")
+    world.leave_the_desk()
+    world.phone.sees("Codex\nReceived 5")
+    world.deliver("once more")
+    world.phone.sees("Codex\nReceived 9")
+    assert len(world.cards_with("Received 5")) == 1

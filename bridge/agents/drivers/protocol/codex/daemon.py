@@ -197,12 +197,12 @@ class Daemon:
 
     async def _take_turn_so_far(self, thread: Thread, turns: list[Json]) -> None:
         for turn in turns:
-            is_over = turn["status"] != "inProgress"
-            # A first turn that fails at once can be over before it can be joined.
-            if is_over and turn["id"] != thread.turn_we_started:
+            # A short turn can be over before it can be joined. Its transcript may have told of it by then.
+            is_over, started_at = turn["status"] != "inProgress", turn.get("startedAt") or 0
+            last = thread.running.record.turn if thread.running else None
+            if is_over and last and last.ended_at > started_at:
                 continue
             thread.begin(turn["id"])
-            started_at = turn.get("startedAt") or 0
             prompts = [told for item in turn["items"] for told in thread.item(item, False, started_at)]
             if not (thread.running and thread.running.session.open_turn):
                 await self._tell(thread, prompts[:1])

@@ -77,7 +77,6 @@ class Thread(Channel):
         self.is_misread = False
         self.open: dict[str, Open] = {}
         self.turn = ""
-        self.turn_we_started = ""
         self.catch_up: Callable[[], Awaitable[None]]
         self._connection = connection
         self._status = Status()
@@ -209,7 +208,7 @@ class Thread(Channel):
 
     def completed(self, turn: Json) -> list[Observation]:
         items = [*self._items.values(), *turn.get("items", [])]
-        self.turn, self.turn_we_started, self._items = "", "", {}
+        self.turn, self._items = "", {}
         self._over.set()
         unread, self._unread = self._unread.values(), {}
         over = [
@@ -260,8 +259,7 @@ class Thread(Channel):
         if self.turn and self.turn == self._cancelled_turn:  # it would take the text, and then drop it
             await wait(self._over, STOP_SECONDS)
         if not self.turn:
-            started = await self._connection.call("turn/start", **message)
-            self.turn_we_started = started.get("turn", {}).get("id", "")
+            await self._connection.call("turn/start", **message)
             return
         self._unread[OURS + request_id] = text
         try:
