@@ -162,7 +162,7 @@ function drawBubbles(bubbles) {
     drawn.set(bubble.id, {bubble, edited, element});
     old ? old.element.replaceWith(element) : $("chat").append(element);
     if (!old && Date.now() - tappedAt < ANSWER_MS) atEnd = true;  // it answers their tap
-    if (!old && bubble.wants_reply && bubble === bubbles.at(-1)) reply(bubble);
+    if (!old && bubble.wants_reply && !bubbles.some(it => it.id > bubble.id && !it.from_bot)) reply(bubble);
   }
   for (const {bubble, element} of drawn.values()) element.hidden = Boolean(topic) && String(bubble.thread) !== topic;
 }

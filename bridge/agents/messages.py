@@ -21,6 +21,7 @@ from bridge.api.agents import Typed
 from bridge.api.errors import Problem
 
 READY_SECONDS = 600  # it may first ask whether to trust the folder, or have a turn to finish
+END_SECONDS = 2
 NO_WAY_IN = Typed(result="refused", why="runs outside tmux and cannot take text from here")
 ONLY_AT_THE_DESK = Typed(result="refused", why="runs outside tmux, so it takes that command only at the desk")
 WRITTEN_BEFORE_A_STOP = Typed(result="refused", why="was stopped at the desk after you wrote this")
@@ -73,12 +74,15 @@ class Messenger:
             if running.location and not channel.is_surely_its_own:
                 return await self._typist.type(request_id, running, text, clear)
             self._watcher.poll(running)
+            if not channel.is_like_typing and needs.has_come_to_rest(running.session):
+                await running.until(lambda session: not session.open_turn, END_SECONDS)  # it may be a stop
             if obstacle := needs.obstacle_to_text(running.session):
                 return obstacle
             if not channel.is_like_typing and written_at < running.session.desk_stop_at:
                 return WRITTEN_BEFORE_A_STOP
             if running.location and await _is_better_typed(running, channel, text):
-                typed = await self._typist.type(request_id, running, text, clear)
+                joins_a_turn = running.session.phase is Phase.WORKING
+                typed = await self._typist.type(request_id, running, text, clear, joins_a_turn)
                 if typed.result != "blocked":  # such as by a draft, and then the pane is untouched
                     return typed
                 if running.kind.hides_its_view and running.kind.is_restrained(

@@ -88,7 +88,7 @@ def hook(path: str, verb: str) -> None:
     if is_unhurried and b"TMUX" not in posix.environ:  # no key can stand in for it
         call, again = _next_bridge(path, verb, body), [(verb, body)] * RESENDS
     else:
-        seconds = UNHURRIED_ACK_SECONDS if is_unhurried or _may_fetch_an_answer(body) else ACK_SECONDS
+        seconds = UNHURRIED_ACK_SECONDS if is_unhurried or _is_the_only_way(verb, body) else ACK_SECONDS
         call = Call(path, verb, body, seconds)
         if call.read(seconds) != b"wait":
             return
@@ -119,9 +119,11 @@ def _shows_its_dialog_meanwhile(verb: str, body: bytes) -> bool:
     return is_claudes_question and is_at_a_terminal
 
 
-def _may_fetch_an_answer(body: bytes) -> bool:
-    """gonogo fills in a form by closing it, and this hook then carries the answer. Else the form is lost."""
-    return b'"hook_event_name":"ElicitationResult"' in body and b'"action":"cancel"' in body
+def _is_the_only_way(verb: str, body: bytes) -> bool:
+    """For an answer from the phone: a form takes none by keys, nor does anything outside tmux."""
+    is_a_form = b'"hook_event_name":"Elicitation' in body
+    is_a_question = b'"hook_event_name":"PermissionRequest"' in body and b"TMUX" not in posix.environ
+    return verb == "hook:claude" and (is_a_form or is_a_question)
 
 
 def _next_bridge(path: str, verb: str, body: bytes) -> Call:

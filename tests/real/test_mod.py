@@ -1,6 +1,5 @@
 """Claude Code's mod."""
 
-import re
 import signal
 
 import pytest
@@ -64,7 +63,8 @@ def test_after_escape_at_the_desk_nothing_gets_round_claude_s_guard(world, model
     world.bridges[0].send_signal(signal.SIGSTOP)  # or it may rightly type between these two keys
     desk.press("C-u")
     desk.press("Escape")
-    eventually(lambda: re.search("Interrupted|❯\xa0do-wait", desk.screen()), "the stop")
+    [status] = world.home.glob(".claude/sessions/*.json")
+    eventually(lambda: '"idle"' in status.read_text(), "the stop")
     world.bridges[0].send_signal(signal.SIGCONT)
     phone.sees("Held", "was stopped at the desk", on=notice)
     assert model.prompts == ["do-wait"]

@@ -53,6 +53,12 @@ def obstacle_to_typing(session: Session) -> Typed | None:
     return {Box.EMPTY: None, Box.DRAFT: DRAFT}.get(session.sight.box, NO_BOX)
 
 
+def has_come_to_rest(session: Session) -> bool:
+    """Though how its turn ended may not have been heard yet."""
+    status, turn = session.status, session.open_turn
+    return status.activity is Activity.IDLE and (turn is None or status.since > turn.began_at)
+
+
 def can_be_stopped(session: Session) -> bool:
     is_caught_at_work = session.phase is Phase.WAITING and session.status.activity is Activity.WAITING
     return session.phase is Phase.WORKING or bool(session.blocking) or is_caught_at_work

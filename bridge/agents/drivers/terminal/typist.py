@@ -32,6 +32,7 @@ INTERRUPTED = Typed(result="unsure", why="may or may not have got this, as the t
 NOT_SHOWN = Typed(result="unsure", why="did not show this in its input box, so Enter was not pressed")
 STUCK = Typed(result="unsure", why="still has this in its input box")
 NO_RECEIPT = Typed(result="unsure", why="took this from its input box, but shows no sign of having read it")
+TURN_IS_OVER = Typed(result="blocked", why="has just ended its turn")
 
 
 class Typist:
@@ -41,12 +42,14 @@ class Typist:
         self._watcher = watcher
         self._desk = desk
 
-    async def type(self, request_id: str, running: Running, text: str, clear: str = "") -> Typed:
+    async def type(
+        self, request_id: str, running: Running, text: str, clear: str = "", joins_a_turn: bool = False
+    ) -> Typed:
         """The caller holds the agent's input. `clear` is the mark of a draft that the owner gives up."""
         paste = running.kind.to_paste(guarded.pasteable(text))
         if paste is None:
             return SHELL
-        if obstacle := await self._paste(request_id, running, paste, clear):
+        if obstacle := await self._paste(request_id, running, paste, clear, joins_a_turn):
             return obstacle
         self._desk.note_the_phone()
         self._sessions.observe(running, Typing(paste))
@@ -61,7 +64,9 @@ class Typist:
             await drafts.note_as_ours(running, paste)
         return result
 
-    async def _paste(self, request_id: str, running: Running, text: str, clear: str) -> Typed | None:
+    async def _paste(
+        self, request_id: str, running: Running, text: str, clear: str, joins_a_turn: bool
+    ) -> Typed | None:
         """Returns what was in the way."""
         obstacle: Typed | None = None
         for pause in (0, 0.05, 0.1, 0.2):  # a dialog may be closing, or a working agent's screen moving
@@ -72,6 +77,8 @@ class Typist:
             except Problem as problem:
                 unreachable = Typed(result="blocked", why=f"cannot be reached ({problem})")
                 return unreachable if running.is_alive() else needs.GONE
+            if joins_a_turn and needs.has_come_to_rest(running.session):
+                return TURN_IS_OVER  # the desk may have stopped it, which only its channel can tell
             obstacle, box = needs.obstacle_to_typing(running.session), running.kind.input_box(screen)
             if box and obstacle is needs.DRAFT:
                 obstacle = needs.DRAFT.but(
