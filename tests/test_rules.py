@@ -92,7 +92,7 @@ class Rules(RuleBasedStateMachine):
 
     # As the machine, and as the gates' source.
 
-    async def look(self, is_patient):
+    async def look(self, is_patient=False):
         for agent in self.chat.view.agents():
             self.chat.view.remove_agent(agent.ref)
         for agent in self.running:

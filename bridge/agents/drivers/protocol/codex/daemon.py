@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from bridge.agents.drivers.narrator import Narrator
 from bridge.agents.drivers.protocol.channel import log_once
 from bridge.agents.drivers.protocol.codex import ties
 from bridge.agents.drivers.protocol.codex.rpc import Connection, Denied, Json, Lost
@@ -17,6 +18,7 @@ from bridge.agents.kinds.kind import Kind
 from bridge.agents.registry import RETURN_SECONDS, Registry
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
+from bridge.agents.state.entries import Used
 from bridge.agents.state.observations import Identified, Measured, Observation, Replied, Submitted
 from bridge.api.values import Usage
 from bridge.runtime.tasks import spawn
@@ -208,7 +210,13 @@ class Daemon:
                 await self._tell(thread, prompts[:1])
             await self._tell(thread, thread.story_so_far(turn["items"]))
             if is_over:
-                await self._tell(thread, thread.completed(turn))
+                await self._tell(thread, [*self._missed_usage(thread), *thread.completed(turn)])
+
+    def _missed_usage(self, thread: Thread) -> list[Observation]:
+        """Only the transcript still tells when a limit ends."""
+        news = Narrator().news(self._kind, thread.about.path or "")
+        used = [entry.usage for entry in news if isinstance(entry, Used)]
+        return [Measured(used[-1])] if used else []
 
     async def _tell(self, thread: Thread, observations: list[Observation]) -> None:
         root = thread.root
