@@ -27,7 +27,7 @@ test-install: setup
 
 test-real: agents
 	@$(NO_TOKEN) sh deploy/need.sh systemd-analyze zsh fish bwrap socat
-	$(NO_TOKEN) sh tests/real/offline.sh $(BIN)/pytest -q -n 3 --dist loadgroup tests/real
+	$(NO_TOKEN) sh tests/real/offline.sh $(BIN)/pytest -q -n 2 --dist loadgroup tests/real
 
 # CCGRAM and AIPAGER name environments with those peers, to run beside gonogo. BENCH chooses among them.
 BENCH ?= busy slow core protocols commands agents projects reviews cards board hosts limits $(if $(CCGRAM),pictures)

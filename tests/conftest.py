@@ -17,7 +17,9 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--stalls", metavar="SEED", help="hold up each bridge and its calls now and then")
+    parser.addoption(
+        "--stalls", metavar="SEED", help="hold up each bridge, its tmux and its calls now and then"
+    )
 
 
 def _world(request, split):

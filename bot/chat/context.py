@@ -127,11 +127,12 @@ class Chat:
         """Raises `Refused`, whose words are for the owner."""
         return expect(await self.machines.request(host, request_id or uuid.uuid4().hex, request), wanted)
 
-    async def look_for(self, name: str) -> Everything:
-        """A slow host is waited for, rather than say that it has no agent or project of this name."""
+    async def look_for(self, name: str, needs_a_project: bool = False) -> Everything:
+        """A slow host is waited for, rather than say that what is wanted does not exist."""
         everything = await self.look()
         names = [one.name for one in everything.agents] + [one.name for one in everything.projects]
-        if ":" in name and name.lower() not in map(str.lower, names):
+        lacks_the_name = ":" in name and name.lower() not in map(str.lower, names)
+        if lacks_the_name or (needs_a_project and not everything.projects):
             return await self.look(is_patient=True)
         return everything
 

@@ -73,30 +73,34 @@ class Messenger:
                 return ONLY_AT_THE_DESK if channel else NO_WAY_IN
             if running.location and not channel.is_surely_its_own:
                 return await self._typist.type(request_id, running, text, clear)
-            self._watcher.poll(running)
-            if not channel.is_like_typing and needs.has_come_to_rest(running.session):
-                await running.until(lambda session: not session.open_turn, END_SECONDS)  # it may be a stop
-            if obstacle := needs.obstacle_to_text(running.session):
-                return obstacle
-            if not channel.is_like_typing and written_at < running.session.desk_stop_at:
-                return WRITTEN_BEFORE_A_STOP
-            if running.location and await _is_better_typed(running, channel, text):
-                joins_a_turn = running.session.phase is Phase.WORKING
-                typed = await self._typist.type(request_id, running, text, clear, joins_a_turn)
-                if typed.result != "blocked":  # such as by a draft, and then the pane is untouched
-                    return typed
-                if running.kind.hides_its_view and running.kind.is_restrained(
-                    await panes.capture(running.pane)
-                ):
-                    return typed
-            typed = await self._by_protocol(request_id, running, channel, text)
-            if typed is STOPPED_AT_THE_DESK and running.location:
-                turn = running.record.turn
-                # That guard is against all that was on its way. Later words are the owner's answer to it.
-                if turn and not turn.is_open and written_at > turn.ended_at:
-                    return await self._typist.type(request_id, running, text, clear)
-                return WRITTEN_BEFORE_A_STOP
+            return await self._by_the_better_way(request_id, running, channel, text, clear, written_at)
+
+    async def _by_the_better_way(
+        self, request_id: str, running: Running, channel: Channel, text: str, clear: str, written_at: float
+    ) -> Typed:
+        """No text gets past a stop at the desk that came after it was written."""
+        self._watcher.poll(running)
+        if not channel.is_like_typing and needs.has_come_to_rest(running.session):
+            await running.until(lambda session: not session.open_turn, END_SECONDS)  # it may be a stop
+        if obstacle := needs.obstacle_to_text(running.session):
+            return obstacle
+        if not channel.is_like_typing and written_at < running.session.desk_stop_at:
+            return WRITTEN_BEFORE_A_STOP
+        if running.location and await _is_better_typed(running, channel, text):
+            joins_a_turn = running.session.phase is Phase.WORKING
+            typed = await self._typist.type(request_id, running, text, clear, joins_a_turn)
+            if typed.result != "blocked":  # such as by a draft, and then the pane is untouched
+                return typed
+            if running.kind.hides_its_view and running.kind.is_restrained(await panes.capture(running.pane)):
+                return typed
+        typed = await self._by_protocol(request_id, running, channel, text)
+        if typed is not STOPPED_AT_THE_DESK or not running.location:
             return typed
+        # The channel refuses all text after a stop. Later words are the owner's answer to it.
+        turn = running.record.turn
+        if turn and not turn.is_open and written_at > turn.ended_at:
+            return await self._typist.type(request_id, running, text, clear)
+        return WRITTEN_BEFORE_A_STOP
 
     async def _busy(self, running: Running) -> Typed | None:
         await self._watcher.refresh(running)

@@ -104,11 +104,12 @@ class Watcher:
 
     async def look(self, running: Running, is_for_the_owner: bool = False) -> Screen:
         """Raises `Problem` if the pane cannot be read."""
-        before = _asked(running)
-        screen = await panes.capture(running.pane)
-        if {prompt.gate for prompt in _asked(running)} <= {prompt.gate for prompt in before}:
-            self.see(running, screen, is_for_the_owner)  # or the picture may be older than a prompt
-        return screen
+        while True:
+            before = _gates(running)
+            screen = await panes.capture(running.pane)
+            if _gates(running) == before:  # else the picture may be older than a prompt, or than its end
+                self.see(running, screen, is_for_the_owner)
+                return screen
 
     def see(self, running: Running, screen: Screen, is_for_the_owner: bool = False) -> None:
         self._sessions.observe(running, read_screen(running, screen, is_for_the_owner))
@@ -158,6 +159,10 @@ def _let_it_sleep(running: Running) -> None:
 
 def _asked(running: Running) -> list[Prompt]:
     return [*running.session.blocking, *(answer.prompt for answer in running.session.answers)]
+
+
+def _gates(running: Running) -> set[str]:
+    return {prompt.gate for prompt in _asked(running)}
 
 
 def read_status(running: Running, where: Presence, with_results: bool = False) -> Polled:

@@ -83,12 +83,11 @@ class Call:
 
 def hook(path: str, verb: str) -> None:
     body = sys.stdin.buffer.read()
-    is_unhurried = _shows_its_dialog_meanwhile(verb, body)
+    seconds = _seconds_to_be_taken(verb, body)
     again = []  # what to ask of the next bridge, should this one go
-    if is_unhurried and b"TMUX" not in posix.environ:  # no key can stand in for it
+    if seconds == STAY_SECONDS:
         call, again = _next_bridge(path, verb, body), [(verb, body)] * RESENDS
     else:
-        seconds = UNHURRIED_ACK_SECONDS if is_unhurried or _is_the_only_way(verb, body) else ACK_SECONDS
         call = Call(path, verb, body, seconds)
         if call.read(seconds) != b"wait":
             return
@@ -112,18 +111,18 @@ def hook(path: str, verb: str) -> None:
             return
 
 
-def _shows_its_dialog_meanwhile(verb: str, body: bytes) -> bool:
-    """So nobody waits for this hook."""
-    is_claudes_question = verb == "hook:claude" and b'"hook_event_name":"PermissionRequest"' in body
-    is_at_a_terminal = posix.environ.get(b"CLAUDE_CODE_ENTRYPOINT") == b"cli" and b'"agent_id":' not in body
-    return is_claudes_question and is_at_a_terminal
-
-
-def _is_the_only_way(verb: str, body: bytes) -> bool:
-    """For an answer from the phone: a form takes none by keys, nor does anything outside tmux."""
-    is_a_form = b'"hook_event_name":"Elicitation' in body
-    is_a_question = b'"hook_event_name":"PermissionRequest"' in body and b"TMUX" not in posix.environ
-    return verb == "hook:claude" and (is_a_form or is_a_question)
+def _seconds_to_be_taken(verb: str, body: bytes) -> float:
+    """A hook waits longer if it keeps nobody waiting, or if no key could carry the phone's answer."""
+    if verb != "hook:claude":
+        return ACK_SECONDS
+    if b'"hook_event_name":"Elicitation' in body:  # a form takes no keys
+        return UNHURRIED_ACK_SECONDS
+    if b'"hook_event_name":"PermissionRequest"' not in body:
+        return ACK_SECONDS
+    shows_its_dialog = posix.environ.get(b"CLAUDE_CODE_ENTRYPOINT") == b"cli" and b'"agent_id":' not in body
+    if b"TMUX" in posix.environ:
+        return UNHURRIED_ACK_SECONDS if shows_its_dialog else ACK_SECONDS
+    return STAY_SECONDS if shows_its_dialog else UNHURRIED_ACK_SECONDS
 
 
 def _next_bridge(path: str, verb: str, body: bytes) -> Call:

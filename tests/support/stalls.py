@@ -1,4 +1,4 @@
-"""Holds up a world's bridge and its calls now and then, as a busy machine does, to bring out races."""
+"""Holds up a bridge, its tmux and its calls now and then, as a busy machine does, to bring out races."""
 
 import random
 import signal
@@ -20,14 +20,14 @@ def stalling(world, seed):
 
     def stall():
         while not is_over.wait(chance.uniform(*RUNNING_SECONDS)):
-            if not world.bridges:
-                continue
             with suppress(psutil.Error, IndexError):  # the test may end it at any moment
-                bridge = psutil.Process(chance.choice(world.bridges).pid)
-                if bridge.status() != psutil.STATUS_STOPPED:  # else the test has stopped it
-                    bridge.send_signal(signal.SIGSTOP)
+                process = psutil.Process(
+                    chance.choice([*(one.pid for one in world.bridges), *world.tmux_pids()])
+                )
+                if process.status() != psutil.STATUS_STOPPED:  # else the test has stopped it
+                    process.send_signal(signal.SIGSTOP)
                     is_over.wait(chance.uniform(*STOPPED_SECONDS))
-                    bridge.send_signal(signal.SIGCONT)
+                    process.send_signal(signal.SIGCONT)
 
     def call_late(*arguments, call=world.api.call):
         if chance.random() < LATE_CALLS:

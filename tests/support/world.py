@@ -170,6 +170,10 @@ class World(Sandbox):
         with open(self.home / "clock", "r+b") as file:
             self._clock = mmap.mmap(file.fileno(), 8)
 
+    def tmux_pids(self):
+        """Of its server, while one runs."""
+        return list(map(int, self._tmux.cmd("display", "-p", "#{pid}").stdout)) if self._tmux else []
+
     def move_clock(self, seconds):
         self.phone.ahead += seconds
         self._clock[:] = struct.pack("d", self.phone.ahead)

@@ -17,9 +17,7 @@ from renderers.text.message import column, command, one_line, plain
 
 
 async def _everything(chat: Chat, name: str = "") -> Everything:
-    everything = await chat.look_for(name)
-    if not (everything.projects or ":" in name):
-        everything = await chat.look(is_patient=True)
+    everything = await chat.look_for(name, needs_a_project=True)
     if not everything.projects:
         raise Refused("No projects yet. At the desk, run `gonogo project add PATH`.")
     return everything

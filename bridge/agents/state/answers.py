@@ -115,13 +115,13 @@ def looked(change: Change, looked: Looked) -> None:
 
     def revised(answer: SentAnswer) -> SentAnswer:
         return (
-            answer if is_garbled or _may_still_show(answer.prompt, looked) else _moved_on(answer, change.now)
+            answer if is_garbled or may_still_show(answer.prompt, looked) else _moved_on(answer, change.now)
         )
 
     _revise(change, revised)
 
 
-def _may_still_show(prompt: Prompt, looked: Looked) -> bool:
+def may_still_show(prompt: Prompt, looked: Looked) -> bool:
     if prompt.route is Route.HOOK:
         return looked.box is not Box.EMPTY or not prompt.was_seen
     return prompt.route is Route.PROTOCOL or prompts.is_shown(prompt, looked)

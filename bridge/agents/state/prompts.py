@@ -115,8 +115,15 @@ def asked(change: Change, asked: Asked) -> None:
     if change.session.prompt(asked.gate):
         return
     call_is_over(change, asked.call)  # it would not ask again while the same question stood
+    _displace_the_screens_words(change)
     prompt = Prompt(asked.gate, asked.ask, change.now, Route.HOOK, asked.call, asked.hook_input)
     open_prompt(change, replace(prompt, takes_keys=asked.takes_keys))
+
+
+def _displace_the_screens_words(change: Change) -> None:
+    """A hook has turned out to tell of the dialog that was only seen until now."""
+    only_seen = (one for one in _unanswered(change.session) if one.route is Route.KEYS and not one.hook_input)
+    close(change, only_seen, DISPLACED)
 
 
 def announced(change: Change, announced: Announced) -> None:
@@ -262,7 +269,7 @@ def _fall_back_to_keys(change: Change, prompt: Prompt, looked: Looked) -> None:
     if change.age(prompt.lost_at) < STATUS_SECONDS:
         return  # a "No" at the desk may be about to show
     if fits := fitting(prompt, looked):
-        close(change, (other for other in change.session.blocking if not other.hook_input), DISPLACED)
+        _displace_the_screens_words(change)
         cause = "gonogo restarted" if prompt.is_from_before else "It has stopped listening to the phone"
         update(change, prompt.gate, route=Route.KEYS, ask=fits.ask, is_from_before=False, found_at=change.now)
         change.effects.append(NarrowGate(prompt.gate, fits.ask.but(warning=f"{cause}, {ONLY_YES_OR_NO}")))

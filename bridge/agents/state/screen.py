@@ -3,9 +3,11 @@
 from bridge.agents.state import answers, asides, prompts
 from bridge.agents.state.change import Change
 from bridge.agents.state.observations import Activity, Box, Looked
+from bridge.agents.state.session import Session
 from bridge.api.machine import WorthALook
 
 STEADY_SECONDS = 0.3  # a reply that is being written may look like a dialog for a moment
+UNTOLD_SECONDS = 1  # on a busy machine a dialog may show long before its hook, and outlast its answer
 FINISHED_SECONDS = 1
 BLOCKED_SECONDS = 4
 FIRST_HOOK_SECONDS = 6  # after that, it probably has no hooks
@@ -20,6 +22,8 @@ def looked(change: Change, looked: Looked) -> None:
     if looked.mark != change.session.sight.mark:
         is_blocked = change.session.sight.is_blocked and not looked.dialog and _looks_blocked(change, looked)
         change.set_sight(mark=looked.mark, since=change.now, is_settled=False, is_blocked=is_blocked)
+    elif looked.dialog and any(answers.may_still_show(one.prompt, looked) for one in change.session.answers):
+        change.set_sight(since=max(change.now, change.session.sight.since))
     change.set_sight(
         looked_at=change.now, box=looked.box, has_dialog=bool(looked.dialog), is_unreadable=False
     )
@@ -32,7 +36,9 @@ def looked(change: Change, looked: Looked) -> None:
     asides.looked(change, looked)
     if change.session.is_warm and not change.session.traits.always_shows_box and looked.box is Box.HIDDEN:
         note_unheard_work(change)
-    prompts.looked(change, looked, is_steady=looked.is_for_the_owner or seconds >= STEADY_SECONDS)
+    prompts.looked(
+        change, looked, is_steady=looked.is_for_the_owner or seconds >= _steady_after(change.session)
+    )
     if change.session.blocking:
         _has_a_gate(change)
     elif looked.dialog:
@@ -41,6 +47,11 @@ def looked(change: Change, looked: Looked) -> None:
         _at_its_box(change, seconds)
     elif seconds >= (prompts.QUIET_SECONDS if change.owner_at_desk else BLOCKED_SECONDS):
         _stands_still(change, looked)
+
+
+def _steady_after(session: Session) -> float:
+    """For how long a dialog must stand, before it gets a card in the screen's own words."""
+    return UNTOLD_SECONDS if session.traits.has_hooks and session.open_turn else STEADY_SECONDS
 
 
 def heard_a_hook(change: Change) -> None:

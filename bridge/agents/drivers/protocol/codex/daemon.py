@@ -210,7 +210,8 @@ class Daemon:
                 await self._tell(thread, prompts[:1])
             await self._tell(thread, thread.story_so_far(turn["items"]))
             if is_over:
-                await self._tell(thread, [*self._missed_usage(thread), *thread.completed(turn)])
+                usage = self._missed_usage(thread) if turn["status"] == "failed" else []
+                await self._tell(thread, [*usage, *thread.completed(turn)])
 
     def _missed_usage(self, thread: Thread) -> list[Observation]:
         """Only the transcript still tells when a limit ends."""
