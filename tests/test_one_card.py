@@ -3,6 +3,7 @@
 import pytest
 
 from bridge.agents.kinds.claude import Claude
+from bridge.agents.state import net
 from bridge.agents.state import observations as seen
 from bridge.agents.state.effects import CloseGate, OpenGate
 from bridge.agents.state.observations import Activity, Box
@@ -38,15 +39,16 @@ def cards(*moments, in_a_turn=True):
     return opened, list(left.values())
 
 
+@pytest.mark.parametrize("lingering", [TOLD, UNTOLD])
 @pytest.mark.parametrize("slow_by", [0.3, 2, 4])
-def test_a_dialog_that_is_slow_to_go_after_its_answer_gets_no_second_card(slow_by):
+def test_a_dialog_that_is_slow_to_go_after_its_answer_gets_no_second_card(slow_by, lingering):
     opened, _ = cards(
         (0, ASKED),
         (1, ALLOWED),
-        (1.05, TOLD),
-        (1 + slow_by, TOLD),
+        (1.05, lingering),
+        (1 + slow_by, lingering),
         (1.1 + slow_by, working(since=1.1 + slow_by)),
-        (1.2 + slow_by, TOLD),
+        (1.2 + slow_by, lingering),
         (1.5 + slow_by, UNTOLD),
     )
     assert opened == ["wants to run"]
@@ -65,3 +67,12 @@ def test_a_hook_that_comes_later_still_replaces_the_screens_card():
 
 def test_between_turns_no_hook_is_waited_for():
     assert cards((0, UNTOLD), (0.35, UNTOLD), in_a_turn=False)[0] == ["asks"]
+
+
+def test_a_hook_that_waits_behind_an_older_dialog_leaves_it_its_card():
+    assert cards((0, UNTOLD), (1.1, UNTOLD), (10, ASKED), (11, UNTOLD))[1] == ["asks", "wants to run"]
+
+
+def test_a_dialog_that_outlasts_its_hook_has_its_new_card_before_the_net_is_due():
+    lost = (0, ASKED), (0.1, UNTOLD), (3, seen.HookLeft("hook")), (3.3, UNTOLD)
+    assert cards(*lost, (3.3 + net.CARD_SECONDS - 0.5, UNTOLD)) == (["wants to run", "asks"], ["asks"])

@@ -274,6 +274,16 @@ def test_a_compaction_between_turns_is_neither_a_reply_nor_the_next_turns_doing(
     assert "compacted" not in repr(told)
 
 
+def test_a_stop_at_the_desk_counts_though_its_turn_was_heard_of_only_after_it():
+    session, _ = step(fresh(), seen.Submitted("go", late_by=3), Now(1000))
+    session, _ = step(
+        session, seen.Polled(seen.Presence.FOREGROUND, seen.Status(Activity.IDLE, 999)), Now(1000)
+    )
+    assert needs.has_come_to_rest(session)
+    session, _ = step(session, seen.TurnOver(seen.Replied("", "interrupted", at=999)), Now(1000.1))
+    assert (session.open_turn, session.desk_stop_at) == (None, 1000.1)
+
+
 def test_text_is_held_behind_a_panel_that_the_status_misses():
     idle = seen.Polled(seen.Presence.FOREGROUND, seen.Status(Activity.IDLE))
     session, _ = step(fresh(sight=Sight(is_blocked=True)), idle, Now(1000))

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 from contextlib import suppress
 
@@ -12,6 +13,8 @@ import pytest
 from bot.demo.sandbox import eventually
 from bridge.agents.drivers.hooks import hook_command
 from bridge.agents.jobs import job
+from bridge.agents.kinds.claude import Claude
+from bridge.agents.processes import behind_hook
 from bridge.runtime.home import Home
 from tests.support.terminals import PlainDesk
 from tests.support.world import Desk
@@ -275,6 +278,20 @@ def test_a_worker_whose_hooks_gave_up_on_a_slow_bridge_is_no_session(world, has_
     paused(world, work)
     world.settle()
     assert (world.agents(), world.cards_with("I got")) == ([], [])
+
+
+def test_the_hook_of_a_worker_that_is_ending_is_not_taken_for_that_of_the_agent_above(bare):
+    program = bare.home / "claude"
+    program.write_text(
+        "import subprocess as s; w = s.Popen(['sleep', '99']); print(w.pid, flush=True); input()"
+    )
+    agent = bare.start(sys.executable, program, stdin=subprocess.PIPE)
+    worker, hook = psutil.Process(int(agent.stdout.readline())), bare.start("true")
+    hook.wait()
+    assert behind_hook(hook.pid, Claude(), worker.pid).pid == agent.pid
+    worker.kill()
+    eventually(lambda: worker.status() == psutil.STATUS_ZOMBIE, "it to end")
+    assert behind_hook(hook.pid, Claude(), worker.pid) is None
 
 
 def test_a_session_whose_first_hooks_gave_up_on_a_slow_bridge_is_listed_once(world):

@@ -9,7 +9,7 @@ from bridge.agents.desk import Desk
 from bridge.agents.drivers.protocol.channel import IN_DOUBT, STOPPED_AT_THE_DESK, Channel
 from bridge.agents.drivers.terminal.tmux import panes
 from bridge.agents.drivers.terminal.tmux.guarded import pasteable
-from bridge.agents.drivers.terminal.typist import Typist
+from bridge.agents.drivers.terminal.typist import TURN_IS_OVER, Typist
 from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
 from bridge.agents.state import needs
@@ -87,8 +87,11 @@ class Messenger:
         if not channel.is_like_typing and written_at < running.session.desk_stop_at:
             return WRITTEN_BEFORE_A_STOP
         if running.location and await _is_better_typed(running, channel, text):
-            joins_a_turn = running.session.phase is Phase.WORKING
+            is_in_a_turn = running.session.open_turn is not None and running.session.phase is Phase.WORKING
+            joins_a_turn = is_in_a_turn and not channel.is_like_typing
             typed = await self._typist.type(request_id, running, text, clear, joins_a_turn)
+            if typed is TURN_IS_OVER:  # all depends on how it ended
+                return await self._by_the_better_way(request_id, running, channel, text, clear, written_at)
             if typed.result != "blocked":  # such as by a draft, and then the pane is untouched
                 return typed
             if running.kind.hides_its_view and running.kind.is_restrained(await panes.capture(running.pane)):

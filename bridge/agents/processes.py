@@ -6,7 +6,6 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
 from typing import NamedTuple
 
 import psutil
@@ -103,8 +102,22 @@ def behind_hook(pid: int, kind: Kind, starter: int = 0) -> Found | None:
 
     `starter` leads there when the hook has given up waiting and exited.
     """
-    above = chain(ancestors(pid), [starter], ancestors(starter)) if starter > 0 else ancestors(pid)
-    return next(filter(None, (identify(one, [kind]) for one in above)), None)
+    found = _nearest(ancestors(pid), kind)
+    if found or starter <= 0:
+        return found
+    found = _nearest([starter, *ancestors(starter)], kind)
+    return found if _arguments(starter) else None  # one that is ending may have been a worker
+
+
+def _nearest(pids: Iterable[int], kind: Kind) -> Found | None:
+    return next(filter(None, (identify(pid, [kind]) for pid in pids)), None)
+
+
+def _arguments(pid: int) -> list[str]:
+    try:
+        return psutil.Process(pid).cmdline()
+    except psutil.Error:
+        return []
 
 
 def of_session(found: Found, kinds: Sequence[Kind]) -> list[int]:

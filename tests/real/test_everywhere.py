@@ -1,5 +1,6 @@
 """One table of checks for the real Claude Code and Codex, in each place and by each channel."""
 
+import time
 from contextlib import closing
 
 import pytest
@@ -91,6 +92,21 @@ def test_a_draft_at_the_desk_survives_a_message(world, model, name, place):
     assert [prompt.replace("`", "") for prompt in model.prompts] == texts
     desk.shows("half a thought")
     assert not (desk.folder / "escaped").exists()
+
+
+def test_a_hook_that_outwaits_the_bridge_gets_no_card_for_a_command_that_is_running(world, model):
+    desk = start(world, model, "claude", "plain")
+    world.kill()
+    desk.enter("do-shell touch begun && sleep 100")
+    desk.shows_dialog()
+    [hook] = eventually(lambda: len(hooks := desk.waiting_hooks()) == 1 and hooks, "its hook")
+    eventually(lambda: time.time() - hook.create_time() > 3, "as long as a person takes")
+    desk.answer("1")
+    eventually((model.folder / "begun").exists, "the command")
+    world.boot()
+    eventually(lambda: not desk.waiting_hooks(), "the hook to be let go")
+    world.settle()
+    assert not world.machine_store().one("SELECT 1 FROM gates WHERE instr(gate, 'touch begun')")
 
 
 def test_outside_tmux_a_question_from_while_the_bridge_was_down_keeps_its_buttons(world, model):

@@ -55,8 +55,8 @@ def obstacle_to_typing(session: Session) -> Typed | None:
 
 def has_come_to_rest(session: Session) -> bool:
     """Though how its turn ended may not have been heard yet."""
-    status, turn = session.status, session.open_turn
-    return status.activity is Activity.IDLE and (turn is None or status.since > turn.began_at)
+    status = session.status
+    return status.activity is Activity.IDLE and (not session.open_turn or session.turn_began_by(status.since))
 
 
 def can_be_stopped(session: Session) -> bool:

@@ -17,6 +17,7 @@ from bridge.agents.state.observations import (
     Looked,
     Polled,
     Requested,
+    Status,
 )
 from bridge.agents.state.session import Prompt, Route, Session
 from bridge.api.values import Ask
@@ -33,6 +34,7 @@ QUIET_SECONDS = 30  # for which the desk has a prompt to itself
 STATUS_SECONDS = 0.25  # an agent's status trails its hook by some 30 ms; what it reports later is news
 DRAWN_SECONDS = 2  # a dialog may be drawn 600 ms after its hook
 SWAP_SECONDS = 2  # Gemini shows the first of its parallel calls to be ready, then puts them in order
+LATE_SECONDS = 3  # a hook that is later than this after its dialog has given up
 PERSON_SECONDS = 0.5
 STOP_SECONDS = 5
 MOST_ANNOUNCED = 100
@@ -115,15 +117,15 @@ def asked(change: Change, asked: Asked) -> None:
     if change.session.prompt(asked.gate):
         return
     call_is_over(change, asked.call)  # it would not ask again while the same question stood
-    _displace_the_screens_words(change)
+    # An older one is of another dialog, behind which this one waits.
+    close(change, (one for one in _only_seen(change) if change.age(one.at) < LATE_SECONDS), DISPLACED)
     prompt = Prompt(asked.gate, asked.ask, change.now, Route.HOOK, asked.call, asked.hook_input)
     open_prompt(change, replace(prompt, takes_keys=asked.takes_keys))
 
 
-def _displace_the_screens_words(change: Change) -> None:
-    """A hook has turned out to tell of the dialog that was only seen until now."""
-    only_seen = (one for one in _unanswered(change.session) if one.route is Route.KEYS and not one.hook_input)
-    close(change, only_seen, DISPLACED)
+def _only_seen(change: Change) -> list[Prompt]:
+    """Those that no hook has told of so far."""
+    return [one for one in _unanswered(change.session) if one.route is Route.KEYS and not one.hook_input]
 
 
 def announced(change: Change, announced: Announced) -> None:
@@ -193,8 +195,11 @@ def _status_has_moved_on(change: Change, prompt: Prompt) -> bool:
     tells_of_it = change.session.traits.reports_dialogs or prompt.route is Route.DESK
     if status.activity in (Activity.WAITING, Activity.CANNOT_TELL) or not tells_of_it or prompt.hides_dialog:
         return False
-    is_news = status.since > prompt.at + STATUS_SECONDS
-    return is_news or prompt.was_seen or change.age(prompt.at) > DRAWN_SECONDS
+    return has_moved_on_since(status, prompt.at) or prompt.was_seen or change.age(prompt.at) > DRAWN_SECONDS
+
+
+def has_moved_on_since(status: Status, asked_at: float) -> bool:
+    return status.activity in (Activity.WORKING, Activity.IDLE) and status.since > asked_at + STATUS_SECONDS
 
 
 def fitting(prompt: Prompt, looked: Looked) -> Fitting | None:
@@ -269,7 +274,7 @@ def _fall_back_to_keys(change: Change, prompt: Prompt, looked: Looked) -> None:
     if change.age(prompt.lost_at) < STATUS_SECONDS:
         return  # a "No" at the desk may be about to show
     if fits := fitting(prompt, looked):
-        _displace_the_screens_words(change)
+        close(change, _only_seen(change), DISPLACED)
         cause = "gonogo restarted" if prompt.is_from_before else "It has stopped listening to the phone"
         update(change, prompt.gate, route=Route.KEYS, ask=fits.ask, is_from_before=False, found_at=change.now)
         change.effects.append(NarrowGate(prompt.gate, fits.ask.but(warning=f"{cause}, {ONLY_YES_OR_NO}")))

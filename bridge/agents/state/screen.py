@@ -7,7 +7,7 @@ from bridge.agents.state.session import Session
 from bridge.api.machine import WorthALook
 
 STEADY_SECONDS = 0.3  # a reply that is being written may look like a dialog for a moment
-UNTOLD_SECONDS = 1  # on a busy machine a dialog may show long before its hook, and outlast its answer
+DOUBT_SECONDS = 1  # on a busy machine a dialog may show long before its hook, and outlast its answer
 FINISHED_SECONDS = 1
 BLOCKED_SECONDS = 4
 FIRST_HOOK_SECONDS = 6  # after that, it probably has no hooks
@@ -22,8 +22,9 @@ def looked(change: Change, looked: Looked) -> None:
     if looked.mark != change.session.sight.mark:
         is_blocked = change.session.sight.is_blocked and not looked.dialog and _looks_blocked(change, looked)
         change.set_sight(mark=looked.mark, since=change.now, is_settled=False, is_blocked=is_blocked)
-    elif looked.dialog and any(answers.may_still_show(one.prompt, looked) for one in change.session.answers):
-        change.set_sight(since=max(change.now, change.session.sight.since))
+        change.set_sight(in_doubt_at=change.now if _expects_hooks(change.session) else 0)
+    if looked.dialog and any(answers.may_still_show(one.prompt, looked) for one in change.session.answers):
+        change.set_sight(in_doubt_at=change.now)
     change.set_sight(
         looked_at=change.now, box=looked.box, has_dialog=bool(looked.dialog), is_unreadable=False
     )
@@ -36,9 +37,8 @@ def looked(change: Change, looked: Looked) -> None:
     asides.looked(change, looked)
     if change.session.is_warm and not change.session.traits.always_shows_box and looked.box is Box.HIDDEN:
         note_unheard_work(change)
-    prompts.looked(
-        change, looked, is_steady=looked.is_for_the_owner or seconds >= _steady_after(change.session)
-    )
+    is_steady = seconds >= STEADY_SECONDS and change.age(change.session.sight.in_doubt_at) >= DOUBT_SECONDS
+    prompts.looked(change, looked, is_steady=is_steady or looked.is_for_the_owner)
     if change.session.blocking:
         _has_a_gate(change)
     elif looked.dialog:
@@ -49,9 +49,8 @@ def looked(change: Change, looked: Looked) -> None:
         _stands_still(change, looked)
 
 
-def _steady_after(session: Session) -> float:
-    """For how long a dialog must stand, before it gets a card in the screen's own words."""
-    return UNTOLD_SECONDS if session.traits.has_hooks and session.open_turn else STEADY_SECONDS
+def _expects_hooks(session: Session) -> bool:
+    return session.traits.has_hooks and session.open_turn is not None
 
 
 def heard_a_hook(change: Change) -> None:

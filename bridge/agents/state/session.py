@@ -138,6 +138,7 @@ class Sight:
     mark: str = ""
     since: float = 0
     looked_at: float = 0
+    in_doubt_at: float = 0  # when its dialog may have been a hook's that is yet to come, or one just answered
     box: Box = Box.CANNOT_TELL
     has_dialog: bool = False
     is_settled: bool = False  # nothing more comes of it unless it changes
@@ -181,6 +182,7 @@ class Session:
     is_in_the_net: bool = False  # the owner has been told of that
     likely_ending: Replied | None = None  # unless a hook soon says otherwise
     likely_since: float = 0
+    submitted_at: float = 0  # when the open turn began, which may be well before it was heard of
     turn_before: Turn | None = None  # the one before the open one
     may_have_missed_a_turn: bool = False
     cut_off_at: float = 0  # when the channel that told of its turns broke, unless any has spoken since
@@ -203,6 +205,10 @@ class Session:
     def open_turn(self) -> Turn | None:
         turn = self.record.turn
         return turn if turn and turn.is_open else None
+
+    def turn_began_by(self, moment: float) -> bool:
+        turn = self.open_turn
+        return turn is not None and min(turn.began_at, self.submitted_at or turn.began_at) <= moment
 
     @property
     def blocking(self) -> list[Prompt]:

@@ -68,7 +68,7 @@ def begin(change: Change, submitted: Submitted) -> None:
         change.effects.append(TurnBegan(turn.id, submitted.late_by))
         limits.session_is_used(change)
         change.set(story=replace(session.story, limit=None))
-        change.set(steps=0, turn_before=last, desk_stop_at=0)
+        change.set(steps=0, turn_before=last, desk_stop_at=0, submitted_at=change.now - submitted.late_by)
     change.store(turn=turn.but(from_phone=from_phone, prompt=prompt))
     change.set(has_receipt=session.has_receipt or is_receipt, unheard="", may_have_missed_a_turn=False)
     change.set(doing="", progress_due_at=change.now + PROGRESS_SECONDS)
@@ -185,8 +185,7 @@ def end(change: Change, replied: Replied) -> None:
 
 
 def over(change: Change, replied: Replied) -> None:
-    turn = change.session.open_turn
-    if turn and turn.began_at <= replied.at and not (replied.how == "done" and _awaits_its_words(change)):
+    if change.session.turn_began_by(replied.at) and not (replied.how == "done" and _awaits_its_words(change)):
         end(change, replied)
 
 

@@ -26,6 +26,7 @@ from bridge.agents.state.observations import (
     Replied,
     Submitted,
 )
+from bridge.agents.state.prompts import has_moved_on_since
 from bridge.agents.watcher import Watcher
 from bridge.ipc.client import ACK_SECONDS, BEAT_SECONDS
 from bridge.ipc.server import Caller, Origin
@@ -183,6 +184,8 @@ def _was_answered_since(running: Running, heard: Heard, asked: Asked, began_at: 
     """A "Yes" at the desk leaves a hook running, so one that has waited for a bridge may be out of date."""
     if disk_time() - began_at < ACK_SECONDS:
         return False
+    if has_moved_on_since(running.status(), began_at):  # what was allowed may still run, with no result yet
+        return True
     result = running.kind.result(heard.transcript, asked.hook_input)
     return result is not None and result.ran is not None and result.at >= began_at
 

@@ -20,6 +20,7 @@ from bridge.agents.running import Running
 from bridge.agents.sessions import Sessions
 from bridge.agents.state.entries import Used
 from bridge.agents.state.observations import Identified, Measured, Observation, Replied, Submitted
+from bridge.agents.state.session import Session
 from bridge.api.values import Usage
 from bridge.runtime.tasks import spawn
 from bridge.secrets import env_files
@@ -201,8 +202,7 @@ class Daemon:
         for turn in turns:
             # A short turn can be over before it can be joined. Its transcript may have told of it by then.
             is_over, started_at = turn["status"] != "inProgress", turn.get("startedAt") or 0
-            last = thread.running.record.turn if thread.running else None
-            if is_over and last and last.ended_at > started_at:
+            if is_over and thread.running and _knows_of_an_end(thread.running.session, since=started_at):
                 continue
             thread.begin(turn["id"])
             prompts = [told for item in turn["items"] for told in thread.item(item, False, started_at)]
@@ -314,3 +314,8 @@ class Daemon:
         if thread.is_active or not thread.about.is_of_a_terminal:
             return True
         return any(ties.is_free(terminal) and not terminal.location for terminal in self._candidates(thread))
+
+
+def _knows_of_an_end(session: Session, since: float) -> bool:
+    last, likely = session.record.turn, session.likely_ending
+    return bool((last and last.ended_at > since) or (likely and not session.open_turn and likely.at > since))
