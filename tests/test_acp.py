@@ -39,13 +39,24 @@ def test_a_permission_that_does_not_say_what_would_run_has_no_allow(world, phone
     phone.sees("lab · Odd\n", "reject_once")
 
 
-def test_a_call_that_changes_under_its_card_is_asked_anew(world, phone):
-    world.deliver("swap")
+@pytest.mark.parametrize(("prompt", "now"), [("swap", "wants to run\nmake clean"), ("elsewhere", "/etc")])
+def test_a_call_that_changes_under_its_card_is_asked_anew(world, phone, prompt, now):
+    world.deliver(prompt)
     first = phone.sees("wants to run\nls 'a b'")
     (world.home / "lab/go on").touch()
-    phone.tap(phone.sees("wants to run\nmake clean", "Deny"), "Deny")
+    phone.tap(phone.sees(now, "Deny"), "Deny")
     assert "no reply" not in phone.sees("lab · Odd\n", "reject_once").text
     assert phone.sees("It no longer asks this", on=first).labels == []
+
+
+def test_a_call_that_only_goes_on_to_name_its_own_folder_keeps_its_card(world, phone):
+    world.deliver("here")
+    card = phone.sees("wants to run\nls 'a b'")
+    (world.home / "lab/go on").touch()
+    eventually((world.home / "lab/changed").exists, "the update")
+    world.settle()
+    assert phone.tap(card, "Allow") == ""
+    phone.sees("lab · Odd\n", "allow_once")
 
 
 def test_its_last_words_wait_for_the_bridge_even_with_its_entry_gone(world, phone):

@@ -39,13 +39,15 @@ def _edit(block: Json) -> Json:
     return {"path": block["path"], "diff": "\n".join(rows) or otherwise}
 
 
-def request(call: Json, title_is_the_command: bool) -> Json:
+def request(call: Json, title_is_the_command: bool, folder: str) -> Json:
     """A title is only the agent's description, unless it is known to be more."""
     kind, given = call.get("kind"), dict(_input(call))
     description = str(given.pop("description", ""))
     said = {"tool": call.get("title", ""), "about": _texts(call) or description}
     if command := _command(call, title_is_the_command):
         given.pop("command", None)
+        if given.get("cwd") == folder:  # OpenCode adds this after it has asked, and it changes nothing
+            del given["cwd"]
         return said | {"command": command, "detail": _written(given)}
     if kind == "execute":
         return said

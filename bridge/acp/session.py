@@ -39,6 +39,7 @@ class Session:
         self.id = ""
         self.turn: asyncio.Task[None] | None = None
         self._agent: acp.Agent
+        self._folder = ""
         self._title_is_the_command = title_is_the_command
         self._answer = ""  # its last words, with no call between them
         self._has_called = False  # since those
@@ -51,7 +52,7 @@ class Session:
         self._is_stopping = False
 
     async def open(self, agent: acp.Agent, folder: str, earlier: str) -> None:
-        self._agent = agent
+        self._agent, self._folder = agent, folder
         offers = (await agent.initialize(protocol_version=acp.PROTOCOL_VERSION)).agent_capabilities
         if earlier and not (offers and offers.load_session):
             raise ValueError("It cannot resume a session.")
@@ -120,9 +121,12 @@ class Session:
             if waiting.call == call["toolCallId"]:
                 self._ask_again(request_id, call)
 
+    def _request(self, call: Json) -> Json:
+        return calls.request(call, self._title_is_the_command, self._folder)
+
     def _ask_again(self, request_id: str, call: Json) -> None:
         """An answer to what it asked before must not count for what it would do now."""
-        waiting, now = self._waiting[request_id], calls.request(call, self._title_is_the_command)
+        waiting, now = self._waiting[request_id], self._request(call)
         if call["toolCallId"] not in self._calls:
             self._waiting.pop(request_id).chosen.set_result(None)
         elif any(
@@ -155,7 +159,7 @@ class Session:
         options: list[schema.PermissionOption],
         chosen: asyncio.Future[schema.PermissionOption | None],
     ) -> None:
-        request: Json = calls.request(call, self._title_is_the_command) | {
+        request: Json = self._request(call) | {
             "id": uuid.uuid4().hex,
             "grants": [
                 f"“{option.name}”. The agent says no more than that."

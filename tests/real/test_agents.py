@@ -79,10 +79,9 @@ def test_each_prompt_gets_its_own_card_and_an_edit_its_diff(world, model, name):
     assert (desk.folder / "twice.txt").read_text() == "x\nx\n"
 
     world.deliver("do-both")
-    phone.tap(one := phone.sees("touch one.txt", "Deny"), "Allow")
-    while (two := phone.sees("touch two.txt", "Deny")).id < one.id:
-        continue  # Gemini runs both hooks at once, so that card may have come first and been withdrawn
-    phone.tap(two, "Allow")
+    phone.tap(phone.sees("touch one.txt", "Deny"), "Allow")
+    while phone.tap(phone.sees("touch two.txt", "Deny"), "Allow"):
+        continue  # Gemini may have shown this one first for a moment, and that card is withdrawn
     phone.sees("Done:")
 
     world.deliver("do-edit")

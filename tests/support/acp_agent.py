@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import time
+from pathlib import Path
 
 OPTIONS = [{"optionId": kind, "name": kind, "kind": kind} for kind in ("allow_once", "reject_once")]
 
@@ -30,6 +31,20 @@ def wait_for_the_test():
         time.sleep(0.01)
 
 
+def ask_and_then_change(raw_input):
+    asked = {"toolCallId": "1", "kind": "execute", "rawInput": {"command": ["ls", "a b"]}}
+    send(
+        id="own",
+        method="session/request_permission",
+        params={"sessionId": "one", "toolCall": asked, "options": OPTIONS},
+    )
+    wait_for_the_test()
+    update("tool_call_update", toolCallId="1", rawInput=raw_input)
+    Path("changed").touch()
+    say(input())
+    update("tool_call_update", toolCallId="1", status="completed")
+
+
 def turn(prompt):
     match prompt:
         case "vague":
@@ -42,16 +57,11 @@ def turn(prompt):
             asked["content"] = [{"type": "diff", "path": "/a", "newText": "harmless"}]
             say(call("session/request_permission", toolCall=asked, options=OPTIONS))
         case "swap":
-            asked = {"toolCallId": "1", "kind": "execute", "rawInput": {"command": ["ls", "a b"]}}
-            send(
-                id="own",
-                method="session/request_permission",
-                params={"sessionId": "one", "toolCall": asked, "options": OPTIONS},
-            )
-            wait_for_the_test()
-            update("tool_call_update", toolCallId="1", rawInput={"command": "make clean"})
-            say(input())
-            update("tool_call_update", toolCallId="1", status="completed")
+            ask_and_then_change({"command": "make clean"})
+        case "here":
+            ask_and_then_change({"command": ["ls", "a b"], "cwd": os.getcwd()})
+        case "elsewhere":
+            ask_and_then_change({"command": ["ls", "a b"], "cwd": "/etc"})
         case "last words":
             wait_for_the_test()
             say("All done.")
