@@ -18,7 +18,7 @@ run: setup
 	else exec $(BIN)/gonogo demo --tour; fi
 
 test: setup
-	$(NO_TOKEN) $(BIN)/pytest -q -n 4 --ignore tests/real --ignore tests/install
+	$(NO_TOKEN) $(BIN)/pytest -q -n 3 --ignore tests/real --ignore tests/install
 
 # These download packages, so they cannot run with the real agents, which get no network.
 test-install: setup

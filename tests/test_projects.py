@@ -136,6 +136,16 @@ def test_a_broken_or_slow_project_shows_as_such_and_delays_no_other(world):
     phone.sees("has no /flip")
 
 
+def test_a_slow_reading_that_ends_in_failure_corrects_its_page(world):
+    folder = custom(world, "slow", {"gates": [{"id": "--all", "title": ""}]})
+    write(folder / "slow", "")
+    follow(world, folder)
+    world.phone.write("/state slow")
+    page = world.phone.sees("slow to answer")
+    (folder / "slow").unlink()
+    assert "slow to answer" not in world.phone.sees("breaks the contract", on=page).text
+
+
 STEPS = st.lists(
     st.tuples(st.sampled_from(["add", "half", "empty", "trim", "cut", "replace"]), st.integers(1, 70))
 )

@@ -130,10 +130,11 @@ class Projects:
         """A slow project goes on being read, and meanwhile its last reading stands in."""
         name = system.project
         reading = self._readings.read(system, afresh or system.cheap)
-        try:
-            return await asyncio.wait_for(asyncio.shield(reading), None if afresh else SLOW_SECONDS)
-        except TimeoutError:
+        await asyncio.wait([reading], timeout=None if afresh else SLOW_SECONDS)
+        if not reading.done():
             return self._readings.last(name) or Reading(mark="", at=0, snapshot=Snapshot())
+        try:
+            return reading.result()
         except Paused:
             await self._gates.bring_back(name, Subject(name, "code"))
             raise

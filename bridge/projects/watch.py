@@ -89,7 +89,8 @@ class Follower:
             # A turn lasts a second at most: enough to spread the load, too short to hold anyone up.
             async with self._watch.turns:
                 await asyncio.wait([reading := self._watch.readings.read(self.system)], timeout=1)
-            await asyncio.shield(reading)
+            await asyncio.wait([reading])  # a shield would log its failure, once this had been cancelled
+            reading.result()
         if name in self._watch.gates.trouble:  # its cause may have been mended too
             self._gates.set()
 

@@ -91,11 +91,15 @@ async def phases(chat: Chat, action: ShowPhases) -> None:
 async def _follow(chat: Chat, key: str, read: ProjectState) -> None:
     """After the text: its picture, and a correction if a new reading finds what no watched file showed."""
     await _picture(chat, key, read)
-    with suppress(Problem):
-        now = await _read(chat, read.project.ref, afresh=True) if read.aged else read
-        if roadmap.state(now) != roadmap.state(read):
-            chat.say(roadmap.state(now), key)
-            await _picture(chat, key, now)
+    if not read.aged:
+        return
+    try:
+        now = await _read(chat, read.project.ref, afresh=True)
+    except Problem as problem:
+        now = read.but(project=read.project.but(trouble=str(problem)))
+    if roadmap.state(now) != roadmap.state(read):
+        chat.say(roadmap.state(now), key)
+        await _picture(chat, key, now)
 
 
 async def _picture(chat: Chat, key: str, read: ProjectState, rank: Rank = Rank.UPLOAD) -> None:
