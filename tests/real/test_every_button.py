@@ -104,10 +104,14 @@ class Visitor:
         self.click(self.tab.locator("#menu button").filter(has_text=re.compile(f"^{command}[A-Z]")), "write")
         self.rest()
 
+    def offers(self, bubble, label):
+        """Once edits have run out, a corrected message is deleted and sent anew."""
+        return bubble.id in self.world.api.bubbles and label in bubble.labels
+
     def press(self, bubble, label):
         """Returns the alert, or None if a correction has taken the button away meanwhile."""
         button = self.tab.locator(f"#message-{bubble.id} .row").get_by_role("button", name=label, exact=True)
-        while label in bubble.labels:
+        while self.offers(bubble, label):
             with suppress(PlaywrightTimeout):
                 button.first.click(trial=True, timeout=1000)
                 with self.tab.expect_response("**/tap") as response:
@@ -116,7 +120,7 @@ class Visitor:
         return None
 
     def tap(self, shown, label):
-        bubble = self.world.api.bubbles[shown.id]
+        bubble = self.world.api.bubbles.get(shown.id, shown)
         print("Tapping", label, "under", repr(shown.text[:50]))
         if (alert := self.press(bubble, label)) is None:
             return
@@ -127,7 +131,7 @@ class Visitor:
                 self.refusals.append(f"{label} under {shown.text[:60]!r}: {alert}")
             self.tab.locator("#alert button").click()
         self.rest()
-        if label in bubble.labels and self.outbox.action_of(token).kind != "card":
+        if self.offers(bubble, label) and self.outbox.action_of(token).kind != "card":
             self.way_here = bubble, label
         if label == "Lock":
             self.click(self.tab.get_by_role("button", name="gonogo unlock"), "desk")
@@ -150,7 +154,7 @@ class Visitor:
         """The button that opened a card whose other choices are still to be tried."""
         visible = {self.kind_of(it, label) for it in self.chat() for label in it.labels}
         for kind, way in self.seen.items():
-            if way and kind not in self.tapped | visible and way[1] in way[0].labels and self.tries[kind] < 4:
+            if way and kind not in self.tapped | visible and self.offers(*way) and self.tries[kind] < 4:
                 self.tries[kind] += 1
                 return [(copy(way[0]), way[1])]
         return []
