@@ -50,8 +50,6 @@ def test_a_visitor_follows_the_guide_on_a_phone(tab, demo):
         allow = tab.locator("article", has_text=step).get_by_role("button", name="Allow", exact=True)
         expect(allow).to_be_in_viewport(ratio=1)
         allow.click()
-        if step == "Now the tests":
-            expect(tab.locator(".draft")).to_contain_text("☑ Add codes to the cart")
     button(tab, "prices.png").click()
     tab.get_by_alt_text("Photo").click()
     assert tab.locator("#viewer img").bounding_box()["width"] > 2 * PHONE["width"]
@@ -67,6 +65,19 @@ def test_a_visitor_follows_the_guide_on_a_phone(tab, demo):
     assert tab.evaluate("document.fonts.load('15px outline', '👌').then(found => found.length)") == 1
     demo.terminate()
     expect(tab.locator("header")).to_contain_text("The demo has ended")
+
+
+def test_the_page_shows_a_turn_live_until_its_reply(world, tab):
+    desk = world.agent()
+    world.bind()
+    page = Page(world)
+    with closing(page.server):
+        tab.goto(page.url)
+        world.deliver(desk.scripted(("Say", "Looking at the cart."), ("Wait", "go on")))
+        expect(tab.locator(".draft")).to_contain_text("Looking at the cart.")
+        (desk.folder / "go on").touch()
+        expect(tab.locator("#chat")).to_contain_text("The turn is over")
+        expect(tab.locator(".draft")).to_have_count(0)
 
 
 def test_the_page_keeps_a_draft_recovers_and_shows_each_agent(bare, tab, demo):
